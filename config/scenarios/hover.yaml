@@ -1,0 +1,4 @@
+# Ten seconds of position hold on noisy sensors.
+vehicle: x500
+start: [0, 0, 2]
+duration: 10

@@ -1,0 +1,1 @@
+"""The PX4-like cascade, the flight modes and the mission."""

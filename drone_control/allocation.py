@@ -1,0 +1,121 @@
+"""From a wrench to rotor speeds, by PX4's mixer and sequential desaturation.
+
+A rotor's output u is its thrust as a share of its most. An invalid wrench gives an invalid
+command, which the ESC bridges.
+"""
+
+import math
+from typing import NamedTuple
+
+from flight_core import airframe
+from flight_core.block import Block, Setup
+from flight_core.parameters import Parameter
+from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, clip4, dot4, each, scale4, sum4, within4
+from flight_core.scalar import NAN, anywhere, clip, is_finite, kernel, maximum, minimum, negate, sqrt, where
+from flight_core.signals import Rotors, Wrench
+from flight_core.vector import ZERO, Vec3, all_finite, scale, sub, times, with_z
+
+PARAMETERS = (
+    Parameter(
+        "MC_AIRMODE", 0, "", 0, 2, "Thrust may rise to make torque: 0 never, 1 for roll and pitch, 2 for yaw too"
+    ),
+    Parameter("MC_YAW_MARGIN", 0.15, "", 0.0, 0.5, "Share of thrust that yaw may take at saturation; PX4 fixes 0.15"),
+)
+
+
+class Mixer(NamedTuple):
+    """Each rotor's output for a unit command on one axis."""
+
+    roll: Rotors
+    pitch: Rotors
+    yaw: Rotors
+    thrust: Rotors
+
+
+QUAD_X = Mixer(scale4(ROLL_SIGN, math.sqrt(0.5)), scale4(PITCH_SIGN, math.sqrt(0.5)), YAW_SIGN, each(1.0))
+
+
+class Params(NamedTuple):
+    mixer: Mixer
+    airmode: float
+    yaw_margin: float
+    torque_unit: Vec3
+    """The torque, in N m, that a unit command to the mixer makes."""
+    max_thrust: float
+    max_speed: float
+
+
+class Inputs(NamedTuple):
+    wrench: Wrench
+
+
+class Outputs(NamedTuple):
+    command: Rotors
+    unallocated: Wrench
+
+
+@kernel
+def _relief(u: Rotors, direction: Rotors, upper: float) -> float:
+    """How far to move along the direction to bring saturated rotors back. Weak ones do not count."""
+    lowest, highest = 0.0, 0.0
+    for i in range(4):
+        strong = abs(direction[i]) >= 0.2
+        k = where(strong, (clip(u[i], 0.0, upper) - u[i]) / where(strong, direction[i], 1.0), 0.0)
+        lowest, highest = minimum(lowest, k), maximum(highest, k)
+    return lowest + highest
+
+
+@kernel
+def _desaturate(u: Rotors, direction: Rotors, upper: float, down_only: bool) -> Rotors:
+    gain = _relief(u, direction, upper)
+    moved = add_scaled4(u, direction, gain)
+    moved = add_scaled4(moved, direction, 0.5 * _relief(moved, direction, upper))
+    return where(down_only & (gain > 0.0), u, moved)
+
+
+@kernel
+def mix(mixer: Mixer, torque: Vec3, thrust: float, airmode: float, yaw_margin: float) -> Rotors:
+    """Outputs before the last clip. Roll and pitch go before thrust, and thrust before yaw."""
+    without_yaw = add_scaled4(add_scaled4(scale4(mixer.thrust, thrust), mixer.roll, torque.x), mixer.pitch, torque.y)
+    plain = add_scaled4(without_yaw, mixer.yaw, torque.z)
+    saturated = negate(within4(without_yaw, 1.0) & within4(plain, 1.0))
+    if not anywhere(saturated):
+        return plain
+
+    no_airmode, full_airmode = airmode == 0.0, airmode == 2.0
+    u = _desaturate(where(full_airmode, plain, without_yaw), mixer.thrust, 1.0, no_airmode)
+    u = where(no_airmode, _desaturate(_desaturate(u, mixer.roll, 1.0, False), mixer.pitch, 1.0, False), u)
+    u = where(full_airmode, u, add_scaled4(u, mixer.yaw, torque.z))
+    u = _desaturate(u, mixer.yaw, where(full_airmode, 1.0, 1.0 + yaw_margin), False)
+    u = where(full_airmode, u, _desaturate(u, mixer.thrust, 1.0, True))
+    return where(saturated, u, plain)
+
+
+@kernel
+def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], Outputs]:
+    wrench, unit, mixer = inputs.wrench, params.torque_unit, params.mixer
+    torque = Vec3(wrench.torque.x / unit.x, wrench.torque.y / unit.y, wrench.torque.z / unit.z)
+    u = clip4(mix(mixer, torque, wrench.force.z / params.max_thrust, params.airmode, params.yaw_margin), 1.0)
+    u = where(all_finite(torque) & is_finite(wrench.force.z), u, each(NAN))
+    command = scale4(Rotors(sqrt(u[0]), sqrt(u[1]), sqrt(u[2]), sqrt(u[3])), params.max_speed)
+
+    # The mixer's columns are orthogonal, with squared norms 2, 2, 4 and 4.
+    made = times(unit, Vec3(0.5 * dot4(mixer.roll, u), 0.5 * dot4(mixer.pitch, u), 0.25 * dot4(mixer.yaw, u)))
+    missing_thrust = wrench.force.z - 0.25 * sum4(u) * params.max_thrust
+    return state, Outputs(command, Wrench(with_z(ZERO, missing_thrust), sub(wrench.torque, made)))
+
+
+def configure(setup: Setup) -> Params:
+    values = setup.values
+    most = airframe.max_torque(values)
+    return Params(
+        QUAD_X,
+        float(values["MC_AIRMODE"]),
+        values["MC_YAW_MARGIN"],
+        with_z(scale(most, math.sqrt(2.0)), 2.0 * most.z),
+        4.0 * values["max_thrust"],
+        airframe.max_rotor_speed(values),
+    )
+
+
+BLOCK = Block("allocation", "rate_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure)

@@ -1,0 +1,95 @@
+"""PX4's attitude loop: ω = K · 2 vec(q⁻¹ ⊗ q'), where q' has all the wanted tilt and part of the yaw.
+
+Without an attitude setpoint or a valid attitude it passes on the source's body rates, or zero.
+"""
+
+import math
+from typing import NamedTuple
+
+from flight_core.block import Block, Setup
+from flight_core.parameters import Parameter
+from flight_core.quaternion import (
+    Quat,
+    conjugate,
+    from_yaw,
+    is_rotation,
+    multiply,
+    normalised,
+    rotate,
+    unrotate,
+    z_axis,
+)
+from flight_core.scalar import atan2, finite_or, kernel, maximum, where, wrap_angle
+from flight_core.signals import Odometry, Setpoint
+from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, cross, dot, limit_axes, scale, times
+
+GAIN_ROLL = Parameter("MC_ROLL_P", 6.5, "1/s", 0.0, 30.0, "Roll attitude gain")
+
+PARAMETERS = (
+    GAIN_ROLL,
+    Parameter("MC_PITCH_P", 6.5, "1/s", 0.0, 30.0, "Pitch attitude gain"),
+    Parameter("MC_YAW_P", 2.8, "1/s", 0.0, 15.0, "Yaw attitude gain"),
+    Parameter("MC_YAW_WEIGHT", 0.4, "", 0.0, 1.0, "Priority of yaw against tilt"),
+    Parameter("MC_ROLLRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most roll rate"),
+    Parameter("MC_PITCHRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most pitch rate"),
+    Parameter("MC_YAWRATE_MAX", 200.0, "deg/s", 0.0, 1800.0, "Most yaw rate"),
+)
+
+
+class Params(NamedTuple):
+    p: Vec3
+    yaw_weight: float
+    max_rate: Vec3
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    attitude: Quat
+    setpoint: Setpoint
+
+
+class Outputs(NamedTuple):
+    rates: Vec3
+
+
+@kernel
+def _tilted(q: Quat, q_wanted: Quat) -> Quat:
+    """q, turned the shortest way to the wanted thrust direction."""
+    z, z_wanted = z_axis(q), z_axis(q_wanted)
+    axis, alignment = cross(z, z_wanted), dot(z, z_wanted)
+    opposite = (dot(axis, axis) < 1e-10) & (alignment < 0.0)
+    axis = where(opposite, rotate(q, Vec3(1.0, 0.0, 0.0)), axis)
+    turn = normalised(Quat(where(opposite, 0.0, 1.0 + alignment), axis.x, axis.y, axis.z))
+    return where(maximum(abs(turn.x), abs(turn.y)) > 1.0 - 1e-5, q_wanted, multiply(turn, q))
+
+
+@kernel
+def rates_for(params: Params, q: Quat, q_wanted: Quat, yaw_rate: float) -> Vec3:
+    q_tilted = _tilted(q, q_wanted)
+    q_yaw = multiply(conjugate(q_tilted), q_wanted)
+    yaw_error = wrap_angle(2.0 * atan2(q_yaw.z, q_yaw.w))
+    e = multiply(conjugate(q), multiply(q_tilted, from_yaw(params.yaw_weight * yaw_error)))
+    leading = where(abs(e.w) > 1.2e-7, e.w, where(abs(e.x) > 1.2e-7, e.x, where(abs(e.y) > 1.2e-7, e.y, e.z)))
+    error = scale(Vec3(e.x, e.y, e.z), where(leading < 0.0, -2.0, 2.0))
+    gain = Vec3(params.p.x, params.p.y, params.p.z / where(params.yaw_weight > 1e-4, params.yaw_weight, 1.0))
+    return limit_axes(add_scaled(times(gain, error), unrotate(q, UP), yaw_rate), params.max_rate)
+
+
+@kernel
+def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], Outputs]:
+    q, source_rates = inputs.state.orientation, inputs.setpoint.rates
+    rates = rates_for(params, normalised(q), normalised(inputs.attitude), finite_or(source_rates.z, 0.0))
+    passed = where(all_finite(source_rates), limit_axes(source_rates, params.max_rate), ZERO)
+    return state, Outputs(where(is_rotation(q) & is_rotation(inputs.attitude), rates, passed))
+
+
+def configure(setup: Setup) -> Params:
+    values, axes = setup.values, ("ROLL", "PITCH", "YAW")
+    return Params(
+        Vec3(*(values[f"MC_{axis}_P"] for axis in axes)),
+        values["MC_YAW_WEIGHT"],
+        Vec3(*(math.radians(values[f"MC_{axis}RATE_MAX"]) for axis in axes)),
+    )
+
+
+BLOCK = Block("attitude_controller", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure)

@@ -1,0 +1,87 @@
+"""Works through the mission's steps. A command from the gateway replaces the steps that are left.
+
+A step ends on the sensed state, so none ends while that is invalid, except a timed hold.
+"""
+
+from typing import NamedTuple
+
+from flight_core.block import Block, Setup
+from flight_core.scalar import NAN, anywhere, kernel, maximum, minimum, where
+from flight_core.scene import ARRIVAL_RADIUS_M, Step
+from flight_core.signals import Event, Odometry, Setpoint, go_to
+from flight_core.status import ACTION, MODE, ModeStatus, Task
+from flight_core.table import row_at, stack
+from flight_core.vector import Vec3, norm, sub
+
+_REACHED_M = 0.8 * ARRIVAL_RADIUS_M
+"""Inside the arrival radius by more than the sensed state's error."""
+_HEIGHT_REACHED_M = 0.15
+_COMMANDS = ("goto", "takeoff", "hold", "land", "kill")
+
+
+class Params(NamedTuple):
+    steps: Step
+    count: float
+    dt: float
+
+
+class State(NamedTuple):
+    current: Step
+    steps_left: float
+    elapsed_s: float
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    mode: ModeStatus
+
+
+class Outputs(NamedTuple):
+    task: Task
+    goal: Setpoint
+
+
+@kernel
+def _is_over(state: State, position: Vec3, mode: float, dt: float) -> bool:
+    action, target, seconds = state.current
+    return (state.elapsed_s > 0.0) & (
+        ((action == ACTION.takeoff) & (abs(position.z - target.z) < _HEIGHT_REACHED_M))
+        | ((action == ACTION.goto) & (norm(sub(position, target)) < _REACHED_M))
+        | ((action == ACTION.hold) & (state.elapsed_s > seconds - 0.5 * dt))
+        | ((action == ACTION.land) & (mode == MODE.landed))
+    )
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    over = _is_over(state, inputs.state.position, inputs.mode.mode, params.dt)
+    if anywhere(over):
+        following = row_at(params.steps, minimum(params.count - state.steps_left, params.count - 1.0))
+        following = where(state.steps_left > 0.0, following, Step(ACTION.done, state.current.target, 0.0))
+        state = where(over, State(following, maximum(state.steps_left - 1.0, 0.0), 0.0), state)
+    outputs = Outputs(Task(state.current.action, state.steps_left), go_to(state.current.target))
+    return State(state.current, state.steps_left, state.elapsed_s + params.dt), outputs
+
+
+def _steps(setup: Setup) -> tuple[Step, ...]:
+    return setup.scene.mission or (Step(ACTION.wait),)
+
+
+def configure(setup: Setup) -> Params:
+    return Params(stack(_steps(setup)), float(len(_steps(setup))), setup.dt)
+
+
+def initial(setup: Setup) -> State:
+    return State(_steps(setup)[0], len(_steps(setup)) - 1.0, 0.0)
+
+
+def on_event(state: State, event: Event) -> State:
+    """Only a reset undoes a kill."""
+    if event.name not in _COMMANDS or state.current.action == ACTION.kill:
+        return state
+    given = dict(event.values)
+    target = Vec3(*(float(given.get(axis, NAN)) for axis in "xyz"))
+    return State(Step(ACTION.wait if event.name == "hold" else getattr(ACTION, event.name), target), 0.0, 0.0)
+
+
+BLOCK = Block("mission", "position_hz", Inputs, Outputs, step, (), configure, initial, on_event=on_event)

@@ -1,0 +1,160 @@
+"""Picks who flies, in the order kill, failsafe, pilot, autonomy, and closes the position loop.
+
+When the mode changes, the step in the velocity setpoint is faded out, so there is no bump.
+Without a valid state the failsafe holds the body rates at zero, and after a second lets the
+vehicle sink. A goal that guidance has no way to leaves the vehicle holding, as `blocked`.
+"""
+
+from typing import NamedTuple
+
+from drone_control import position
+from drone_control.position import PositionGains, velocity_setpoint
+from flight_core.airframe import GRAVITY
+from flight_core.block import Block, Setup
+from flight_core.filters import smoothing
+from flight_core.parameters import Parameter
+from flight_core.quaternion import NO_ROTATION
+from flight_core.scalar import clip, finite_or, kernel, maximum, minimum, negate, where
+from flight_core.signals import (
+    INACTIVE,
+    Odometry,
+    Setpoint,
+    at_velocity_level,
+    go_to,
+    is_active,
+    is_valid,
+    with_velocity,
+    world_velocity,
+)
+from flight_core.status import ACTION, MODE, ModeStatus, Task
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, add, add_scaled, all_finite, norm, scale, set_or, sub, with_z
+
+PARAMETERS = (
+    *position.PARAMETERS,
+    Parameter("MPC_TKO_SPEED", 1.5, "m/s", 0.1, 5.0, "Fastest climb in a take-off"),
+    Parameter("MPC_LAND_SPEED", 0.7, "m/s", 0.3, 2.0, "Descent rate at touch-down"),
+    Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Braking assumed in choosing where to hold"),
+    Parameter("MODE_BLEND_TIME", 0.2, "s", 0.0, 2.0, "Time constant with which a change of mode fades in"),
+    GRAVITY,
+)
+
+_CLEAR_OF_GROUND_M = 0.4
+"""A take-off for a goal or a pilot hands over at this height."""
+_RESTING_M_S = 0.2
+_RESTING_S = 0.3
+_BLIND_HOVER_S = 1.0
+_BLIND_SINK_SHARE = 0.95
+
+
+class Params(NamedTuple):
+    position: PositionGains
+    takeoff_speed: float
+    land_speed: float
+    braking: float
+    blend_kept: float
+    gravity: float
+    dt: float
+
+
+class State(NamedTuple):
+    mode: float
+    anchor: Vec3
+    """Where to hold."""
+    commanded: Vec3
+    offset: Vec3
+    """What is left of the step at the last change of mode."""
+    resting_s: float
+    blind_s: float
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    task: Task
+    goal: Setpoint
+    guidance: Setpoint
+    pilot: Setpoint
+
+
+class Outputs(NamedTuple):
+    setpoint: Setpoint
+    status: ModeStatus
+
+
+@kernel
+def _choose(state: State, inputs: Inputs) -> float:
+    action, pilot, valid = inputs.task.action, inputs.pilot, is_valid(inputs.state)
+    piloted = is_active(pilot)
+    mode = where(action == ACTION.goto, where(is_active(inputs.guidance), MODE.goto, MODE.blocked), MODE.hold)
+    mode = where(action == ACTION.takeoff, MODE.takeoff, where(action == ACTION.land, MODE.land, mode))
+    mode = where(piloted, MODE.pilot, mode)
+
+    pilot_climbs = (pilot.velocity.z > 0.0) | (pilot.position.z > 0.0)
+    leaves = (
+        (mode == MODE.goto) | (mode == MODE.takeoff) | (piloted & (pilot_climbs | negate(at_velocity_level(pilot))))
+    )
+    low = (state.mode == MODE.landed) | ((state.mode == MODE.takeoff) & (inputs.state.position.z < _CLEAR_OF_GROUND_M))
+    mode = where(low & ((mode == MODE.goto) | (piloted & pilot_climbs)), MODE.takeoff, mode)
+    mode = where(valid, mode, MODE.failsafe)
+    landed = ((state.mode == MODE.landed) & negate(leaves & valid)) | (state.resting_s >= _RESTING_S)
+    return where(action == ACTION.kill, MODE.killed, where(landed, MODE.landed, mode))
+
+
+@kernel
+def _anchor(params: Params, anchor: Vec3, mode: float, source: Setpoint, inputs: Inputs) -> Vec3:
+    """While another source flies, the place to hold is the one it names, or where braking would end."""
+    here, velocity = inputs.state.position, world_velocity(inputs.state)
+    stop = add_scaled(here, velocity, 0.5 * norm(velocity) / params.braking)
+    stop = with_z(stop, maximum(stop.z, _CLEAR_OF_GROUND_M))
+    led = (mode == MODE.goto) | (mode == MODE.pilot) | negate(all_finite(anchor))
+    anchor = where(led, set_or(source.position, stop), anchor)
+    takeoff_z = where(inputs.task.action == ACTION.takeoff, finite_or(inputs.goal.position.z, 1.0), 1.0)
+    anchor = with_z(anchor, where(mode == MODE.takeoff, takeoff_z, where(mode == MODE.land, stop.z, anchor.z)))
+    return where(mode == MODE.failsafe, NO_VECTOR, anchor)
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    mode = _choose(state, inputs)
+    here, velocity = inputs.state.position, world_velocity(inputs.state)
+    source = where(mode == MODE.pilot, inputs.pilot, where(mode == MODE.goto, inputs.guidance, INACTIVE))
+    anchor = _anchor(params, state.anchor, mode, source, inputs)
+    source = where(is_active(source), source, go_to(anchor))
+
+    wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
+    descent = clip(0.5 * here.z, params.land_speed, params.position.max_down)
+    climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
+    wanted = with_z(wanted, where(mode == MODE.land, -descent, climb))
+    offset = where(mode == state.mode, state.offset, sub(set_or(state.commanded, velocity), wanted))
+    offset = scale(set_or(offset, ZERO), params.blend_kept)
+    setpoint = where(at_velocity_level(source), with_velocity(source, add(wanted, offset)), source)
+
+    blind_s = where(mode == MODE.failsafe, state.blind_s + params.dt, 0.0)
+    blind_thrust = params.gravity * where(blind_s > _BLIND_HOVER_S, _BLIND_SINK_SHARE, 1.0)
+    blind = Setpoint(NO_VECTOR, NO_ROTATION, NO_VECTOR, ZERO, with_z(NO_VECTOR, blind_thrust))
+    setpoint = where(mode == MODE.failsafe, blind, setpoint)
+    setpoint = where((mode == MODE.landed) | (mode == MODE.killed), INACTIVE, setpoint)
+
+    pressing = (mode == MODE.land) & (setpoint.velocity.z < -_RESTING_M_S)
+    resting = pressing & (here.z < _CLEAR_OF_GROUND_M) & (abs(velocity.z) < _RESTING_M_S)
+    resting_s = where(resting, state.resting_s + params.dt, 0.0)
+    return State(mode, anchor, setpoint.velocity, offset, resting_s, blind_s), Outputs(setpoint, ModeStatus(mode))
+
+
+def configure(setup: Setup) -> Params:
+    values = setup.values
+    return Params(
+        position.position_gains(values),
+        values["MPC_TKO_SPEED"],
+        values["MPC_LAND_SPEED"],
+        values["MPC_ACC_HOR"],
+        1.0 - smoothing(values["MODE_BLEND_TIME"], setup.dt),
+        values["gravity"],
+        setup.dt,
+    )
+
+
+def initial(setup: Setup) -> State:
+    return State(MODE.landed if setup.scene.starts_landed else MODE.hold, setup.scene.start, ZERO, ZERO, 0.0, 0.0)
+
+
+BLOCK = Block("modes", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial)

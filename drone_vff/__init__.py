@@ -1,0 +1,1 @@
+"""Guidance among spherical obstacles whose positions are given."""

@@ -1,0 +1,124 @@
+"""Force-field guidance. The vehicle is a unit charge, and k_e = 1.
+
+    F_goal = (-F_const + Q_goal / (|r_g|² + ε_goal²)) r̂_g          r_g = p - goal
+    F_raw  = Σ Q_i / (|r_i|² + ε_obs²) r̂_i                         r_i = p - o_i
+    F_obs  = F_fac tanh(|F_raw| / F_sat) F̂_raw
+    v_set  = v_ideal clip(|r_g| / d_slow, 1/3, 1) unit(F_goal + F_obs - K_damping v)
+
+The vertical part of F_raw is scaled by Q_vertical, and tanh x is taken as x up to 0.3. Once
+within the arrival radius of the goal, the block asks for that position instead.
+
+Given a sub-goal, the field heads for that, with its repulsion weakened. It is inactive without
+a target or a valid state.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from drone_vff.obstacles import obstacle_table
+from flight_core.block import Block, Setup
+from flight_core.parameters import Parameter
+from flight_core.scalar import TINY, clip, kernel, maximum, sqrt, tanh, where
+from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
+from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid, move_at, world_velocity
+from flight_core.status import ACTION, Task
+from flight_core.table import total
+from flight_core.vector import Vec3, add, add_scaled, all_finite, dot, norm, scale, sub, unit, with_z
+
+PARAMETERS = (
+    Parameter("Q_goal", -1.0, "C", -1e3, -1e-6, "Charge of the goal"),
+    Parameter("F_goal_const", 1.0, "N", 0.0, 1e3, "Constant attraction of the goal"),
+    Parameter("F_sat", 0.1, "N", 1e-6, 1e3, "Obstacle force at which the squashing sets in"),
+    Parameter("F_fac_squash", 1.5, "N", 0.0, 1e3, "Most obstacle force after squashing"),
+    Parameter("Q_vertical_obs", 1.0, "", 0.0, 10.0, "Scales the vertical part of the obstacle force"),
+    Parameter("eps_goal", 0.5, "m", 1e-3, 100.0, "Softens the goal's 1/r²"),
+    Parameter("eps_obs", 0.3, "m", 1e-3, 100.0, "Softens each obstacle's 1/r²"),
+    Parameter("K_damping", 0.0, "N s/m", 0.0, 100.0, "Force against the velocity"),
+    Parameter("v_ideal", 5.0, "m/s", 0.1, 30.0, "Cruise speed"),
+    Parameter("d_slow", 4.0, "m", 0.1, 100.0, "Distance from the target at which slowing starts"),
+)
+_ROUTE_REPULSION = Parameter(
+    "ROUTE_REPULSION", 0.05, "", 0.0, 1.0, "Share of the obstacle force that is kept on a route"
+)
+
+_LEFT_GOAL_M = 3.0 * ARRIVAL_RADIUS_M
+"""Pushed or piloted this far from a goal that it held, the vehicle flies the field again."""
+
+
+class Field(NamedTuple):
+    """In the order of PARAMETERS."""
+
+    goal_charge: float
+    goal_pull: float
+    saturation: float
+    squashed: float
+    vertical: float
+    eps_goal: float
+    eps_obstacle: float
+    damping: float
+    cruise: float
+    slow_distance: float
+
+
+class Params(NamedTuple):
+    field: Field
+    obstacles: Sphere
+    repulsion: float
+
+
+class State(NamedTuple):
+    arrived: float
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    task: Task
+    goal: Setpoint
+    target: Setpoint
+    """The goal itself, or a route's sub-goal."""
+
+
+class Outputs(NamedTuple):
+    setpoint: Setpoint
+    force: Vec3
+
+
+@kernel
+def goal_force(field: Field, r_goal: Vec3) -> Vec3:
+    coulomb = field.goal_charge / (dot(r_goal, r_goal) + field.eps_goal * field.eps_goal)
+    return scale(unit(r_goal), coulomb - field.goal_pull)
+
+
+@kernel
+def obstacle_force(field: Field, obstacles: Sphere, position: Vec3) -> Vec3:
+    r = sub(position, obstacles.center)
+    r_squared = dot(r, r)
+    softened = r_squared + field.eps_obstacle * field.eps_obstacle
+    raw = total(scale(r, obstacles.charge / (softened * maximum(sqrt(r_squared), TINY))))
+    raw = with_z(raw, field.vertical * raw.z)
+    x = norm(raw) / field.saturation
+    return scale(unit(raw), field.squashed * where(x <= 0.3, x, tanh(x)))
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    field, here, target = params.field, inputs.state.position, inputs.target.position
+    r_target = sub(here, target)
+    repulsion = scale(obstacle_force(field, params.obstacles, here), params.repulsion)
+    force = add_scaled(add(goal_force(field, r_target), repulsion), world_velocity(inputs.state), -field.damping)
+    speed = field.cruise * clip(norm(r_target) / field.slow_distance, 1.0 / 3.0, 1.0)
+
+    active = (inputs.task.action == ACTION.goto) & all_finite(target) & is_valid(inputs.state)
+    goal_m = norm(sub(here, inputs.goal.position))
+    arrived = active & (goal_m < where(state.arrived > 0.0, _LEFT_GOAL_M, ARRIVAL_RADIUS_M))
+    setpoint = where(arrived, go_to(inputs.goal.position), move_at(scale(unit(force), speed)))
+    return State(where(arrived, 1.0, 0.0)), Outputs(where(active, setpoint, INACTIVE), force)
+
+
+def configure(setup: Setup) -> Params:
+    field = Field(*(setup.values[each.name] for each in PARAMETERS))
+    return Params(field, obstacle_table(setup.scene.obstacles), setup.values.get(_ROUTE_REPULSION.name, 1.0))
+
+
+BARE = Block("guidance", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, lambda setup: State(0.0))
+ROUTED = replace(BARE, parameters=(*PARAMETERS, _ROUTE_REPULSION))

@@ -1,0 +1,1 @@
+"""Scalar maths, signals, blocks and parameters: what every other package builds on."""

@@ -1,0 +1,54 @@
+"""The unit of a flight graph."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, get_type_hints
+
+from flight_core.parameters import Parameter, Values
+from flight_core.scene import Scene
+from flight_core.signals import Event
+
+HOST_INPUTS = ("time_s", "noise", "outside")
+"""Fields of a block's inputs that its host fills: the stamp, standard normal draws, requests."""
+
+
+class Setup(NamedTuple):
+    """What a block is built from: its own parameters by name, its period in seconds, the scene."""
+
+    values: Values
+    dt: float
+    scene: Scene
+
+
+@dataclass(frozen=True)
+class Block:
+    """`step(params, state, inputs) -> (state, outputs)`, with what is needed to host it.
+
+    A step reads no clock, file, socket or global random source.
+    """
+
+    name: str
+    rate: int | str | tuple[str, ...]
+    """In Hz, or a rate parameter's name, or several names for their least common multiple."""
+    inputs: Any
+    """A NamedTuple class: one field for each port, annotated with its signal type."""
+    outputs: Any
+    step: Callable[[Any, Any, Any], tuple[Any, Any]]
+    parameters: tuple[Parameter, ...] = ()
+    configure: Callable[[Setup], Any] = lambda setup: setup
+    """Makes `params`, at the start and after each change of a parameter."""
+    initial: Callable[[Setup], Any] = lambda setup: ()
+    """Makes `state`, at the start and at each reset."""
+    noise: int = 0
+    """How many draws `inputs.noise` holds."""
+    on_event: Callable[[Any, Event], Any] = lambda state, event: state
+    """The state after an event from the gateway."""
+
+    @cached_property
+    def input_ports(self) -> dict[str, Any]:
+        return {port: kind for port, kind in get_type_hints(self.inputs).items() if port not in HOST_INPUTS}
+
+    @cached_property
+    def output_ports(self) -> dict[str, Any]:
+        return get_type_hints(self.outputs)

@@ -1,0 +1,45 @@
+"""A parameter is declared once; validation, ROS descriptors and the reference read the declaration."""
+
+import reprlib
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from flight_core.errors import InputError
+from flight_core.vector import Vec3
+
+Value = float | int | Vec3
+Values = Mapping[str, Any]
+
+
+class Parameter(NamedTuple):
+    """The default's type is the parameter's: a float, a whole number or three floats."""
+
+    name: str
+    default: Value
+    unit: str
+    low: float
+    high: float
+    meaning: str
+    live: bool = True
+    """Whether it may change in flight."""
+
+    def check(self, value: object) -> Value:
+        """The value in this parameter's type, or an error that says what is allowed."""
+        if not isinstance(self.default, Vec3):
+            return self._number(value, whole=isinstance(self.default, int))
+        if not isinstance(value, list | tuple) or len(value) != 3:
+            raise InputError(f"{self.name} must be three numbers such as [1, 2, 3], not {reprlib.repr(value)}")
+        return Vec3(*(self._number(each, whole=False) for each in value))
+
+    def _number(self, value: Any, whole: bool) -> float:
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        if not (is_number and self.low <= value <= self.high and (not whole or value == int(value))):
+            allowed = f"a {'whole ' * whole}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
+            raise InputError(f"{self.name} must be {allowed}, not {reprlib.repr(value)}")
+        return int(value) if whole else float(value)
+
+
+def fixed(name: str, default: Value, unit: str, low: float, high: float, meaning: str) -> Parameter:
+    """A parameter that cannot change in flight."""
+    return Parameter(name, default, unit, low, high, meaning, live=False)

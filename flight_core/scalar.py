@@ -1,0 +1,122 @@
+"""The primitives that kernels are written in.
+
+A kernel is a plain function over scalars and NamedTuples of scalars. It uses `+ - * /`, `abs`,
+comparisons, `&`, `|` and the functions here, and `where` in place of a branch on data. So one
+source runs on floats, NumPy arrays, narrow floats and under Numba. `**` and `math.hypot` are
+left out because Numba rounds them differently.
+"""
+
+import math
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+NAN = math.nan
+TINY = 1e-30
+"""Floor for a divisor: `where` evaluates both arms, and Python raises on x / 0."""
+
+KERNELS: list[Callable[..., Any]] = []
+
+
+def kernel(function: F) -> F:
+    """Record a function for the compiler, and leave it as it is."""
+    KERNELS.append(function)
+    return function
+
+
+def where(condition: bool, a: T, b: T) -> T:
+    """`a if condition else b`, for scalars or equally shaped tuples of them."""
+    if condition is True:
+        return a
+    if condition is False:
+        return b
+    chosen: T = select(condition, a, b)
+    return chosen
+
+
+@singledispatch
+def select(condition: Any, a: Any, b: Any) -> Any:
+    """`where` for a condition that is not a `bool`. A new scalar type registers itself here."""
+    return a if condition else b
+
+
+@select.register
+def _select_elements(condition: np.ndarray, a: Any, b: Any) -> Any:
+    if isinstance(a, tuple):
+        return type(a)(*(_select_elements(condition, x, y) for x, y in zip(a, b, strict=True)))
+    return np.where(condition, a, b)
+
+
+def anywhere(condition: bool) -> bool:
+    """Whether the condition holds in any lane: the guard of a branch that changes no bits."""
+    return condition if type(condition) is bool else bool(np.any(condition))
+
+
+def _elementary(for_float: Callable[..., float], for_others: Any) -> Callable[..., float]:
+    def function(x: float, *rest: float) -> float:
+        return for_float(x, *rest) if type(x) is float else for_others(x, *rest)  # type: ignore[no-any-return]
+
+    return function
+
+
+def sqrt(x: float) -> float:
+    return math.sqrt(x) if type(x) is float else np.sqrt(x)  # type: ignore[no-any-return]
+
+
+sin = _elementary(math.sin, np.sin)
+cos = _elementary(math.cos, np.cos)
+tanh = _elementary(math.tanh, np.tanh)
+atan2 = _elementary(math.atan2, np.arctan2)
+
+
+def single(x: float) -> float:
+    """Round to the nearest float32, as a `float32` message field will."""
+    return float(np.float32(x))
+
+
+@kernel
+def nearest_integer(x: float) -> float:
+    """Round half to even, for |x| < 2⁵¹, by pushing the fraction out of a double's mantissa."""
+    return (x + 6755399441055744.0) - 6755399441055744.0
+
+
+@kernel
+def minimum(a: float, b: float) -> float:
+    return where(b < a, b, a)
+
+
+@kernel
+def maximum(a: float, b: float) -> float:
+    return where(b > a, b, a)
+
+
+@kernel
+def clip(x: float, low: float, high: float) -> float:
+    """NaN passes through."""
+    return where(x < low, low, where(x > high, high, x))
+
+
+@kernel
+def is_finite(x: float) -> bool:
+    return x - x == 0.0
+
+
+@kernel
+def finite_or(x: float, fallback: float) -> float:
+    return where(is_finite(x), x, fallback)
+
+
+@kernel
+def negate(condition: bool) -> bool:
+    return condition ^ True
+
+
+@kernel
+def wrap_angle(angle_rad: float) -> float:
+    """The same direction, in [-π, π]."""
+    return angle_rad - math.tau * nearest_integer(angle_rad / math.tau)

@@ -1,0 +1,72 @@
+"""The world that one vehicle flies in, and what it is asked to do there."""
+
+import math
+from typing import NamedTuple
+
+from flight_core.status import ACTION
+from flight_core.vector import NO_VECTOR, ZERO, Vec3
+
+ARRIVAL_RADIUS_M = 0.5
+WORLD_M = 1e5
+"""No coordinate of a scene is larger."""
+
+
+class Sphere(NamedTuple):
+    center: Vec3
+    radius: float
+    charge: float
+
+
+class Box(NamedTuple):
+    low: Vec3
+    high: Vec3
+
+    def holds(self, point: Vec3) -> bool:
+        return all(low <= x <= high for low, x, high in zip(self.low, point, self.high, strict=True))
+
+
+EVERYWHERE = Box(Vec3(-WORLD_M, -WORLD_M, 0.0), Vec3(WORLD_M, WORLD_M, WORLD_M))
+
+
+class Gust(NamedTuple):
+    start_s: float
+    end_s: float
+    velocity: Vec3
+
+
+class Wind(NamedTuple):
+    mean: Vec3 = ZERO
+    turbulence: float = 0.0
+    gusts: tuple[Gust, ...] = ()
+
+
+class Step(NamedTuple):
+    """One step of a mission. `seconds` is how long a hold lasts."""
+
+    action: float
+    target: Vec3 = NO_VECTOR
+    seconds: float = math.inf
+
+
+class Scene(NamedTuple):
+    """The ground is the plane z = 0."""
+
+    start: Vec3 = ZERO
+    mission: tuple[Step, ...] = ()
+    obstacles: tuple[Sphere, ...] = ()
+    bounds: Box = EVERYWHERE
+    wind: Wind = Wind()
+    duration_s: float = 60.0
+    open_ended: bool = False
+
+    @property
+    def starts_landed(self) -> bool:
+        return self.start.z == 0.0
+
+    def last_tick_after(self, dt: float) -> float:
+        """A block of period dt that fires after this time does not fire again within the duration."""
+        return self.duration_s - dt + 1e-9
+
+    @property
+    def goals(self) -> list[Vec3]:
+        return [step.target for step in self.mission if step.action == ACTION.goto]

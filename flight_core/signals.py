@@ -1,0 +1,123 @@
+"""What travels on topics. Each type mirrors a standard ROS message; NaN means unset or invalid.
+
+Frames follow REP-103: world east-north-up, body forward-left-up, SI units.
+"""
+
+from typing import Any, NamedTuple, get_type_hints
+
+from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, rotate
+from flight_core.scalar import NAN, is_finite, kernel
+from flight_core.vector import NO_VECTOR, Vec3, add, all_finite
+
+
+class Odometry(NamedTuple):
+    """Pose in the world; both velocities in the body frame."""
+
+    position: Vec3
+    orientation: Quat
+    linear: Vec3
+    angular: Vec3
+
+
+class Imu(NamedTuple):
+    """At rest the acceleration reads +g along z (REP-145)."""
+
+    angular_velocity: Vec3
+    linear_acceleration: Vec3
+
+
+class Wrench(NamedTuple):
+    force: Vec3
+    torque: Vec3
+
+
+class Rotors(NamedTuple):
+    """One value for each rotor of a PX4 quad X."""
+
+    front_right: float
+    rear_left: float
+    front_left: float
+    rear_right: float
+
+
+class Battery(NamedTuple):
+    voltage: float
+    percentage: float
+
+
+class Setpoint(NamedTuple):
+    """What a source asks for. The fields that are set decide where it enters the cascade.
+
+    - Velocity level: `position` or `velocity`, in the world. `acceleration` is fed forward,
+      and `rotation` or `rates.z` sets the heading.
+    - Attitude level: `rotation`, with thrust per mass along body z in `acceleration.z`.
+    - Rate level: `rates` in the body frame, with the same thrust.
+    - Nothing set: the source is inactive.
+    """
+
+    position: Vec3 = NO_VECTOR
+    rotation: Quat = NO_ROTATION
+    velocity: Vec3 = NO_VECTOR
+    rates: Vec3 = NO_VECTOR
+    acceleration: Vec3 = NO_VECTOR
+
+
+INACTIVE = Setpoint()
+
+
+class Event(NamedTuple):
+    """Something that happened. An empty `vehicle` means all of them."""
+
+    name: str
+    values: tuple[tuple[str, str], ...] = ()
+    vehicle: str = ""
+    message: str = ""
+    level: int = 0
+
+
+Events = tuple[Event, ...]
+
+
+def unset(signal_type: Any) -> Any:
+    """The sample of this type that says nothing."""
+    if signal_type == Events:
+        return ()
+    if signal_type is float:
+        return NAN
+    return signal_type(*map(unset, get_type_hints(signal_type).values()))
+
+
+@kernel
+def is_valid(state: Odometry) -> bool:
+    return all_finite(add(add(state.position, state.linear), state.angular)) & is_rotation(state.orientation)
+
+
+@kernel
+def world_velocity(state: Odometry) -> Vec3:
+    return rotate(state.orientation, state.linear)
+
+
+@kernel
+def at_velocity_level(setpoint: Setpoint) -> bool:
+    return all_finite(setpoint.position) | all_finite(setpoint.velocity)
+
+
+@kernel
+def is_active(setpoint: Setpoint) -> bool:
+    steers = is_rotation(setpoint.rotation) | all_finite(setpoint.rates)
+    return at_velocity_level(setpoint) | (steers & is_finite(setpoint.acceleration.z))
+
+
+@kernel
+def go_to(position: Vec3) -> Setpoint:
+    return Setpoint(position, NO_ROTATION, NO_VECTOR, NO_VECTOR, NO_VECTOR)
+
+
+@kernel
+def move_at(velocity: Vec3) -> Setpoint:
+    return Setpoint(NO_VECTOR, NO_ROTATION, velocity, NO_VECTOR, NO_VECTOR)
+
+
+@kernel
+def with_velocity(setpoint: Setpoint, velocity: Vec3) -> Setpoint:
+    return Setpoint(setpoint.position, setpoint.rotation, velocity, setpoint.rates, setpoint.acceleration)

@@ -1,0 +1,5 @@
+import sys
+
+from flightgraph.cli import main
+
+sys.exit(main())

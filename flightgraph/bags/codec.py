@@ -1,0 +1,203 @@
+"""Signals to and from serialised messages. Numbers are copied, never computed.
+
+The rosbags library defines the bytes. A topic's messages differ only in their stamp and numbers,
+so it serialises one with marker values, and each later one is a single `struct` call on that
+layout. A message from another publisher that has a different layout goes through the library.
+"""
+
+import copy
+import itertools
+import math
+import struct
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from operator import itemgetter
+from typing import Any, Protocol
+
+from flight_core.signals import INACTIVE, Event, Events, Setpoint, unset
+from flight_core.status import NAMES
+from flightgraph.bags import cdr
+from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, Mirror, message_type
+
+
+class Codec(Protocol):
+    message_type: str
+
+    def encode(self, stamp: int, signal: Any) -> bytes: ...
+
+    def decode(self, data: bytes) -> Any: ...
+
+
+def _put(container: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    if path[0].isdigit():
+        index, entries = int(path[0]), container or []
+        entries += [None] * (index + 1 - len(entries))
+        entries[index] = _put(entries[index], path[1:], value)
+        return entries
+    fields = container or {}
+    return {**fields, path[0]: _put(fields.get(path[0]), path[1:], value)}
+
+
+def _get(message: Any, path: str) -> float:
+    """A number that the message leaves out is unset."""
+    for part in path.split("."):
+        if part.isdigit() and int(part) >= len(message):
+            return math.nan
+        message = message[int(part)] if part.isdigit() else getattr(message, part)
+    return float(message)
+
+
+def _assembler(signal: Any) -> Callable[[tuple[float, ...]], Any]:
+    """From leaves to the signal, which is flat or has one level of parts."""
+    like, new = unset(signal), tuple.__new__
+    if not isinstance(like[0], tuple):
+        return partial(new, signal)
+    ends = list(itertools.accumulate(map(len, like)))
+    parts = [(type(part), slice(end - len(part), end)) for part, end in zip(like, ends, strict=True)]
+    return lambda numbers: new(signal, [new(kind, numbers[span]) for kind, span in parts])
+
+
+class _Numbers:
+    def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
+        self._mirror: Mirror = MIRRORS[signal]
+        self.message_type = self._mirror.message_type
+        self._assemble = _assembler(signal)
+        self._nested = isinstance(unset(signal)[0], tuple)
+
+        markers = [1234.5678 * (index + 1) for index in range(len(self._mirror.paths))]
+        fields = {**copy.deepcopy(self._mirror.constants), "header": cdr.header(0, frame)}
+        if self._mirror.body_frame_field:
+            fields[self._mirror.body_frame_field] = body_frame
+        for path, marker in zip(self._mirror.paths, markers, strict=True):
+            fields = _put(fields, path.split("."), marker)
+        self._learn_layout(cdr.serialize(self.message_type, fields), markers)
+
+    def _learn_layout(self, template: bytes, markers: list[float]) -> None:
+        """Slots 0 and 1 are the stamp, then come the numbers, then the runs of constant bytes."""
+        spots = [(4, "i", 0), (8, "I", 1)]
+        for slot, marker in enumerate(markers, 2):
+            code = "d" if struct.pack("<d", marker) in template else "f"
+            spots.append((template.index(struct.pack(f"<{code}", marker)), code, slot))
+        layout, slots, constants, end = "<", [], [], 0
+        for offset, code, slot in [*sorted(spots), (len(template), "", -1)]:
+            if offset > end:
+                layout += f"{offset - end}s"
+                slots.append(len(spots) + len(constants))
+                constants.append(template[end:offset])
+            layout += code
+            slots += [slot] * bool(code)
+            end = offset + struct.calcsize(f"<{code}")
+        self._struct = struct.Struct(layout)
+        self._constants = tuple(constants)
+        self._in_wire_order = itemgetter(*slots)
+        self._numbers_of = itemgetter(*(slots.index(slot) for slot in range(2, len(spots))))
+        self._constants_of = itemgetter(*(slots.index(len(spots) + index) for index in range(len(constants))))
+
+    def encode(self, stamp: int, signal: Any) -> bytes:
+        seconds = divmod(stamp, 1_000_000_000)
+        slots = sum(signal, seconds) if self._nested else seconds + signal
+        return self._struct.pack(*self._in_wire_order(slots + self._constants))
+
+    def decode(self, data: bytes) -> Any:
+        if len(data) == self._struct.size:
+            wire = self._struct.unpack(data)
+            if self._constants_of(wire) == self._constants:
+                return self._assemble(self._numbers_of(wire))
+        message = cdr.deserialize(self.message_type, data)
+        return self._assemble(tuple(_get(message, path) for path in self._mirror.paths))
+
+
+class _Setpoints(_Numbers):
+    """An inactive setpoint has no point."""
+
+    def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
+        super().__init__(signal, frame, body_frame)
+        self._empty = cdr.serialize(
+            self.message_type, {**self._mirror.constants, "header": cdr.header(0, frame), "points": []}
+        )
+        self._empty_body = self._empty[12:]
+
+    def encode(self, stamp: int, signal: Any) -> bytes:
+        if signal is INACTIVE or all(map(math.isnan, itertools.chain(*signal))):
+            return cdr.restamp(self._empty, stamp)
+        return super().encode(stamp, signal)
+
+    def decode(self, data: bytes) -> Any:
+        return INACTIVE if data[12:] == self._empty_body else super().decode(data)
+
+
+class _Diagnostics:
+    """An event is one DiagnosticStatus. Most messages repeat the last but for the stamp, so both ways are cached."""
+
+    message_type = DIAGNOSTICS
+
+    def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
+        self._signal, self._frame = signal, frame
+        self._encoded = lru_cache(64)(self._serialize)
+        self._decoded = lru_cache(64)(self._deserialize)
+
+    def to_events(self, signal: Any) -> Events:
+        return tuple(signal)
+
+    def from_events(self, events: Events) -> Any:
+        return events
+
+    def _serialize(self, signal: Any) -> bytes:
+        statuses = [
+            {
+                "level": event.level,
+                "name": event.name,
+                "message": event.message,
+                "hardware_id": event.vehicle,
+                "values": [{"key": key, "value": value} for key, value in event.values],
+            }
+            for event in self.to_events(signal)
+        ]
+        return cdr.serialize(DIAGNOSTICS, {"header": cdr.header(0, self._frame), "status": statuses})
+
+    def _deserialize(self, encoding: bytes, body: bytes) -> Any:
+        statuses = cdr.deserialize(DIAGNOSTICS, encoding + bytes(8) + body).status
+        return self.from_events(
+            tuple(
+                Event(s.name, tuple((v.key, v.value) for v in s.values), s.hardware_id, s.message, s.level)
+                for s in statuses
+            )
+        )
+
+    def encode(self, stamp: int, signal: Any) -> bytes:
+        return cdr.restamp(self._encoded(signal), stamp)
+
+    def decode(self, data: bytes) -> Any:
+        return self._decoded(data[:4], data[12:])
+
+
+def spell(field: str, number: float) -> str:
+    """A status field as its topic gives it."""
+    return NAMES[field][int(number)] if field in NAMES and math.isfinite(number) else repr(float(number))
+
+
+class _Status(_Diagnostics):
+    """One DiagnosticStatus, with a key for each field. Its message repeats the first."""
+
+    def to_events(self, signal: Any) -> Events:
+        values = tuple((field, spell(field, number)) for field, number in signal._asdict().items())
+        return (Event(self._signal.__name__, values, message=values[0][1]),)
+
+    def from_events(self, events: Events) -> Any:
+        given = dict(events[0].values) if events else {}
+        words = {field: given.get(field, "nan") for field in self._signal._fields}
+        return self._signal(
+            *(
+                float(NAMES[field].index(word) if word in NAMES.get(field, ()) else word)
+                for field, word in words.items()
+            )
+        )
+
+
+@cache
+def codec(signal: Any, frame: str = "map", body_frame: str = "base_link") -> Codec:
+    if message_type(signal) == DIAGNOSTICS:
+        return (_Diagnostics if signal == Events else _Status)(signal, frame, body_frame)
+    return (_Setpoints if signal is Setpoint else _Numbers)(signal, frame, body_frame)

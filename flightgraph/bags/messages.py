@@ -1,0 +1,73 @@
+"""The standard ROS message that carries each signal, and where each of the signal's numbers goes."""
+
+from typing import Any, NamedTuple
+
+from flight_core.quaternion import Quat
+from flight_core.scalar import NAN
+from flight_core.signals import Battery, Events, Imu, Odometry, Rotors, Setpoint, Wrench
+from flight_core.status import ModeStatus, Task, Verdict
+from flight_core.vector import Vec3
+
+DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
+STATUSES = (Task, ModeStatus, Verdict)
+ROTOR_JOINTS = [f"rotor_{index}" for index in range(4)]
+
+
+class Mirror(NamedTuple):
+    message_type: str
+    paths: tuple[str, ...]
+    """The message's field for each of the signal's leaves, in their order."""
+    constants: dict[str, Any] = {}
+    body_frame_field: str = ""
+
+
+def _xyz(*fields: str) -> tuple[str, ...]:
+    return tuple(f"{field}.{axis}" for field in fields for axis in "xyz")
+
+
+def _wxyz(field: str) -> tuple[str, ...]:
+    return tuple(f"{field}.{axis}" for axis in "wxyz")
+
+
+MIRRORS: dict[Any, Mirror] = {
+    Vec3: Mirror("geometry_msgs/msg/Vector3Stamped", _xyz("vector")),
+    Quat: Mirror("geometry_msgs/msg/QuaternionStamped", _wxyz("quaternion")),
+    Wrench: Mirror("geometry_msgs/msg/WrenchStamped", _xyz("wrench.force", "wrench.torque")),
+    Odometry: Mirror(
+        "nav_msgs/msg/Odometry",
+        _xyz("pose.pose.position") + _wxyz("pose.pose.orientation") + _xyz("twist.twist.linear", "twist.twist.angular"),
+        body_frame_field="child_frame_id",
+    ),
+    Imu: Mirror(
+        "sensor_msgs/msg/Imu",
+        _xyz("angular_velocity", "linear_acceleration"),
+        {"orientation": {"w": 1.0}, "orientation_covariance": [-1.0] + [0.0] * 8},  # -1: it gives no orientation.
+    ),
+    Rotors: Mirror(
+        "sensor_msgs/msg/JointState", tuple(f"velocity.{index}" for index in range(4)), {"name": ROTOR_JOINTS}
+    ),
+    Battery: Mirror(
+        "sensor_msgs/msg/BatteryState",
+        ("voltage", "percentage"),
+        {
+            **dict.fromkeys(("temperature", "current", "charge", "capacity", "design_capacity"), NAN),
+            "power_supply_status": 2,  # Discharging.
+            "present": True,
+        },
+    ),
+    Setpoint: Mirror(
+        "trajectory_msgs/msg/MultiDOFJointTrajectory",
+        _xyz("points.0.transforms.0.translation")
+        + _wxyz("points.0.transforms.0.rotation")
+        + _xyz("points.0.velocities.0.linear", "points.0.velocities.0.angular", "points.0.accelerations.0.linear"),
+        {"joint_names": ["base_link"], "points": [{"accelerations": [{"angular": dict.fromkeys("xyz", NAN)}]}]},
+    ),
+}
+
+
+def is_signal(kind: Any) -> bool:
+    return kind in MIRRORS or kind in STATUSES or kind == Events
+
+
+def message_type(signal: Any) -> str:
+    return MIRRORS[signal].message_type if signal in MIRRORS else DIAGNOSTICS

@@ -1,0 +1,174 @@
+"""Builds a scenario's Graph, and refuses whatever could not fly."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from flight_core.block import Block, Setup
+from flight_core.errors import InputError, known
+from flight_core.parameters import Parameter
+from flightgraph import gateway, settings, wiring
+from flightgraph.bags.messages import is_signal
+from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
+from flightgraph.scenario.document import at
+from flightgraph.scenario.load import Craft, Scenario, Source, load_scenario
+from flightgraph.scenario.plugins import Plugin, import_block
+from flightgraph.scenario.script import Change, Cue
+from flightgraph.wiring import Wire
+
+MAX_TICK_HZ = 96_000
+_RESERVED = ("gateway", "recorder", "viewer", "graph")
+
+SHIPPED_PARAMETERS = settings.declarations(
+    [*(parameter for wire in wiring.QUADROTOR for parameter in wire.block.parameters), *gateway.PARAMETERS]
+)
+
+
+class _Rig(NamedTuple):
+    craft: Craft
+    wires: dict[str, Wire]
+    declared: dict[str, Parameter]
+    values: dict[str, Any]
+
+
+def _plug_in(name: str, plugin: Plugin, replaced: Wire | None) -> Wire:
+    """A port's topic is the one given, or else that of the replaced block's port, or else its own name."""
+    block = replace(import_block(plugin), name=name)
+    ports = {**block.input_ports, **block.output_ports}
+    if name in _RESERVED:
+        raise InputError("that name is taken; choose another")
+    if not block.output_ports or len(ports) < len(block.input_ports) + len(block.output_ports):
+        raise InputError("a block needs at least one output, and a different name for each port")
+    for port, signal in ports.items():
+        if not is_signal(signal):
+            raise InputError(f"port {port} has no signal type; see docs/plugging-in.md")
+    topics = {port: replaced.topics.get(port, port) if replaced else port for port in ports}
+    topics |= {known(port, ports, "port"): topic for port, topic in plugin.topics.items()}
+    delayed = tuple(known(port, block.input_ports, "input port") for port in plugin.delayed)
+    return Wire(block, topics, delayed + (replaced.delayed if replaced else ()))
+
+
+def _rig(craft: Craft) -> _Rig:
+    wires = {wire.block.name: wire for wire in wiring.QUADROTOR if wire.used(craft)}
+    for name, plugin in craft.plugins.items():
+        with at(f"blocks: {name}"):
+            wires[name] = _plug_in(name, plugin, wires.get(name))
+    own = [parameter for wire in wires.values() for parameter in wire.block.parameters]
+    declared = settings.declarations([*SHIPPED_PARAMETERS.values(), *own])
+    return _Rig(craft, wires, declared, settings.resolve(craft, declared))
+
+
+def _rate_hz(block: Block, values: Mapping[str, Any]) -> int:
+    """The block's rate, each part of which must divide the vehicle's tick."""
+    parts = block.rate if isinstance(block.rate, tuple) else (block.rate,)
+    rates = {part: values[known(part, values, "rate")] if isinstance(part, str) else part for part in parts}
+    for part, rate in rates.items():
+        if not isinstance(rate, int) or rate < 1 or values["tick_hz"] % rate:
+            name = part if isinstance(part, str) else f"the rate of {block.name}"
+            raise InputError(f"{name} ({rate}) does not divide tick_hz ({values['tick_hz']}); change one of them")
+    return math.lcm(*rates.values())
+
+
+def _node(name: str, rig: _Rig, wire: Wire, rate_hz: int, tick_hz: int) -> Node:
+    block = wire.block
+    setup = Setup({each.name: rig.values[each.name] for each in block.parameters}, 1.0 / rate_hz, rig.craft.scene)
+    reads = {port: Read(wire.topics[port], port in wire.delayed) for port in block.input_ports}
+    writes = tuple(wire.topics[port] for port in block.output_ports)
+    return Node(name, rig.craft.name, block, setup, tick_hz // rate_hz, reads, writes)
+
+
+def _checked_cue(cue: Cue, rigs: list[_Rig]) -> tuple[float, gateway.Request]:
+    time_s, request = cue
+    if not isinstance(request, Change):
+        return time_s, request
+    with at(f"events: at {time_s:g}"):
+        values = [
+            settings.checked_live(request.values, rig.declared)
+            for rig in rigs
+            if request.vehicle in ("", rig.craft.name)
+        ]
+    return time_s, gateway.set_event(values[0], request.vehicle)
+
+
+def _nodes(scenario: Scenario, rigs: list[_Rig], tick_hz: int) -> list[Node]:
+    block = gateway.gateway_block(
+        [rig.craft.name for rig in rigs], [_checked_cue(cue, rigs) for cue in scenario.script]
+    )
+    topics = {"events": scenario.path(wiring.EVENTS)}
+    for index, rig in enumerate(rigs):
+        topics |= {
+            f"{port}_{index}": scenario.path(rig.craft.name, topic) for port, topic in wiring.GATEWAY_TOPICS.items()
+        }
+    gateway_hz = _rate_hz(block, rigs[0].values)
+    door = _node(scenario.path("gateway"), rigs[0], Wire(block, topics, tuple(block.input_ports)), gateway_hz, tick_hz)
+
+    nodes = [replace(door, vehicle="")]
+    for rig in rigs:
+        with at("external"):
+            external = {known(name, rig.wires, "block"): command for name, command in rig.craft.external.items()}
+        for name, wire in rig.wires.items():
+            topics = {
+                port: scenario.path("" if topic == wiring.EVENTS else rig.craft.name, topic)
+                for port, topic in wire.topics.items()
+            }
+            # Referees share the gateway's ticks, so that each has a verdict at the last one.
+            rate_hz = gateway_hz if name == "referee" else _rate_hz(wire.block, rig.values)
+            node = _node(scenario.path(rig.craft.name, name), rig, wire._replace(topics=topics), rate_hz, tick_hz)
+            nodes.append(replace(node, external=external.get(name)))
+    return nodes
+
+
+def _topics(scenario: Scenario, nodes: list[Node]) -> dict[str, Topic]:
+    topics: dict[str, Topic] = {}
+    for node in nodes:
+        body = scenario.path(node.vehicle, wiring.BODY)
+        for name, signal in zip(node.writes, node.block.output_ports.values(), strict=True):
+            if name in topics:
+                raise InputError(f"both {topics[name].producer} and {node.name} publish {name}; give one another topic")
+            frame = wiring.TOPICS.get(name.removeprefix(f"{node.namespace}/"), (wiring.WORLD,))[0]
+            topics[name] = Topic(name, signal, node.period, node.name, body if frame == wiring.BODY else frame, body)
+    return topics
+
+
+def _connect(node: Node, topics: dict[str, Topic]) -> Node:
+    """Drops the reads of shipped topics that this flight does not use, and checks the others."""
+    reads = {}
+    for port, read in node.reads.items():
+        if read.topic not in topics and read.topic.removeprefix(f"{node.namespace}/") in wiring.TOPICS:
+            continue
+        with at(f"{node.name}: port {port}"):
+            topic = topics[read.topic if read.topic in topics else known(read.topic, topics, "topic")]
+            if topic.signal != node.block.input_ports[port]:
+                raise InputError(
+                    f"it takes {node.block.input_ports[port].__name__}, but {topic.name} carries {topic.signal.__name__}"
+                )
+        reads[port] = read._replace(topic=topic.name)
+    return replace(node, reads=reads)
+
+
+def build_graph(scenario: Scenario) -> Graph:
+    with at(scenario.source):
+        rigs = [_rig(craft) for craft in scenario.crafts]
+        tick_hz = math.lcm(*(rig.values["tick_hz"] for rig in rigs))
+        if tick_hz > MAX_TICK_HZ:
+            raise InputError(f"the vehicles' ticks have no common multiple up to {MAX_TICK_HZ} Hz; change a tick_hz")
+        nodes = _nodes(scenario, rigs, tick_hz)
+        topics = _topics(scenario, nodes)
+        nodes = [_connect(node, topics) for node in nodes]
+        for node in nodes:
+            node.block.configure(node.setup)
+        return Graph(
+            scenario.name,
+            scenario.seed,
+            tick_hz,
+            scenario.duration_s,
+            in_firing_order(nodes, topics),
+            topics,
+            {rig.craft.name: rig.declared for rig in rigs},
+            scenario.resolved({rig.craft.name: rig.values for rig in rigs}),
+        )
+
+
+def load_graph(source: Source, overrides: Mapping[str, Any] | None = None) -> Graph:
+    return build_graph(load_scenario(source, overrides))

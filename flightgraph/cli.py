@@ -1,0 +1,89 @@
+"""The `flightgraph` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph import __version__
+
+BAD_INPUT, BROKEN = 2, 3
+
+
+def overrides_from(assignments: Sequence[str]) -> dict[str, Any]:
+    """From KEY=VALUE, where the value is YAML."""
+    from flightgraph.scenario.document import at, parse
+
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        with at(f"--set {assignment[:80]}"):
+            if not equals or not value.strip():
+                raise InputError("expected KEY=VALUE, such as MC_ROLL_P=6")
+            overrides[key.strip()] = parse(value)
+    return overrides
+
+
+def _fly(args: argparse.Namespace) -> int:
+    from flightgraph import flight, folder, summary
+    from flightgraph.build import load_graph
+
+    options = flight.Options(args.engine, args.speed, args.processes, args.foxglove, args.paused, show_progress=True)
+    seed = {} if args.seed is None else {"seed": args.seed}
+    run = flight.record(load_graph(args.scenario, overrides_from(args.set) | seed), args.out, options.checked())
+    print(folder.closing_text(run))
+    return summary.exit_status(run.summary)
+
+
+def _node(args: argparse.Namespace) -> int:
+    from flightgraph.ros.executable import main
+
+    return main(args.executable, args.arguments)
+
+
+def _add_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter or scenario key")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="flightgraph",
+        description="Fly simulated vehicles on a ROS 2 graph.",
+        epilog="Exit status: 0 passed, 1 failed its criteria or differs, 2 bad input, 3 the run broke.",
+    )
+    parser.add_argument("--version", action="version", version=f"flightgraph {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Any, meaning: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=meaning, description=meaning)
+        sub.set_defaults(run=run)
+        return sub
+
+    fly = command("fly", _fly, "fly a scenario and record it")
+    fly.add_argument("scenario", help="a shipped name or a YAML file")
+    fly.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the run (default: under runs/)")
+    fly.add_argument("--engine", default="ros", metavar="E", help="ros (default) or direct")
+    fly.add_argument("--seed", type=int, metavar="N", help="replaces the scenario's")
+    _add_set(fly)
+    fly.add_argument("--speed", type=float, default=0.0, metavar="X", help="1 is real time; 0 (default) is flat out")
+    fly.add_argument("--processes", action="store_true", help="one process for each node")
+    fly.add_argument("--paused", action="store_true", help="wait for the step or resume service")
+    fly.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
+
+    node = command("node", _node, "run one node, as `ros2 run flightgraph EXECUTABLE` does")
+    node.add_argument("executable")
+    node.add_argument("arguments", nargs=argparse.REMAINDER)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except (InputError, BrokenRunError) as error:
+        print(f"flightgraph: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else BROKEN
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The engines that run a graph without ROS, and what all engines share."""

@@ -1,0 +1,39 @@
+"""Ctrl-C and termination as flags, so that a flight ends between ticks and closes its bag."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass
+class Interruption:
+    since: float | None = None
+    """When the first signal came, on the monotonic clock."""
+    urgent: bool = False
+    """Set by SIGTERM: do not wait for the graph to drain."""
+
+    def note(self, number: int, frame: Any) -> None:
+        self.since = self.since or time.monotonic()
+        self.urgent |= number == signal.SIGTERM
+
+
+@contextmanager
+def interruptible() -> Iterator[Interruption]:
+    """Repeated signals do no harm: `ros2 launch` can send two."""
+    interruption = Interruption()
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if in_main_thread else ()
+    before = {
+        number: signal.signal(number, interruption.note)
+        for number in numbers
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP
+    }
+    try:
+        yield interruption
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

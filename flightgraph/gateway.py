@@ -1,0 +1,125 @@
+"""The one door for outside inputs. It gives each a tick, so that a recording replays exactly.
+
+Every block reads its events before it fires. `set` changes parameters, `reset` restores initial
+states, and `end` announces the last tick. Steering is checked, and lapses when it is not renewed.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flight_core.block import Block, Setup
+from flight_core.parameters import fixed
+from flight_core.quaternion import from_yaw, rotate, yaw_of
+from flight_core.scene import WORLD_M
+from flight_core.signals import INACTIVE, Event, Events, Odometry, Setpoint, is_active
+from flight_core.status import OUTCOME, Verdict
+from flight_core.table import leaves
+from flight_core.vector import Vec3
+
+PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
+
+WARNING = 1
+
+
+class Steer(NamedTuple):
+    """A pilot's setpoint. Without `seconds` it lasts for CMD_TIMEOUT."""
+
+    vehicle: str
+    setpoint: Setpoint
+    seconds: float | None = None
+    along_heading: bool = False
+    """Whether the velocity's x is forward rather than east."""
+
+
+Request = Event | Steer
+
+
+class Params(NamedTuple):
+    vehicles: tuple[str, ...]
+    script: tuple[tuple[float, Request], ...]
+    timeout_s: float
+    last_s: float
+    open_ended: bool
+    outputs: Any
+
+
+class State(NamedTuple):
+    cues_given: int
+    steering: dict[str, tuple[Steer, float]]
+    """By vehicle: the newest, and when it lapses."""
+
+
+def go_event(goal: Vec3, vehicle: str = "") -> Event:
+    return Event("goto", tuple(zip("xyz", map(repr, goal), strict=True)), vehicle)
+
+
+def set_event(values: Mapping[str, Any], vehicle: str = "") -> Event:
+    """The values must have been checked."""
+    spelled = {name: " ".join(map(repr, leaves(value))) for name, value in values.items()}
+    return Event("set", tuple(spelled.items()), vehicle)
+
+
+def set_values(event: Event) -> dict[str, Any]:
+    """The inverse of `set_event`, before checking."""
+    numbers = {name: [float(word) for word in spelled.split()] for name, spelled in event.values}
+    return {name: value[0] if len(value) == 1 else value for name, value in numbers.items()}
+
+
+def _pilot(state: State, vehicle: str, time_s: float, sensed: Odometry) -> Setpoint:
+    if vehicle not in state.steering or time_s >= state.steering[vehicle][1]:
+        return INACTIVE
+    steer = state.steering[vehicle][0]
+    if steer.along_heading:
+        return steer.setpoint._replace(velocity=rotate(from_yaw(yaw_of(sensed.orientation)), steer.setpoint.velocity))
+    return steer.setpoint
+
+
+def _accept(params: Params, state: State, requests: Sequence[Request], time_s: float) -> tuple[State, list[Event]]:
+    events, steering = [], dict(state.steering)
+    for request in requests:
+        vehicles = [request.vehicle] if request.vehicle else params.vehicles
+        if isinstance(request, Event):
+            events.append(request)
+            if request.name == "reset":
+                steering = {vehicle: steer for vehicle, steer in steering.items() if vehicle not in vehicles}
+        elif is_active(request.setpoint) and not any(abs(x) > WORLD_M for x in leaves(request.setpoint)):
+            lapses_s = time_s + (params.timeout_s if request.seconds is None else request.seconds) - 1e-9
+            steering.update(dict.fromkeys(vehicles, (request, lapses_s)))
+        else:
+            events.append(
+                Event("refused", (), request.vehicle, "steering that is unset, not finite or absurd", WARNING)
+            )
+    return State(state.cues_given, steering), events
+
+
+def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
+    time_s, outside, *sensed = inputs
+    given = state.cues_given
+    while given < len(params.script) and params.script[given][0] <= time_s + 1e-9:
+        given += 1
+    events: list[Event] = []
+    if outside or given > state.cues_given:
+        requests = [*(request for _, request in params.script[state.cues_given : given]), *outside]
+        state, events = _accept(params, State(given, state.steering), requests, time_s)
+
+    names = [event.name for event in events]
+    decided = all(verdict.outcome > OUTCOME.flying for verdict in sensed[1::2])
+    if time_s > params.last_s or "stop" in names or (decided and not params.open_ended and not names):
+        events.append(Event("end"))
+    pilots = [_pilot(state, vehicle, time_s, own) for vehicle, own in zip(params.vehicles, sensed[::2], strict=True)]
+    return state, params.outputs(tuple(events), *pilots)
+
+
+def gateway_block(vehicles: Sequence[str], script: Sequence[tuple[float, Request]]) -> Block:
+    """Vehicle i has the ports `state_i`, `verdict_i` and `pilot_i`."""
+    indices = range(len(vehicles))
+    sensed = [(f"{port}_{i}", kind) for i in indices for port, kind in (("state", Odometry), ("verdict", Verdict))]
+    inputs = NamedTuple("inputs", [("time_s", float), ("outside", tuple), *sensed])  # type: ignore[misc]
+    outputs = NamedTuple("outputs", [("events", Events), *((f"pilot_{i}", Setpoint) for i in indices)])  # type: ignore[misc]
+
+    def configure(setup: Setup) -> Params:
+        in_order = tuple(sorted(script, key=lambda cue: cue[0]))
+        last_s = setup.scene.last_tick_after(setup.dt)
+        return Params(tuple(vehicles), in_order, setup.values["CMD_TIMEOUT"], last_s, setup.scene.open_ended, outputs)
+
+    return Block("gateway", "position_hz", inputs, outputs, step, PARAMETERS, configure, lambda setup: State(0, {}))

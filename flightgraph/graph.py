@@ -1,0 +1,137 @@
+"""A scenario's wiring made concrete: nodes in firing order, with periods, topics and parameters."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from flight_core.block import Block, Setup
+from flight_core.errors import InputError, known
+from flight_core.parameters import Parameter
+from flight_core.signals import Events
+from flightgraph.bags.codec import Codec, codec
+
+NANOSECONDS = 10**9
+
+
+class Topic(NamedTuple):
+    name: str
+    """In full, without the leading slash."""
+    signal: Any
+    period: int
+    producer: str
+    frame: str
+    body_frame: str
+
+    @property
+    def codec(self) -> Codec:
+        return codec(self.signal, self.frame, self.body_frame)
+
+    @property
+    def carries_events(self) -> bool:
+        return bool(self.signal == Events)
+
+
+class Read(NamedTuple):
+    topic: str
+    delayed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    """In full, without the leading slash."""
+    vehicle: str
+    block: Block
+    setup: Setup
+    period: int
+    reads: dict[str, Read]
+    """By port. A port that is absent has no producer."""
+    writes: tuple[str, ...]
+    """In the order of the block's outputs."""
+    external: list[str] | None = None
+    """Set if a user's node takes its place: the command that starts that node, if we are to."""
+
+    @property
+    def namespace(self) -> str:
+        return self.name.rpartition("/")[0]
+
+
+@dataclass(frozen=True)
+class Graph:
+    name: str
+    seed: int
+    tick_hz: int
+    duration_s: float
+    nodes: tuple[Node, ...]
+    """Each comes after those whose samples of the same tick it reads. The gateway is first."""
+    topics: dict[str, Topic]
+    declared: dict[str, dict[str, Parameter]]
+    """By vehicle: every parameter that may be given."""
+    document: dict[str, Any]
+    """The resolved scenario."""
+
+    @property
+    def gateway(self) -> Node:
+        return self.nodes[0]
+
+    @property
+    def namespace(self) -> str:
+        return self.gateway.namespace
+
+    @property
+    def events(self) -> Topic:
+        return self.topics[self.gateway.writes[0]]
+
+    @cached_property
+    def timekeeper(self) -> Node:
+        """The node that is paced, paused and held back for the recorder: the first plant, if it is ours."""
+        return next((node for node in self.nodes if node.block.name == "plant" and node.external is None), self.gateway)
+
+    def path(self, *parts: str) -> str:
+        return "/".join(part for part in (self.namespace, *parts) if part)
+
+    def node(self, name: str) -> Node:
+        """By its name, with or without the flight's namespace."""
+        nodes = {node.name.removeprefix(f"{self.namespace}/"): node for node in self.nodes}
+        return nodes[known(name.strip("/").removeprefix(f"{self.namespace}/"), nodes, "node")]
+
+    def stamp(self, tick: int) -> int:
+        return tick * NANOSECONDS // self.tick_hz
+
+    def tick_at(self, stamp: int) -> int:
+        return (stamp * self.tick_hz + NANOSECONDS // 2) // NANOSECONDS
+
+    def schedule(self) -> Iterator[tuple[int, list[Node]]]:
+        """Every tick at which anything fires, for ever, with the nodes that do."""
+        periods = [node.period for node in self.nodes]
+        length = math.lcm(*periods)
+        cycle = [
+            (tick, [node for node in self.nodes if tick % node.period == 0])
+            for tick in range(0, length, math.gcd(*periods))
+        ]
+        cycle = [(tick, nodes) for tick, nodes in cycle if nodes]
+        for start in itertools.count(0, length):
+            for tick, nodes in cycle:
+                yield start + tick, nodes
+
+
+def in_firing_order(nodes: list[Node], topics: dict[str, Topic]) -> tuple[Node, ...]:
+    """Keeps the given order wherever the reads allow it."""
+    ordered: dict[str, Node] = {}
+    needs = {
+        node.name: {topics[read.topic].producer for read in node.reads.values() if not read.delayed} for node in nodes
+    }
+    while len(ordered) < len(nodes):
+        waiting = [node for node in nodes if node.name not in ordered]
+        ready = next((node for node in waiting if needs[node.name] <= ordered.keys()), None)
+        if ready is None:
+            trail = [waiting[0].name]
+            while trail.count(trail[-1]) == 1:
+                trail.append(min(needs[trail[-1]] - ordered.keys()))
+            loop = " → ".join(reversed(trail[trail.index(trail[-1]) :]))
+            raise InputError(f"the loop {loop} has no delayed edge; list one of its input ports under `delayed`")
+        ordered[ready.name] = ready
+    return tuple(ordered.values())

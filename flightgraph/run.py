@@ -1,0 +1,155 @@
+"""A finished flight as arrays."""
+
+import json
+import math
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flight_core.errors import InputError, known
+from flight_core.signals import Event, Events
+from flight_core.table import same_bits, stack
+from flightgraph import wiring
+from flightgraph.bags import cdr
+from flightgraph.bags.codec import codec
+from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES
+from flightgraph.bags.reader import is_closed, read_bag
+from flightgraph.recording import HEALTH_TOPIC
+from flightgraph.scenario.load import Scenario, load_scenario
+
+SCENARIO_FILE, SUMMARY_FILE, REPORT_FILE, BAG = "scenario.yaml", "summary.json", "report.html", "bag"
+_SIGNALS = {**{mirror.message_type: signal for signal, mirror in MIRRORS.items()}, DIAGNOSTICS: Events}
+
+
+class Series(NamedTuple):
+    """`value` is the topic's signal with an array in place of each number."""
+
+    time: np.ndarray
+    value: Any
+
+
+@dataclass
+class Run:
+    scenario: Scenario
+    series: dict[str, Series]
+    """By topic, in full and without the leading slash. Event topics are in `events`."""
+    events: list[tuple[float, Event]]
+    health: dict[str, dict[str, float]]
+    """By node, its last figures."""
+    sim_time: float
+    complete: bool
+    """Whether it reaches the announced last tick."""
+    directory: Path | None = None
+    summary: dict[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, topic: str) -> Series:
+        """By a topic's name, with or without the flight's namespace."""
+        name = topic.strip("/")
+        full = name if name in self.series else self.scenario.path(name)
+        return self.series[known(full, self.series, "topic")]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.summary["passed"])
+
+    @property
+    def outcome(self) -> str:
+        return str(self.summary["outcome"])
+
+
+class Collector:
+    """Gathers samples into a Run. Given `most`, it thins each topic evenly, in flat memory.
+
+    It keeps every event, every change of a status, and each topic's last sample.
+    """
+
+    def __init__(self, most: int | None = None) -> None:
+        self._most = most or math.inf
+        self._kept: dict[str, list[tuple[int, Any]]] = defaultdict(list)
+        self._last: dict[str, tuple[int, Any]] = {}
+        self._count: dict[str, int] = defaultdict(int)
+        self._stride: dict[str, int] = defaultdict(lambda: 1)
+        self._events: list[tuple[float, Event]] = []
+        self._health: dict[str, dict[str, float]] = {}
+        self._stamp = 0
+
+    def add(self, topic: str, stamp: int, sample: Any) -> None:
+        """`sample` is a signal, or the bytes of a numeric one."""
+        self._stamp = stamp
+        if type(sample) is tuple:
+            self._events += [(stamp * 1e-9, event) for event in sample]
+            return
+        kept, last = self._kept[topic], self._last.get(topic)
+        self._last[topic] = (stamp, sample)
+        if isinstance(sample, STATUSES):
+            if last is None or (sample != last[1] and not same_bits(sample, last[1])):
+                kept.append((stamp, sample))
+            return
+        if self._count[topic] % self._stride[topic] == 0:
+            kept.append((stamp, sample))
+            if len(kept) > self._most:
+                del kept[1::2]
+                self._stride[topic] *= 2
+        self._count[topic] += 1
+
+    def add_health(self, health: Events) -> None:
+        self._health |= {event.name: {key: float(value) for key, value in event.values} for event in health}
+
+    def run(
+        self, scenario: Scenario, codecs: dict[str, Any], closed: bool = True, directory: Path | None = None
+    ) -> Run:
+        """`codecs` decodes each topic that was added as bytes."""
+        series = {}
+        for topic, kept in self._kept.items():
+            stamps, samples = zip(
+                *(kept if kept[-1][0] == self._last[topic][0] else [*kept, self._last[topic]]), strict=True
+            )
+            if topic in codecs:
+                samples = tuple(map(codecs[topic].decode, samples))
+            series[topic] = Series(np.array(stamps) / 1e9, stack(samples))
+        complete = closed and any(event.name == "end" for _, event in self._events)
+        return Run(scenario, series, self._events, self._health, self._stamp / 1e9, complete, directory)
+
+
+def scenario_of(directory: Path) -> Path:
+    if not (directory / SCENARIO_FILE).is_file():
+        raise InputError(f"{directory} is not a run: it has no {SCENARIO_FILE}; give the folder that `fly` wrote")
+    return directory / SCENARIO_FILE
+
+
+def _codec(topic: str, message_type: str, data: bytes) -> Any:
+    """From the message alone, so that reading a run imports none of its user's blocks. None if it is no signal."""
+    if message_type not in _SIGNALS:
+        return None
+    message = cdr.deserialize(message_type, data)
+    if message_type == DIAGNOSTICS:
+        name = message.status[0].name if message.status and not topic.endswith(wiring.EVENTS) else ""
+        return codec(next((status for status in STATUSES if status.__name__ == name), Events))
+    return codec(_SIGNALS[message_type], message.header.frame_id, getattr(message, "child_frame_id", ""))
+
+
+def load(directory: str | os.PathLike[str], most_samples: int | None = None) -> Run:
+    """Read a run's folder. `most_samples` thins each topic to about that many."""
+    directory = Path(directory)
+    scenario = load_scenario(scenario_of(directory))
+    collector = Collector(most_samples)
+    codecs: dict[str, Any] = {}
+    for topic, message_type, _, data in read_bag(directory / BAG):
+        if topic == HEALTH_TOPIC:
+            collector.add_health(codec(Events).decode(data))
+            continue
+        if topic not in codecs:
+            codecs[topic] = _codec(topic, message_type, data)
+        if codecs[topic] is not None:
+            collector.add(
+                topic, cdr.stamp_of(data), codecs[topic].decode(data) if message_type == DIAGNOSTICS else data
+            )
+    numeric = {topic: each for topic, each in codecs.items() if each and each.message_type != DIAGNOSTICS}
+    run = collector.run(scenario, numeric, is_closed(directory / BAG), directory)
+    if (directory / SUMMARY_FILE).is_file() and (directory / SUMMARY_FILE).stat().st_size:
+        run.summary = json.loads((directory / SUMMARY_FILE).read_bytes())
+    return run

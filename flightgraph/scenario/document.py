@@ -1,0 +1,176 @@
+"""Reads YAML within limits, and picks checked values out of it with errors that say where."""
+
+import re
+import reprlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+
+from flight_core.errors import InputError, known
+from flight_core.parameters import Parameter
+from flight_core.scene import WORLD_M
+from flight_core.vector import ZERO, Vec3
+
+T = TypeVar("T")
+
+MAX_BYTES = 4_000_000
+MAX_DEPTH = 20
+MAX_NODES = 300_000
+"""With aliases expanded."""
+
+
+class _Loader(yaml.CSafeLoader):
+    """Refuses a repeated key, which YAML would silently drop, and reads 1e-3 as a number."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value.casefold() in seen:
+                    raise InputError(f"line {key.start_mark.line + 1}: {key.value!r} is given twice; keep one")
+                seen.add(key.value.casefold())
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
+)
+# YAML 1.1 reads `on`, `off`, `yes` and `no` as booleans, and 010 as eight.
+_Loader.add_constructor(
+    "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
+)
+_Loader.add_constructor(
+    "tag:yaml.org,2002:int",
+    lambda _, node: int(node.value) if re.fullmatch(r"[-+]?\d[\d_]{0,40}", node.value) else node.value,
+)
+
+
+def _check_size(text: bytes | str) -> None:
+    nodes = 0
+    open_collections: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}
+    for event in yaml.parse(text, _Loader):
+        nodes += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_collections.pop()
+            anchored[anchor] = nodes - before
+        if nodes > MAX_NODES or len(open_collections) > MAX_DEPTH:
+            raise InputError(
+                f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels"
+            )
+
+
+def parse(text: bytes | str) -> Any:
+    try:
+        _check_size(text)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(
+            f"{line}not valid YAML: {error.problem}; check the indentation (no tabs) and brackets"
+        ) from None
+    except yaml.YAMLError:
+        raise InputError("not readable as text; save it as UTF-8") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"not valid YAML: {error}") from None
+
+
+def read(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB")
+    return parse(data)
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_multi_representer(tuple, yaml.SafeDumper.represent_list)
+
+
+def dump(document: Any) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Prefix any input error with a file or key."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def mapping(value: object, keys: Iterable[str] | None = None, required: Iterable[str] = ()) -> dict[str, Any]:
+    """Its entries, under the given spelling of the keys. An empty entry counts as absent."""
+    if not isinstance(value, dict):
+        raise InputError(f"expected lines of `key: value`, not {reprlib.repr(value)}")
+    if keys is None:
+        return {str(key): entry for key, entry in value.items()}
+    keys = list(keys)
+    entries = {key if key in keys else known(key, keys, "key"): entry for key, entry in value.items()}
+    entries = {key: entry for key, entry in entries.items() if entry is not None}
+    for key in required:
+        if key not in entries:
+            raise InputError(f"`{key}` is missing; add it")
+    return entries
+
+
+def items(name: str, value: object, most: int, read_item: Callable[[Any], T]) -> list[T]:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be a list, not {reprlib.repr(value)}")
+    if len(value) > most:
+        raise InputError(f"{name} has {len(value):,} entries; the limit is {most:,}")
+    results = []
+    for index, item in enumerate(value):
+        with at(f"{name}[{index}]"):
+            results.append(read_item(item))
+    return results
+
+
+def number(name: str, value: object, low: float, high: float, unit: str = "") -> float:
+    checked: float = Parameter(name, 0.0, unit, low, high, "").check(value)  # type: ignore[assignment]
+    return checked
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    checked: int = Parameter(name, 0, "", low, high, "").check(value)  # type: ignore[assignment]
+    return checked
+
+
+def vector(name: str, value: object, limit: float = WORLD_M, unit: str = "m") -> Vec3:
+    checked: Vec3 = Parameter(name, ZERO, unit, -limit, limit, "").check(value)  # type: ignore[assignment]
+    return checked
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be true or false, not {reprlib.repr(value)}")
+    return value
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str | int) or len(str(value)) > 1000 or not str(value).isprintable():
+        raise InputError(f"{name} must be one line of text, not {reprlib.repr(value)}")
+    return str(value)
+
+
+def ros_name(name: str, value: object) -> str:
+    """A relative topic, node or namespace name."""
+    spelled = text(name, value).strip("/")
+    if not re.fullmatch(r"[A-Za-z]\w{0,60}(/[A-Za-z]\w{0,60}){0,3}", spelled, re.ASCII) or "__" in spelled:
+        raise InputError(f"{name} must be a ROS name such as uav_1, not {spelled!r}")
+    return spelled

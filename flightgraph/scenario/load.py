@@ -1,0 +1,243 @@
+"""From a scenario file and overrides to a Scenario: checked data, with no block imported or built."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from flight_core.errors import InputError, known
+from flight_core.scene import EVERYWHERE, Scene
+from flightgraph import shipped
+from flightgraph.noise import stream_seed
+from flightgraph.scenario import world
+from flightgraph.scenario.document import at, flag, items, mapping, number, read, ros_name, text, whole
+from flightgraph.scenario.plugins import Plugin, read_external, read_plugin
+from flightgraph.scenario.script import Cue, read_cue
+from flightgraph.scenario.vehicle import CONSTANTS, read_parameter_file, read_vehicle
+
+FORMAT = 1
+MAX_FLEET = 16
+MAX_SEED = 2**63 - 1
+
+_MISSION_KEYS = ("goal", "goals", "mission")
+CRAFT_KEYS = ("vehicle", "start", *_MISSION_KEYS, "guidance", "params", "params_file", "blocks", "external")
+"""What may differ between the members of a fleet."""
+_SHARED_KEYS = (
+    "obstacles",
+    "forest",
+    "bounds",
+    "wind",
+    "duration",
+    "open_ended",
+    "seed",
+    "events",
+    "fleet",
+    "namespace",
+)
+KEYS = ("format", "name", *CRAFT_KEYS, *_SHARED_KEYS)
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Craft:
+    """One vehicle of a scenario. Its name is empty unless it is in a fleet."""
+
+    name: str
+    model: str
+    given: dict[str, dict[str, Any]]
+    """Parameter values by where they were given; later places win."""
+    scene: Scene
+    guidance: str
+    plugins: dict[str, Plugin]
+    external: dict[str, list[str]]
+    entries: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    source: str
+    name: str
+    seed: int
+    namespace: str
+    crafts: tuple[Craft, ...]
+    script: tuple[Cue, ...]
+    entries: dict[str, Any]
+
+    @property
+    def duration_s(self) -> float:
+        return self.crafts[0].scene.duration_s
+
+    @property
+    def open_ended(self) -> bool:
+        return self.crafts[0].scene.open_ended
+
+    def path(self, *parts: str) -> str:
+        """A topic's or node's full name, without the leading slash."""
+        return "/".join(part for part in (self.namespace, *parts) if part)
+
+    def resolved(self, values: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+        """A document that needs no other data file and no default, given each craft's parameter values."""
+
+        def describe(craft: Craft) -> dict[str, Any]:
+            own = values[craft.name]
+            return {
+                "vehicle": {"name": craft.model, **{name: own[name] for name in CONSTANTS}},
+                "start": craft.scene.start,
+                **{key: entry for key, entry in craft.entries.items() if key in _MISSION_KEYS},
+                "guidance": craft.guidance,
+                "blocks": {name: plugin._asdict() for name, plugin in craft.plugins.items()},
+                "external": craft.external,
+                "params": {name: value for name, value in own.items() if name not in CONSTANTS},
+            }
+
+        first = self.crafts[0]
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            "seed": self.seed,
+            "duration": self.duration_s,
+            **{
+                key: self.entries[key]
+                for key in ("namespace", "open_ended", "bounds", "wind", "events")
+                if key in self.entries
+            },
+            **({"fleet": {craft.name: describe(craft) for craft in self.crafts}} if first.name else describe(first)),
+            "obstacles": [sphere._asdict() for sphere in first.scene.obstacles],
+        }
+
+
+def _override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Applies those that name a scenario key, dotted for a nested one, and returns the parameters."""
+    parameters = {}
+    for dotted, value in overrides.items():
+        first, *rest = dotted.split(".")
+        key = first.casefold()
+        if key not in KEYS:
+            parameters[dotted] = value
+        elif key in ("params", "vehicle") and rest:
+            parameters[".".join(rest)] = value
+        else:
+            if key in _MISSION_KEYS:
+                for other in _MISSION_KEYS:
+                    entries.pop(other, None)
+            if key in ("vehicle", "params_file") and isinstance(value, str) and Path(value).is_file():
+                value = str(Path(value).resolve())
+            with at(f"--set {dotted}"):
+                entries[key] = _replaced(entries.get(key), rest, value)
+    return parameters
+
+
+def _replaced(entry: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    entries = mapping({} if entry is None else entry)
+    key = next((key for key in entries if key.casefold() == path[0].casefold()), path[0])
+    return {**entries, key: _replaced(entries.get(key), path[1:], value)}
+
+
+def _read_craft(
+    name: str, shared: dict[str, Any], own: dict[str, Any], overrides: dict[str, Any], scene: Scene, folder: Path
+) -> Craft:
+    replaced = _MISSION_KEYS if any(key in own for key in _MISSION_KEYS) else ()
+    entries = mapping(
+        {**{key: shared[key] for key in CRAFT_KEYS if key in shared and key not in replaced}, **own},
+        CRAFT_KEYS,
+        ["vehicle"],
+    )
+    with at("vehicle"):
+        vehicle = read_vehicle(entries["vehicle"], folder)
+    given = {"vehicle": vehicle.values}
+    if "params_file" in entries:
+        path = folder / text("params_file", entries["params_file"])
+        given[str(path)] = read_parameter_file(path)
+    with at("params"):
+        given["params"] = {**mapping(shared.get("params", {})), **mapping(own.get("params", {}))}
+    given["--set"] = overrides
+
+    start = world.read_place("start", entries.get("start", [0, 0, 0]), scene.bounds)
+    plugins = {}
+    with at("blocks"):
+        for block, entry in mapping(entries.get("blocks", {})).items():
+            with at(block):
+                plugins[ros_name("a block's name", block.replace("/", " "))] = read_plugin(entry, folder)
+    return Craft(
+        name,
+        vehicle.name,
+        given,
+        scene._replace(start=start, mission=world.read_mission(entries, scene.bounds)),
+        known(entries.get("guidance", "route"), ("route", "field"), "guidance"),
+        plugins,
+        read_external(entries.get("external", []), folder),
+        entries,
+    )
+
+
+def _read_fleet(entries: dict[str, Any], overrides: dict[str, Any], scene: Scene, folder: Path) -> list[Craft]:
+    if "fleet" not in entries:
+        return [_read_craft("", entries, {}, overrides, scene, folder)]
+    with at("fleet"):
+        members = mapping(entries["fleet"])
+        if not 0 < len(members) <= MAX_FLEET:
+            raise InputError(f"name from 1 to {MAX_FLEET} vehicles")
+        crafts = []
+        for name, own in members.items():
+            with at(name):
+                crafts.append(
+                    _read_craft(
+                        ros_name("its name", name), entries, mapping(own or {}, CRAFT_KEYS), overrides, scene, folder
+                    )
+                )
+        return crafts
+
+
+def _read(document: object, overrides: Mapping[str, Any], source: str, default_name: str, folder: Path) -> Scenario:
+    entries = mapping(document, KEYS)
+    parameters = _override(entries, overrides)
+    entries = mapping(entries, KEYS)
+    if whole("format", entries.get("format", FORMAT), 1, 10**6) > FORMAT:
+        raise InputError(f"format {entries['format']} is from a later release; upgrade flightgraph")
+    seed = whole("seed", entries.get("seed", 0), 0, MAX_SEED)
+    with at("wind"):
+        wind = world.read_wind(entries.get("wind", {}))
+    scene = Scene(
+        bounds=world.read_box("bounds", entries["bounds"]) if "bounds" in entries else EVERYWHERE,
+        wind=wind,
+        duration_s=number("duration", entries.get("duration", 60), 0.05, world.MAX_DURATION_S, "s"),
+        open_ended=flag("open_ended", entries.get("open_ended", False)),
+    )
+    crafts = _read_fleet(entries, parameters, scene, folder)
+
+    obstacles = items("obstacles", entries.get("obstacles", []), world.MAX_OBSTACLES, world.read_obstacle)
+    if "forest" in entries:
+        places = [place for craft in crafts for place in (craft.scene.start, *craft.scene.goals)]
+        with at("forest"):
+            obstacles += world.read_forest(
+                entries["forest"], np.random.default_rng(stream_seed(seed, "", "forest")), places
+            )
+    if len(obstacles) > world.MAX_OBSTACLES:
+        raise InputError(f"there are {len(obstacles):,} obstacles; the limit is {world.MAX_OBSTACLES:,}")
+
+    fleet = [craft.name for craft in crafts if craft.name]
+    return Scenario(
+        source,
+        text("name", entries.get("name", default_name)),
+        seed,
+        ros_name("namespace", entries["namespace"]) if entries.get("namespace") not in (None, "", "/") else "",
+        tuple(replace(craft, scene=craft.scene._replace(obstacles=tuple(obstacles))) for craft in crafts),
+        tuple(items("events", entries.get("events", []), 10_000, lambda entry: read_cue(entry, fleet))),
+        entries,
+    )
+
+
+def load_scenario(source: Source, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """From a shipped name, a YAML file, or a mapping with a file's keys."""
+    if isinstance(source, Mapping):
+        with at("scenario"):
+            return _read(dict(source), overrides or {}, "scenario", "scenario", Path())
+    path = shipped.find("scenario", os.fspath(source), Path())
+    with at(source):
+        return _read(read(path), overrides or {}, os.fspath(source), path.stem, path.parent)

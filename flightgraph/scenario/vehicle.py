@@ -1,0 +1,57 @@
+"""Vehicle files and parameter files."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flight_core import airframe
+from flight_core.errors import InputError
+from flightgraph import shipped
+from flightgraph.scenario.document import at, mapping, read, text
+
+CONSTANTS = {parameter.name: parameter for parameter in airframe.AIRFRAME + airframe.RATES}
+_MOST_BASES = 8
+
+
+class Vehicle(NamedTuple):
+    name: str
+    values: dict[str, Any]
+    """Its constants, and the parameters that its file sets."""
+
+
+def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
+    """From a shipped name, a file or an inline mapping. `base` names a vehicle to start from."""
+    if depth > _MOST_BASES:
+        raise InputError(f"more than {_MOST_BASES} bases deep; does a vehicle name itself as its base?")
+    if isinstance(entry, dict):
+        return _from_mapping(entry, "custom", folder, depth)
+    path = shipped.find("vehicle", text("vehicle", entry), folder)
+    with at(path):
+        return _from_mapping(read(path), path.stem, path.parent, depth)
+
+
+def _from_mapping(document: object, name: str, folder: Path, depth: int) -> Vehicle:
+    entries = mapping(document, ["name", "base", "params", *CONSTANTS])
+    base = read_vehicle(entries["base"], folder, depth + 1) if "base" in entries else Vehicle(name, {})
+    constants = {key: CONSTANTS[key].check(value) for key, value in entries.items() if key in CONSTANTS}
+    with at("params"):
+        values = {**base.values, **constants, **mapping(entries.get("params", {}))}
+    missing = [key for key in airframe.REQUIRED if key not in values]
+    if missing:
+        raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(airframe.REQUIRED)}, or a `base`")
+    return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), values)
+
+
+def read_parameter_file(path: Path) -> dict[str, Any]:
+    """YAML: either `NAME: value` lines, or a ROS parameter file, whose node names are ignored."""
+    with at(path):
+        return _flatten(mapping(read(path)))
+
+
+def _flatten(entries: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, entry in entries.items():
+        for name, value in (_flatten(mapping(entry)) if isinstance(entry, dict) else {key: entry}).items():
+            if values.setdefault(name, value) != value:
+                raise InputError(f"{name} has two values, but is one parameter for the whole vehicle; keep one")
+    values.pop("use_sim_time", None)
+    return values

@@ -1,0 +1,75 @@
+"""A vehicle's parameter values: declared defaults, then what its physics implies, then what was given."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from drone_control import tuning
+from flight_core import airframe
+from flight_core.errors import InputError, known
+from flight_core.parameters import Parameter
+from flight_core.vector import norm, sub
+from flightgraph.scenario.document import at
+from flightgraph.scenario.load import KEYS, Craft
+
+_MOST_HOVER_SHARE = 0.97
+"""Above this share of its thrust a vehicle has nothing left to steer with."""
+
+
+def declarations(parameters: Iterable[Parameter]) -> dict[str, Parameter]:
+    declared: dict[str, Parameter] = {}
+    for parameter in parameters:
+        if declared.setdefault(parameter.name, parameter) != parameter:
+            raise InputError(f"two blocks declare {parameter.name} differently; rename one, or import the declaration")
+    return declared
+
+
+def checked(
+    given: Mapping[str, Any], declared: Mapping[str, Parameter], also_known: Iterable[str] = ()
+) -> dict[str, Any]:
+    names = [name if name in declared else known(name, [*declared, *also_known], "parameter") for name in given]
+    return {name: declared[name].check(value) for name, value in zip(names, given.values(), strict=True)}
+
+
+def checked_live(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    """For a change in flight."""
+    values = checked(given, declared)
+    for name in values:
+        if not declared[name].live:
+            raise InputError(f"{name} cannot change in flight; set it in the scenario or the vehicle file")
+    return values
+
+
+def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for place, entries in craft.given.items():
+        with at(place):
+            given |= checked(entries, declared, KEYS if place == "--set" else ())
+    defaults = {name: parameter.default for name, parameter in declared.items()}
+    values = {**defaults, **airframe.estimates(given), **given}
+    _check_can_hover(values)
+    derived = {
+        name: min(max(value, declared[name].low), declared[name].high) for name, value in tuning.derive(values).items()
+    }
+    values = checked({**values, **derived, **given}, declared)
+    _check_start(craft, values["radius"])
+    return values
+
+
+def _check_can_hover(values: Mapping[str, Any]) -> None:
+    usable = _MOST_HOVER_SHARE * values["MPC_THR_MAX"]
+    if airframe.hover_share(values) > usable:
+        thrust = 4.0 * values["max_thrust"] * values["MPC_THR_MAX"]
+        raise InputError(
+            f"the vehicle is too heavy to hover: it weighs {values['mass'] * values['gravity']:.4g} N and its rotors give "
+            f"{thrust:.4g} N; lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity']:.3g} kg, or raise max_thrust, "
+            "which is for one rotor"
+        )
+
+
+def _check_start(craft: Craft, radius_m: float) -> None:
+    start = craft.scene.start
+    for index, sphere in enumerate(craft.scene.obstacles):
+        if norm(sub(start, sphere.center)) <= sphere.radius + radius_m:
+            raise InputError(
+                f"start {list(start)} is inside obstacles[{index}], counting the vehicle's radius of {radius_m:g} m; move one of them"
+            )

@@ -1,0 +1,86 @@
+"""The verdict on a run, as summary.json and as a line for the terminal."""
+
+import math
+from typing import Any
+
+from flightgraph.bags.codec import spell
+from flightgraph.run import Run
+
+PASSING = ("arrived", "completed")
+BROKEN = "broken"
+
+
+def _vehicle_summary(run: Run, vehicle: str) -> dict[str, Any]:
+    verdicts = run.series.get(run.scenario.path(vehicle, "verdict"))
+    if verdicts is None:
+        return {"outcome": BROKEN, "min_clearance": None}
+    outcome, clearance_m = spell("outcome", verdicts.value.outcome[-1]), float(verdicts.value.min_clearance_m[-1])
+    if outcome == "flying":
+        outcome = "completed" if run.scenario.open_ended else "interrupted"
+    return {"outcome": outcome, "min_clearance": clearance_m if math.isfinite(clearance_m) else None}
+
+
+def _timing(run: Run) -> dict[str, Any]:
+    paced = dict(next((figures for figures in run.health.values() if "wall_time" in figures), {}))
+    wall_s = paced.get("wall_time")
+    if not wall_s:
+        return {"real_time_factor": None}
+    timing: dict[str, Any] = {"real_time_factor": run.sim_time / wall_s, "wall_time": wall_s}
+    if "overruns" in paced:
+        timing["pacing"] = {
+            **{key: int(paced[key]) for key in ("paced_ticks", "overruns")},
+            **{key: paced[key] for key in ("jitter_rms_ms", "jitter_max_ms")},
+        }
+    timing["block_share"] = {
+        name: figures["busy_s"] / wall_s for name, figures in run.health.items() if "busy_s" in figures
+    }
+    return timing
+
+
+def summarise(run: Run, problem: str | None = None) -> dict[str, Any]:
+    """`problem` says what broke the run, if anything did. A fleet's outcome is its first failure."""
+    vehicles = {craft.name: _vehicle_summary(run, craft.name) for craft in run.scenario.crafts}
+    outcomes = [each["outcome"] for each in vehicles.values()]
+    outcome = next((each for each in outcomes if each not in PASSING), min(outcomes))
+    if problem or not run.complete:
+        outcome, problem = BROKEN, problem or "the recording ends before the flight did"
+    clearances = [each["min_clearance"] for each in vehicles.values() if each["min_clearance"] is not None]
+    return {
+        "scenario": run.scenario.name,
+        "seed": run.scenario.seed,
+        "passed": outcome in PASSING,
+        "outcome": outcome,
+        **({"reason": problem} if problem else {}),
+        "cut_short": not run.complete,
+        "sim_time": run.sim_time,
+        "min_clearance": min(clearances, default=None),
+        **({"vehicles": vehicles} if "" not in vehicles else {}),
+        **_timing(run),
+    }
+
+
+def exit_status(summary: dict[str, Any]) -> int:
+    return 0 if summary["passed"] else 3 if summary["outcome"] == BROKEN else 1
+
+
+def verdict_text(summary: dict[str, Any]) -> str:
+    parts = [
+        f"{'PASSED' if summary['passed'] else 'FAILED'}: {summary['scenario']}: {summary['outcome']} after {summary['sim_time']:.2f} s"
+    ]
+    if summary["min_clearance"] is not None:
+        parts.append(f"least clearance {summary['min_clearance']:.2f} m")
+    if summary["real_time_factor"]:
+        parts.append(f"{summary['real_time_factor']:.1f}× real time")
+    lines = [", ".join(parts)]
+    lines += [f"  {name}: {each['outcome']}" for name, each in summary.get("vehicles", {}).items()]
+    if "reason" in summary:
+        lines.append(f"  {summary['reason']}")
+    if "pacing" in summary:
+        pacing = summary["pacing"]
+        busiest = sorted(summary["block_share"].items(), key=lambda share: -share[1])
+        lines += [
+            f"  pacing: jitter {pacing['jitter_rms_ms']:.2f} ms rms and {pacing['jitter_max_ms']:.2f} ms at most, "
+            f"{pacing['overruns']} overruns in {pacing['paced_ticks']} ticks",
+            "  share of the tick: " + ", ".join(f"{name} {share:.1%}" for name, share in busiest[:16]),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,116 @@
+"""The quadrotor's blocks, and the topic on each port. Everything else reads these two tables."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from drone_control import allocation, attitude, mission, modes, rate, velocity
+from drone_vff import field, referee
+from flight_core import imu
+from flight_core.block import Block
+from flight_core.scene import Wind
+from flightgraph.scenario.load import Craft
+from quad_plant import esc, plant, state_source, wind
+
+WORLD, BODY = "map", "base_link"
+EVENTS = "gateway/events"
+
+TOPICS = {
+    EVENTS: (WORLD, "Parameter changes, commands, resets and the end, each at its tick"),
+    "setpoint/pilot": (WORLD, "Steering from outside; no point when there is none"),
+    "wind": (WORLD, "Air velocity, m/s"),
+    "ground_truth/odom": (WORLD, "True state"),
+    "ground_truth/imu": (BODY, "True body rates and specific force"),
+    "ground_truth/rotors": (BODY, "True rotor speeds, rad/s"),
+    "battery": (BODY, "Voltage and remaining share"),
+    "imu": (BODY, "Gyro and accelerometer"),
+    "odom": (WORLD, "Sensed state"),
+    "mission/task": (WORLD, "The present step: keys `action` and `steps_left`"),
+    "mission/goal": (WORLD, "Its target position"),
+    "route/subgoal": (WORLD, "Where on the route to head for; no point without a route"),
+    "setpoint/guidance": (WORLD, "The field's velocity, or the goal on arrival"),
+    "guidance/force": (WORLD, "The field's total force, N"),
+    "mode": (WORLD, "Who flies: key `mode`"),
+    "setpoint/selected": (WORLD, "The chosen source, with the position loop closed"),
+    "setpoint/safe": (WORLD, "The same after the safety filter"),
+    "setpoint/attitude": (WORLD, "Wanted attitude"),
+    "setpoint/thrust": (BODY, "Wanted thrust, as a share of the most"),
+    "setpoint/rates": (BODY, "Wanted body rates, rad/s"),
+    "setpoint/wrench": (BODY, "Thrust and torque asked for, N and N m"),
+    "allocation/unallocated": (BODY, "The part of them that the rotors cannot give"),
+    "allocation/rotors": (BODY, "Commanded rotor speeds, rad/s"),
+    "esc/rotors": (BODY, "The same as the motors get them"),
+    "verdict": (WORLD, "Keys `outcome` and `min_clearance_m`"),
+}
+"""Each topic's frame and meaning."""
+
+
+class Wire(NamedTuple):
+    block: Block
+    topics: dict[str, str]
+    """By port. An input whose topic has no producer reads the unset sample."""
+    delayed: tuple[str, ...] = ()
+    """Inputs that close a loop, and so read the newest sample before this tick."""
+    used: Callable[[Craft], bool] = lambda craft: True
+
+
+def _routed(craft: Craft) -> bool:
+    return craft.guidance == "route"
+
+
+def _bare(craft: Craft) -> bool:
+    return craft.guidance == "field"
+
+
+_TRUTH = {"truth": "ground_truth/odom"}
+_STATE = {"state": "odom"}
+_MISSION = {"task": "mission/task", "goal": "mission/goal"}
+_GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
+_VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
+_WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
+
+QUADROTOR = (
+    Wire(wind.BLOCK, {"wind": "wind"}, used=lambda craft: craft.scene.wind != Wind()),
+    Wire(
+        plant.BLOCK,
+        {
+            "command": "esc/rotors",
+            "wind": "wind",
+            "odometry": "ground_truth/odom",
+            "imu": "ground_truth/imu",
+            "rotors": "ground_truth/rotors",
+            "battery": "battery",
+        },
+        delayed=("command", "wind"),
+    ),
+    Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
+    Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
+    Wire(mission.BLOCK, {**_STATE, **_MISSION, "mode": "mode"}, delayed=("mode",)),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}),
+    Wire(
+        modes.BLOCK,
+        {
+            **_STATE,
+            **_MISSION,
+            "guidance": "setpoint/guidance",
+            "pilot": "setpoint/pilot",
+            "setpoint": "setpoint/selected",
+            "status": "mode",
+        },
+    ),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}),
+    Wire(
+        attitude.BLOCK,
+        {**_STATE, "attitude": "setpoint/attitude", "setpoint": "setpoint/selected", "rates": "setpoint/rates"},
+    ),
+    Wire(
+        rate.BLOCK,
+        {**_WRENCH, "imu": "imu", "rates": "setpoint/rates", "thrust": "setpoint/thrust"},
+        delayed=("unallocated",),
+    ),
+    Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
+    Wire(esc.BLOCK, {"command": "allocation/rotors", "output": "esc/rotors"}),
+    Wire(referee.BLOCK, {**_TRUTH, **_MISSION, "mode": "mode", "verdict": "verdict"}),
+)
+
+GATEWAY_TOPICS = {"state": "odom", "verdict": "verdict", "pilot": "setpoint/pilot"}
+"""The gateway has these ports once for each vehicle. It reads its inputs delayed."""

@@ -1,0 +1,1 @@
+"""The simulated quadrotor and its surroundings."""

@@ -1,0 +1,76 @@
+"""Speed controllers: the command is held at the update rate, delayed and quantised.
+
+A latency that is not a whole number of updates gives the mean of the delayed command over the
+update. An invalid command is replaced by the last valid one until the timeout, then by a stop.
+"""
+
+from typing import NamedTuple
+
+from flight_core import airframe
+from flight_core.block import Block, Setup
+from flight_core.filters import latency
+from flight_core.parameters import Parameter, fixed
+from flight_core.rotors import STOPPED, add_scaled4, clip4, each, finite4, scale4
+from flight_core.scalar import kernel, maximum, nearest_integer, where
+from flight_core.signals import Rotors
+
+PARAMETERS = (
+    Parameter("ESC_STEPS", 2000, "", 0, 1 << 20, "Steps from stopped to full speed, as in DShot; 0 is continuous"),
+    fixed("ESC_LATENCY", 1e-3, "s", 0.0, 0.1, "Time from command to motor (estimate)"),
+    Parameter("ESC_TIMEOUT", 0.5, "s", 0.0, 10.0, "How long the last valid command is kept"),
+)
+
+
+class Params(NamedTuple):
+    max_speed: float
+    steps: float
+    latency_fraction: float
+    timeout_s: float
+    dt: float
+
+
+class State(NamedTuple):
+    line: tuple[Rotors, ...]
+    silent_s: float
+
+
+class Inputs(NamedTuple):
+    command: Rotors
+
+
+class Outputs(NamedTuple):
+    output: Rotors
+
+
+@kernel
+def _quantise(params: Params, speeds: Rotors) -> Rotors:
+    quantum = params.max_speed / maximum(params.steps, 1.0)
+    n = scale4(speeds, 1.0 / quantum)
+    counts = Rotors(nearest_integer(n[0]), nearest_integer(n[1]), nearest_integer(n[2]), nearest_integer(n[3]))
+    return where(params.steps > 0.0, scale4(counts, quantum), speeds)
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    valid = finite4(inputs.command)
+    silent_s = where(valid, 0.0, state.silent_s + params.dt)
+    kept = where(silent_s > params.timeout_s, STOPPED, state.line[0])
+    line = (where(valid, clip4(inputs.command, params.max_speed), kept),) + state.line[:-1]
+    late = add_scaled4(line[-2], add_scaled4(line[-1], line[-2], -1.0), params.latency_fraction)
+    return State(line, silent_s), Outputs(_quantise(params, late))
+
+
+def configure(setup: Setup) -> Params:
+    values = setup.values
+    fraction = latency(values["ESC_LATENCY"], setup.dt).fraction
+    return Params(
+        airframe.max_rotor_speed(values), float(values["ESC_STEPS"]), fraction, values["ESC_TIMEOUT"], setup.dt
+    )
+
+
+def initial(setup: Setup) -> State:
+    speed = 0.0 if setup.scene.starts_landed else airframe.hover_rotor_speed(setup.values)
+    return State((each(speed),) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0)
+
+
+BLOCK = Block("esc", "esc_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)

@@ -1,0 +1,112 @@
+"""The model as a block: it sub-steps from one sample to the next and checks the invariants.
+
+A command or wind that is not finite is replaced by the last one that was. On a violation the
+block keeps the state and inputs of the step that failed, and its outputs are invalid.
+"""
+
+from typing import NamedTuple
+
+from flight_core import airframe
+from flight_core.block import Block, Setup
+from flight_core.errors import InputError
+from flight_core.quaternion import LEVEL, NO_ROTATION, unrotate
+from flight_core.rotors import each, finite4, sum4
+from flight_core.scalar import kernel, single, sqrt, where
+from flight_core.signals import Battery, Imu, Odometry, Rotors
+from flight_core.vector import NO_VECTOR, UP, ZERO, Vec3, all_finite, scale
+from quad_plant import model
+from quad_plant.invariants import EPSILON, violation
+
+_NO_ODOMETRY = Odometry(NO_VECTOR, NO_ROTATION, NO_VECTOR, NO_VECTOR)
+
+
+class Params(NamedTuple):
+    quad: model.Quadrotor
+    dt: float
+    substeps: int
+    full_voltage: float
+
+
+class State(NamedTuple):
+    body: model.State
+    command: Rotors
+    wind: Vec3
+    started: float
+    violation: float
+
+
+class Inputs(NamedTuple):
+    command: Rotors
+    wind: Vec3
+
+
+class Outputs(NamedTuple):
+    odometry: Odometry
+    imu: Imu
+    rotors: Rotors
+    battery: Battery
+
+
+@kernel
+def _observe(params: Params, state: State) -> Outputs:
+    quad, x = params.quad, state.body.motion
+    airborne = scale(model.body_force(quad, x, sum4(model.thrusts(quad, x)), state.wind), 1.0 / quad.mass)
+    resting = unrotate(x.q_world_body, scale(UP, quad.gravity))
+    odometry = Odometry(x.p_world, x.q_world_body, unrotate(x.q_world_body, x.v_world), x.w_body)
+    imu = Imu(x.w_body, where(state.body.on_ground > 0.0, resting, airborne))
+    # Thrust goes with the square of voltage.
+    voltage = params.full_voltage * sqrt(model.sag_factor(quad, x.energy))
+    sound = state.violation == 0.0
+    return Outputs(
+        where(sound, odometry, _NO_ODOMETRY),
+        where(sound, imu, Imu(NO_VECTOR, NO_VECTOR)),
+        x.rotor_speeds,
+        Battery(single(voltage), single(1.0 - model.battery_used(quad, x.energy))),
+    )
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    body, code = state.body, state.violation
+    command = where(finite4(inputs.command) & (code == 0.0), inputs.command, state.command)
+    wind = where(all_finite(inputs.wind) & (code == 0.0), inputs.wind, state.wind)
+    for _ in range(params.substeps):
+        stepped = model.step(params.quad, body, command, wind, params.dt)
+        moves = (state.started > 0.0) & (code == 0.0)
+        code = where(moves, violation(params.quad, stepped.motion, EPSILON), code)
+        body = where(moves & (code == 0.0), stepped, body)
+    state = State(body, command, wind, 1.0, code)
+    return state, _observe(params, state)
+
+
+def configure(setup: Setup) -> Params:
+    quad, physics_hz = model.quadrotor(setup.values), setup.values["physics_hz"]
+    sample_hz = round(1.0 / setup.dt)
+    if physics_hz % sample_hz:
+        raise InputError(
+            f"physics_hz ({physics_hz}) must be a multiple of {sample_hz}, the least common multiple of "
+            "imu_hz, esc_hz, attitude_hz and position_hz"
+        )
+    longest_s = min(model.LONGEST_STEP_S, quad.tau)
+    if 1.0 / physics_hz > longest_s:
+        raise InputError(f"physics_hz ({physics_hz}) must be at least {1.0 / longest_s:g} for this motor_time_constant")
+    return Params(quad, 1.0 / physics_hz, physics_hz // sample_hz, setup.values["battery_voltage"])
+
+
+def initial(setup: Setup) -> State:
+    landed = setup.scene.starts_landed
+    speeds = each(0.0 if landed else airframe.hover_rotor_speed(setup.values))
+    motion = model.Motion(setup.scene.start, ZERO, LEVEL, ZERO, speeds, 0.0)
+    return State(model.State(motion, float(landed)), speeds, ZERO, 0.0, 0.0)
+
+
+BLOCK = Block(
+    "plant",
+    ("imu_hz", "esc_hz", "attitude_hz", "position_hz"),
+    Inputs,
+    Outputs,
+    step,
+    airframe.AIRFRAME + airframe.RATES,
+    configure,
+    initial,
+)

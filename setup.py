@@ -1,0 +1,30 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+SHARE = "share/flightgraph"
+SHIPPED = [path for folder in ("config", "launch", "examples") for path in sorted(Path(folder).rglob("*.*"))]
+
+setup(
+    name="flightgraph",
+    version="0.1.0",
+    description="Simulated flight, one ROS 2 node for each block, with the same bits on the graph and in replay",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["flight_core*", "quad_plant*", "drone_*", "flightgraph*"]),
+    package_data={"": ["*.html", "*.css", "*.js", "*.xml"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/flightgraph"]),
+        (SHARE, ["package.xml"]),
+        ("lib/flightgraph", [str(path) for path in sorted(Path("libexec").iterdir())]),
+        *((f"{SHARE}/{path.parent}", [str(path)]) for path in SHIPPED if path.suffix != ".pyc"),
+    ],
+    entry_points={"console_scripts": ["flightgraph = flightgraph.cli:main"]},
+    install_requires=["numpy>=1.26", "scipy>=1.11", "PyYAML>=6", "tqdm", "plotly>=5.15", "rosbags>=0.11,<0.12", "mcap"],
+    extras_require={
+        "standalone": ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"],
+        "foxglove": ["foxglove-sdk"],
+        "test": ["pytest>=7.4,<8.4", "hypothesis", "numba", "transforms3d", "playwright", "psutil", "foxglove-sdk"],
+        "lint": ["ruff", "mypy", "import-linter", "types-PyYAML", "types-tqdm"],
+    },
+)

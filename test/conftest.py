@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside reference data."""
+    if not Path(os.environ.get("FLIGHTGRAPH_DATA", "/nonexistent")).is_dir():
+        pytest.skip("FLIGHTGRAPH_DATA does not name the folder of reference data")
+    return Path(os.environ["FLIGHTGRAPH_DATA"]).resolve()
