@@ -1,0 +1,44 @@
+"""A flight's report: its verdict, every panel that has something to show, and playback."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from flight_core.vector import norm
+from flightgraph.report.page import Banner, asset, write_page
+from flightgraph.report.registry import sections
+from flightgraph.report.view import TRUTH, View
+from flightgraph.run import Run
+from flightgraph.summary import summarise
+
+
+def _banner(run: Run, views: Sequence[View]) -> Banner:
+    summary = run.summary or summarise(run)
+    speeds = np.concatenate([[], *(norm(view[TRUTH].value.linear) for view in views if TRUTH in view)])
+    speeds = speeds[np.isfinite(speeds)]
+    figures = (
+        ("Flight time", "{:.2f} s", summary["sim_time"]),
+        ("Least clearance", "{:.2f} m", summary["min_clearance"]),
+        ("Top speed", "{:.3g} m/s", speeds.max().round(2) if speeds.size else None),
+        ("Real-time factor", "{:.1f}×", summary["real_time_factor"]),
+        ("Vehicle", "{}", ", ".join(dict.fromkeys(view.craft.model for view in views))),
+        ("Seed", "{}", summary["seed"]),
+    )
+    return Banner(
+        summary["passed"],
+        summary["outcome"].replace("_", " "),
+        summary.get("reason", ""),
+        ["cut short"] if summary["cut_short"] else [],
+        [(name, form.format(value)) for name, form, value in figures if value is not None],
+    )
+
+
+def write_report(run: Run, path: Path) -> None:
+    views = [View(run, craft) for craft in run.scenario.crafts]
+    with np.errstate(invalid="ignore", over="ignore"):  # A flight that diverged still gets its report.
+        banner, drawn = _banner(run, views), list(sections(views))
+    flight = json.dumps({"duration": run.sim_time, "controls": asset("playback.html")})
+    scripts = [f"const flight = {flight};", *map(asset, ("playback.js", "scene.js", "vehicles.js"))]
+    write_page(path, run.scenario.name, banner, drawn, scripts, asset("playback.css"))

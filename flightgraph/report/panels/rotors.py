@@ -1,0 +1,39 @@
+"""Rotor speeds, and what saturation left unmade."""
+
+import numpy as np
+
+from flight_core.airframe import max_rotor_speed
+from flight_core.vector import norm
+from flightgraph.report.page import Section
+from flightgraph.report.plots import GREY, PALETTE, Row, limit, line, time_chart
+from flightgraph.report.registry import panel
+from flightgraph.report.view import View
+
+_AT_LIMIT = 0.999
+
+
+@panel(order=40, needs=["ground_truth/rotors", "allocation/rotors", "allocation/unallocated"])
+def rotors(view: View) -> Section:
+    most = max_rotor_speed(view.values)
+    time, speeds = view["ground_truth/rotors"]
+    lines = [
+        line(name.replace("_", " "), time, speed, colour, width=1)
+        for (name, speed), colour in zip(speeds._asdict().items(), PALETTE, strict=False)
+    ]
+    short_time, short = view["allocation/unallocated"]
+    rows = [
+        Row("speed, rad/s", [*lines, limit("limit", time, most)]),
+        # Rounding keeps the mixer's last bits from filling the axis.
+        *(
+            Row(title, [{**line("unallocated", short_time, np.round(values, 6), GREY), "showlegend": False}])
+            for title, values in (("thrust, N", short.force.z), ("torque, N m", norm(short.torque)))
+        ),
+    ]
+    commands = np.array(view["allocation/rotors"].value)
+    full = (commands >= _AT_LIMIT * most).any(axis=0).mean()
+    stopped = ((commands == 0.0).any(axis=0) & (commands > 0.0).any(axis=0)).mean()
+    note = (
+        f"A rotor was asked for full speed in {full:.1%} of samples, and to stop while others ran in {stopped:.1%}. "
+        "Grey is the thrust and torque that the rotors could not give."
+    )
+    return Section("Rotors and saturation", [time_chart(rows)], note)

@@ -1,0 +1,132 @@
+"""What happened when: modes, tasks, the safety filter, events and verdicts."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from flight_core.signals import Event
+from flight_core.status import NAMES
+from flight_core.vector import norm, sub
+from flightgraph.report.page import Section, Table, label
+from flightgraph.report.panels.loops import SAFE, SELECTED
+from flightgraph.report.plots import BLUE, GREEN, ORANGE, RED, Row, Trace, time_chart
+from flightgraph.report.registry import panel
+from flightgraph.report.view import View, pick
+from flightgraph.summary import PASSING
+
+T = TypeVar("T")
+
+MOST_ENTRIES = 640
+"""Of the table and of each lane, shared by a fleet."""
+_MOST_CHARACTERS = 200
+_INTERVENTION_M_S = 0.01
+_TINTS = ("#dfe4ea", "#c9ead9", "#e3d7f5", "#c6def7", "#fbdcb4", "#f6ecb5", "#c4ebf0", "#f9c9c9", "#e9c4d6")
+_STATE_NAMES = list(dict.fromkeys(NAMES["mode"] + NAMES["action"]))
+
+
+class _Entry(NamedTuple):
+    time_s: float
+    kind: str
+    text: str
+
+
+def _ends(entries: list[T], most: int) -> list[T]:
+    return entries if len(entries) <= most else entries[: most // 2] + entries[-(most // 2) :]
+
+
+def _describe(event: Event) -> str:
+    text = "; ".join(filter(None, [event.message, ", ".join(f"{key} = {value}" for key, value in event.values)]))
+    return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…"
+
+
+def _interventions(view: View) -> np.ndarray:
+    """The start and end of each span in which the filter changed the velocity setpoint."""
+    selected, safe = view[SELECTED], view[SAFE]
+    time, before, after = np.intersect1d(selected.time, safe.time, return_indices=True)
+    change = norm(sub(pick(safe.value.velocity, after), pick(selected.value.velocity, before)))
+    edges = np.flatnonzero(np.diff(change > _INTERVENTION_M_S, prepend=False, append=False))
+    spans: np.ndarray = np.append(time, view.run.sim_time)[edges].reshape(-1, 2)
+    return spans
+
+
+def _bars(lane: int, spans: np.ndarray, names: str | list[str], colours: str | list[str]) -> Trace:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": "",
+        "y": np.full(len(spans), lane),
+        "base": spans[:, 0],
+        "x": spans[:, 1] - spans[:, 0],
+        "width": 0.72,
+        "text": names,
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "marker": {"color": colours},
+        "hovertemplate": "%{text} from %{base:.2f} s",
+    }
+
+
+def _states(lane: int, changes: list[tuple[float, str]], end_s: float, most: int) -> Trace:
+    times = [at for at, _ in changes] + [end_s]
+    kept = _ends(list(range(len(changes))), most)
+    names = [changes[i][1] for i in kept]
+    tints = [_TINTS[_STATE_NAMES.index(name) % len(_TINTS)] if name in _STATE_NAMES else _TINTS[0] for name in names]
+    bars = _bars(lane, np.array([times[i : i + 2] for i in kept]), names, tints)
+    return {**bars, "marker": {"color": tints, "line": {"color": "white", "width": 1}}}
+
+
+def _marks(lane: int, entries: list[_Entry], colours: str | list[str]) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "",
+        "x": np.array([entry.time_s for entry in entries]),
+        "y": np.full(len(entries), lane),
+        "text": [label(f"{entry.kind} {entry.text}") for entry in entries],
+        "marker": {"symbol": "diamond", "size": 11, "color": colours},
+        "hovertemplate": "%{x:.2f} s: %{text}",
+    }
+
+
+@panel(order=50)
+def timeline(view: View) -> Section | None:
+    most, end_s = view.share(MOST_ENTRIES), view.run.sim_time
+    lanes: dict[str, Trace] = {}
+    entries, notes = [], []
+    for lane, topic, field in (("task", "mission/task", "action"), ("mode", "mode", "mode")):
+        if changes := view.changes(topic, field):
+            lanes[lane] = _states(len(lanes), changes, end_s, most)
+            entries += [_Entry(at, lane, name) for at, name in changes]
+    if SELECTED in view and SAFE in view:
+        spans = _interventions(view)
+        lanes["safety filter"] = {**_bars(len(lanes), spans, "intervened", ORANGE), "textposition": "none"}
+        notes.append(f"The safety filter changed the setpoint for {np.diff(spans).sum():.2f} s in all.")
+    events = [_Entry(at, event.name, _describe(event)) for at, event in view.events if event.name != "end"]
+    if events:
+        lanes["events"] = _marks(len(lanes), _ends(events, most), BLUE)
+    verdicts = [_Entry(at, "verdict", outcome) for at, outcome in view.verdicts]
+    if shown := _ends(verdicts, most):
+        lanes["verdict"] = _marks(len(lanes), shown, [GREEN if each.text in PASSING else RED for each in shown])
+    if not lanes:
+        return None
+
+    entries = sorted(events + entries + verdicts, key=lambda entry: entry.time_s)
+    if len(entries) > most:
+        notes.append(f"Of {len(entries):,} entries, the first and last {most // 2} are listed; the bag has them all.")
+    axis = {
+        "tickvals": list(range(len(lanes))),
+        "ticktext": list(lanes),
+        "range": [len(lanes) - 0.5, -0.5],
+        "zeroline": False,
+    }
+    chart = time_chart(
+        [Row("", list(lanes.values()), axis)],
+        80 + 34 * len(lanes),
+        showlegend=False,
+        hovermode="closest",
+        barmode="overlay",
+        uniformtext={"mode": "hide", "minsize": 11},
+    )
+    rows = [(f"{entry.time_s:.2f}", entry.kind, entry.text) for entry in _ends(entries, most)]
+    return Section("Timeline", [chart, Table(("Time, s", "What", "Detail"), rows)], " ".join(notes), wide=True)

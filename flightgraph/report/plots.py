@@ -1,0 +1,73 @@
+"""Charts against flight time. They share their zoom, and a cursor that follows playback."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flightgraph.report.page import Chart, label
+
+Trace = dict[str, Any]
+
+BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#1565c0", "#ef7c00", "#17916b", "#8e4ec6", "#c62828", "#8794a1"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, "#d6409f", "#0c9fb8", "#8a6d3b", "#6b8e00")
+_ROW_GAP = 0.06
+
+
+class Row(NamedTuple):
+    title: str
+    traces: Sequence[Trace]
+    axis: dict[str, Any] | None = None
+    """More of Plotly's settings for the y axis."""
+
+
+def line(name: str, time: Any, values: Any, colour: str = BLUE, **style: Any) -> Trace:
+    """`style` is more of Plotly's settings for the line. NaN leaves a gap."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": label(name),
+        "x": np.asarray(time),
+        "y": np.asarray(values),
+        "line": {"color": colour, "width": 1.5, **style},
+    }
+
+
+def limit(name: str, time: np.ndarray, value: float) -> Trace:
+    return {**line(name, time[[0, -1]], [value, value], RED, dash="dash", width=1), "hoverinfo": "skip"}
+
+
+def time_chart(rows: Sequence[Row], height_px: int = 400, **settings: Any) -> Chart:
+    """Rows above one time axis. Traces with one name share a legend entry, and those never set are dropped."""
+    layout: dict[str, Any] = {
+        "margin": {"l": 84, "r": 14, "t": 34, "b": 40},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "showlegend": True,
+        "hovermode": "x",
+        "xaxis": {
+            "title": {"text": "time, s"},
+            "anchor": "free",
+            "position": 0,
+            "zeroline": False,
+            "hoverformat": ".2f",
+        },
+        **settings,
+    }
+    data, named = [], set()
+    pitch = (1.0 + _ROW_GAP) / len(rows)
+    for index, row in enumerate(rows):
+        suffix, top = str(index + 1) if index else "", 1.0 - index * pitch
+        layout[f"yaxis{suffix}"] = {
+            "title": {"text": label(row.title)},
+            "domain": [max(top - pitch + _ROW_GAP, 0.0), top],
+            "hoverformat": ".3f",
+            "exponentformat": "e",
+            "fixedrange": True,
+            **(row.axis or {}),
+        }
+        for trace in row.traces:
+            if np.isfinite(trace["y"]).any():
+                name = trace["name"]
+                data.append({"yaxis": f"y{suffix}", "legendgroup": name, "showlegend": name not in named, **trace})
+                named.add(name)
+    return Chart({"data": data, "layout": layout}, height_px, "time")

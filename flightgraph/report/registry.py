@@ -1,0 +1,46 @@
+"""Panels register themselves here, and every module of `panels/` is imported to let them."""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from typing import Any, TypeVar
+
+from flightgraph.report import panels
+from flightgraph.report.page import Section
+from flightgraph.report.view import View
+
+RunPanel = TypeVar("RunPanel", bound=Callable[[Sequence[View]], Section | None])
+VehiclePanel = TypeVar("VehiclePanel", bound=Callable[[View], Section | None])
+
+_PANELS: list[tuple[int, Callable[[Sequence[View]], list[Any]]]] = []
+
+
+def panel(order: int, needs: Sequence[str] = ()) -> Callable[[VehiclePanel], VehiclePanel]:
+    """Called for each vehicle that has all the topics in `needs`. Lower orders come first; None is left out."""
+
+    def register(draw: VehiclePanel) -> VehiclePanel:
+        def for_each(views: Sequence[View]) -> list[Section]:
+            drawn = [(view, draw(view)) for view in views if all(topic in view for topic in needs)]
+            return [section._replace(tab=view.craft.name) for view, section in drawn if section]
+
+        _PANELS.append((order, for_each))
+        return draw
+
+    return register
+
+
+def run_panel(order: int) -> Callable[[RunPanel], RunPanel]:
+    """Called once, with every vehicle."""
+
+    def register(draw: RunPanel) -> RunPanel:
+        _PANELS.append((order, lambda views: [draw(views)]))
+        return draw
+
+    return register
+
+
+def sections(views: Sequence[View]) -> Iterator[Section]:
+    for module in pkgutil.iter_modules(panels.__path__):
+        import_module(f"{panels.__name__}.{module.name}")
+    for _, draw in sorted(_PANELS, key=lambda entry: entry[0]):
+        yield from filter(None, draw(views))

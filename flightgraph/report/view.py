@@ -1,0 +1,108 @@
+"""One vehicle's part of a run, as panels read it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drone_vff.obstacles import obstacle_table
+from flight_core import airframe
+from flight_core.scene import Sphere
+from flight_core.signals import Event
+from flight_core.table import leaves, rebuild
+from flight_core.vector import Vec3, norm, sub
+from flightgraph.bags.codec import spell
+from flightgraph.run import Run, Series
+from flightgraph.scenario.load import Craft
+
+TRUTH = "ground_truth/odom"
+MOST_SAMPLES = 8000
+"""Of one topic, shared by a fleet. This bounds the size of the file."""
+_STRETCH = 32
+
+
+def pick(table: Any, rows: Any) -> Any:
+    """The table of those rows, given as any NumPy index."""
+    return rebuild(table, (column[rows] for column in leaves(table)))
+
+
+class Clearance(NamedTuple):
+    """At each true sample, the gap from the bounding sphere to the nearest obstacle, and that obstacle's row."""
+
+    time: np.ndarray
+    gap_m: np.ndarray
+    nearest: np.ndarray
+
+
+def _gaps(obstacles: Sphere, point: Vec3) -> Any:
+    return norm(sub(obstacles.center, point)) - obstacles.radius
+
+
+def _nearest(obstacles: Sphere, stretch: Vec3) -> np.ndarray:
+    """Within r of a point, the nearest surface is at most 2 r further from that point than its own nearest."""
+    middle = pick(stretch, len(np.asarray(stretch.x)) // 2)
+    gaps = _gaps(obstacles, middle)
+    rows = np.flatnonzero(~(gaps > gaps.min() + 2.0 * np.max(norm(sub(stretch, middle)))))
+    nearest: np.ndarray = rows[_gaps(pick(obstacles, rows), pick(stretch, np.s_[:, None])).argmin(axis=1)]
+    return nearest
+
+
+@dataclass
+class View:
+    run: Run
+    craft: Craft
+
+    def __contains__(self, topic: str) -> bool:
+        return self.run.scenario.path(self.craft.name, topic) in self.run.series
+
+    def __getitem__(self, topic: str) -> Series:
+        """By its name in the wiring table. Thinned evenly to this vehicle's share, with its last sample."""
+        series = self._whole(topic)
+        count = len(series.time)
+        stride = math.ceil(count / self.share(MOST_SAMPLES))
+        rows = np.append(np.arange(0, count - 1, stride), count - 1)
+        return Series(series.time[rows], pick(series.value, rows))
+
+    def _whole(self, topic: str) -> Series:
+        return self.run.series[self.run.scenario.path(self.craft.name, topic)]
+
+    def share(self, total: int) -> int:
+        return total // len(self.run.scenario.crafts)
+
+    def changes(self, topic: str, field: str) -> list[tuple[float, str]]:
+        """When a status changed, and the name that its field then had."""
+        if topic not in self:
+            return []
+        time, status = self._whole(topic)
+        columns = np.nan_to_num(leaves(status))
+        changed = np.append(True, np.diff(columns).any(axis=0))
+        numbers = getattr(status, field)[changed]
+        return [(at, spell(field, number)) for at, number in zip(time[changed].tolist(), numbers, strict=True)]
+
+    @cached_property
+    def verdicts(self) -> list[tuple[float, str]]:
+        """Each outcome, when it was first given. There can be several, as a reset clears one."""
+        changes = self.changes("verdict", "outcome")
+        before = ["", *(outcome for _, outcome in changes)]
+        return [change for change, last in zip(changes, before, strict=False) if change[1] not in (last, "flying")]
+
+    @cached_property
+    def events(self) -> list[tuple[float, Event]]:
+        return [(at, event) for at, event in self.run.events if event.vehicle in ("", self.craft.name)]
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """The vehicle's constants, and the parameters that the scenario gives; a run's folder gives them all."""
+        given = {name: value for place in self.craft.given.values() for name, value in place.items()}
+        return {**{each.name: each.default for each in airframe.AIRFRAME}, **airframe.estimates(given), **given}
+
+    @cached_property
+    def clearance(self) -> Clearance | None:
+        if not self.craft.scene.obstacles or TRUTH not in self:
+            return None
+        obstacles, (time, truth) = obstacle_table(self.craft.scene.obstacles), self[TRUTH]
+        stretches = (pick(truth.position, np.s_[first : first + _STRETCH]) for first in range(0, len(time), _STRETCH))
+        nearest = np.concatenate([_nearest(obstacles, stretch) for stretch in stretches])
+        return Clearance(time, _gaps(pick(obstacles, nearest), truth.position) - self.values["radius"], nearest)
