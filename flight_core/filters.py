@@ -37,7 +37,7 @@ class BiquadState(NamedTuple):
 
 def butterworth(cutoff_hz: float, dt: float) -> Biquad:
     """Second-order low-pass. As in PX4, it is bypassed at 0 Hz and from the Nyquist frequency up."""
-    if not 0.0 < cutoff_hz * dt < 0.5:
+    if not 0.0 < cutoff_hz * dt < 0.5 - 1e-12:  # dt is rounded, so Nyquist itself may come out just under ½.
         return Biquad(1.0, 0.0, 0.0, 0.0, 0.0)
     k = math.tan(math.pi * max(cutoff_hz * dt, 0.001))
     c = 1.0 + math.sqrt(2.0) * k + k * k

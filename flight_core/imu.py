@@ -81,7 +81,7 @@ def _sense(sensor: Sensor, state: SensorState, truth: Vec3, n: tuple[float, ...]
     bias = where(started, add_scaled(state.bias, drift, sensor.walk), scale(drift, sensor.first_bias))
     raw = add_scaled(add(late, bias), Vec3(n[3], n[4], n[5]), sensor.sigma)
     reading = Vec3(_digitise(sensor, raw.x), _digitise(sensor, raw.y), _digitise(sensor, raw.z))
-    valid = all_finite(truth)
+    valid = all_finite(filtered)  # Also false for a truth so large that it would overflow the filter for good.
     return where(valid, SensorState(1.0, filtered, bias, line), state), where(valid, reading, NO_VECTOR)
 
 

@@ -35,7 +35,7 @@ class Parameter(NamedTuple):
     def _number(self, value: Any, whole: bool) -> float:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not (is_number and self.low <= value <= self.high and (not whole or value == int(value))):
-            allowed = f"a {'whole ' * whole}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
+            allowed = f"a {'whole ' * whole}number from {self.low:.7g} to {self.high:.7g} {self.unit}".rstrip()
             raise InputError(f"{self.name} must be {allowed}, not {reprlib.repr(value)}")
         return int(value) if whole else float(value)
 

@@ -8,6 +8,7 @@ left out because Numba rounds them differently.
 
 import math
 from collections.abc import Callable
+from ctypes import c_float
 from functools import singledispatch
 from typing import Any, TypeVar
 
@@ -48,7 +49,7 @@ def select(condition: Any, a: Any, b: Any) -> Any:
 @select.register
 def _select_elements(condition: np.ndarray, a: Any, b: Any) -> Any:
     if isinstance(a, tuple):
-        return type(a)(*(_select_elements(condition, x, y) for x, y in zip(a, b, strict=True)))
+        return tuple.__new__(type(a), [_select_elements(condition, x, y) for x, y in zip(a, b, strict=True)])
     return np.where(condition, a, b)
 
 
@@ -57,32 +58,41 @@ def anywhere(condition: bool) -> bool:
     return condition if type(condition) is bool else bool(np.any(condition))
 
 
-def _elementary(for_float: Callable[..., float], for_others: Any) -> Callable[..., float]:
-    def function(x: float, *rest: float) -> float:
-        return for_float(x, *rest) if type(x) is float else for_others(x, *rest)  # type: ignore[no-any-return]
+def _elementary(for_float: Callable[[float], float], for_others: Any) -> Callable[[float], float]:
+    """A double takes the C library's function, as it does under Numba: NumPy's own may round differently."""
+
+    def function(x: float) -> float:
+        try:
+            return for_float(x) if isinstance(x, float) else for_others(x)
+        except ValueError:  # Python raises outside the domain, where compiled code gives NaN.
+            return NAN
 
     return function
 
 
-def sqrt(x: float) -> float:
-    return math.sqrt(x) if type(x) is float else np.sqrt(x)  # type: ignore[no-any-return]
-
-
+sqrt = _elementary(math.sqrt, np.sqrt)
 sin = _elementary(math.sin, np.sin)
 cos = _elementary(math.cos, np.cos)
 tanh = _elementary(math.tanh, np.tanh)
-atan2 = _elementary(math.atan2, np.arctan2)
+
+
+def atan2(y: float, x: float) -> float:
+    return math.atan2(y, x) if isinstance(y, float) and isinstance(x, float) else np.arctan2(y, x)
 
 
 def single(x: float) -> float:
     """Round to the nearest float32, as a `float32` message field will."""
-    return float(np.float32(x))
+    if isinstance(x, float):
+        return c_float(x).value
+    return x.astype(np.float32).astype(x.dtype)
 
 
-@kernel
 def nearest_integer(x: float) -> float:
-    """Round half to even, for |x| < 2⁵¹, by pushing the fraction out of a double's mantissa."""
-    return (x + 6755399441055744.0) - 6755399441055744.0
+    """Round half to even. A zero result is positive."""
+    if not isinstance(x, float):
+        return np.rint(x) + 0.0
+    # Adding 1.5 · 2⁵² pushes the fraction out of a double's mantissa, much faster than a call.
+    return (x + 6755399441055744.0) - 6755399441055744.0 if abs(x) < 2.0**51 else float(np.rint(x))
 
 
 @kernel
