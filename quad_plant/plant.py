@@ -9,15 +9,13 @@ from typing import NamedTuple
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError
-from flight_core.quaternion import LEVEL, NO_ROTATION, unrotate
+from flight_core.quaternion import LEVEL, unrotate
 from flight_core.rotors import each, finite4, sum4
 from flight_core.scalar import kernel, single, sqrt, where
-from flight_core.signals import Battery, Imu, Odometry, Rotors
-from flight_core.vector import NO_VECTOR, UP, ZERO, Vec3, all_finite, scale
+from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
+from flight_core.vector import UP, ZERO, Vec3, all_finite, scale
 from quad_plant import model
 from quad_plant.invariants import EPSILON, violation
-
-_NO_ODOMETRY = Odometry(NO_VECTOR, NO_ROTATION, NO_VECTOR, NO_VECTOR)
 
 
 class Params(NamedTuple):
@@ -47,6 +45,9 @@ class Outputs(NamedTuple):
     battery: Battery
 
 
+_INVALID: Outputs = unset(Outputs)
+
+
 @kernel
 def _observe(params: Params, state: State) -> Outputs:
     quad, x = params.quad, state.body.motion
@@ -56,13 +57,8 @@ def _observe(params: Params, state: State) -> Outputs:
     imu = Imu(x.w_body, where(state.body.on_ground > 0.0, resting, airborne))
     # Thrust goes with the square of voltage.
     voltage = params.full_voltage * sqrt(model.sag_factor(quad, x.energy))
-    sound = state.violation == 0.0
-    return Outputs(
-        where(sound, odometry, _NO_ODOMETRY),
-        where(sound, imu, Imu(NO_VECTOR, NO_VECTOR)),
-        x.rotor_speeds,
-        Battery(single(voltage), single(1.0 - model.battery_used(quad, x.energy))),
-    )
+    battery = Battery(single(voltage), single(1.0 - model.battery_used(quad, x.energy)))
+    return where(state.violation == 0.0, Outputs(odometry, imu, x.rotor_speeds, battery), _INVALID)
 
 
 @kernel
