@@ -55,14 +55,19 @@ class Outputs(NamedTuple):
 
 
 @kernel
+def _way_back(u: float, direction: float, upper: float) -> float:
+    """How far to move along the direction to bring one rotor into range. A weak one does not count."""
+    strong = abs(direction) >= 0.2
+    return where(strong, (clip(u, 0.0, upper) - u) / where(strong, direction, 1.0), 0.0)
+
+
+@kernel
 def _relief(u: Rotors, direction: Rotors, upper: float) -> float:
-    """How far to move along the direction to bring saturated rotors back. Weak ones do not count."""
-    lowest, highest = 0.0, 0.0
-    for i in range(4):
-        strong = abs(direction[i]) >= 0.2
-        k = where(strong, (clip(u[i], 0.0, upper) - u[i]) / where(strong, direction[i], 1.0), 0.0)
-        lowest, highest = minimum(lowest, k), maximum(highest, k)
-    return lowest + highest
+    """The furthest way back in each sense, summed. It has no loop, whose accumulator would fix the scalar type."""
+    a, b = _way_back(u[0], direction[0], upper), _way_back(u[1], direction[1], upper)
+    c, d = _way_back(u[2], direction[2], upper), _way_back(u[3], direction[3], upper)
+    lowest, highest = minimum(minimum(a, b), minimum(c, d)), maximum(maximum(a, b), maximum(c, d))
+    return minimum(lowest, 0.0) + maximum(highest, 0.0)
 
 
 @kernel

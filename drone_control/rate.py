@@ -3,8 +3,8 @@
 The derivative passes a Butterworth filter and the yaw torque a first-order one. A torque of 1 is
 the most that the airframe can make about that axis.
 
-While the gyro is invalid the loop gives only its integral. An invalid rate setpoint counts as
-zero. A thrust of zero means motors off: no torque, and the integral is cleared.
+While the gyro is invalid the loop gives only its integral and feed-forward. An invalid rate
+setpoint counts as zero. A thrust of zero means motors off: no torque, and the integral is cleared.
 """
 
 import math
@@ -16,7 +16,7 @@ from flight_core.filters import Biquad, BiquadState, biquad_step, butterworth, s
 from flight_core.parameters import Parameter
 from flight_core.scalar import clip, kernel, maximum, minimum, where
 from flight_core.signals import Imu, Wrench
-from flight_core.vector import ZERO, Vec3, all_finite, limit_axes, scale, sub, times, with_z
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, all_finite, limit_axes, scale, sub, times, with_z
 
 _AXES = ("ROLL", "PITCH", "YAW")
 
@@ -109,13 +109,15 @@ def _shortfall(params: Params, unallocated: Vec3) -> Vec3:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    measured = limit_axes(inputs.imu.angular_velocity, _FASTEST_RAD_S)
+    sensing = all_finite(inputs.imu.angular_velocity)
+    measured = where(sensing, limit_axes(inputs.imu.angular_velocity, _FASTEST_RAD_S), NO_VECTOR)
     wanted = where(all_finite(inputs.rates), limit_axes(inputs.rates, _FASTEST_RAD_S), ZERO)
-    rates = where(all_finite(measured), measured, wanted)
+    rates = where(sensing, measured, wanted)
     change = scale(sub(measured, state.last_gyro), 1.0 / params.dt)
     derivative_filter, acceleration = biquad_step(
         params.derivative_filter, state.derivative_filter, where(all_finite(change), change, ZERO)
     )
+    acceleration = where(sensing, acceleration, ZERO)
 
     short, dt = _shortfall(params, inputs.unallocated.torque), params.dt
     roll_integral, roll = axis_step(params.roll, state.integral.x, rates.x, wanted.x, acceleration.x, short.x, dt)
@@ -151,7 +153,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(ZERO, BiquadState(ZERO, ZERO), 0.0, ZERO)
+    return State(ZERO, BiquadState(ZERO, ZERO), 0.0, NO_VECTOR)
 
 
 BLOCK = Block("rate_controller", "rate_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)

@@ -5,7 +5,8 @@ rate, the nose turns slowly towards the direction of flight.
 
 A setpoint at the attitude or rate level passes through, and the loop restarts from the vehicle's
 own heading afterwards. An inactive setpoint stops the motors. Without a valid state, a velocity
-setpoint gets hover thrust and no attitude.
+setpoint gets hover thrust and no attitude. So does a position without a velocity: the position
+loop is closed before this block.
 """
 
 import math
@@ -17,8 +18,8 @@ from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing_at
 from flight_core.parameters import Parameter
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, yaw_of, z_axis
-from flight_core.scalar import TINY, atan2, clip, is_finite, kernel, maximum, negate, where, wrap_angle
-from flight_core.signals import Odometry, Setpoint, is_active, is_valid, world_velocity
+from flight_core.scalar import TINY, atan2, clip, is_finite, kernel, maximum, where, wrap_angle
+from flight_core.signals import Odometry, Setpoint, at_velocity_level, is_active, is_valid, world_velocity
 from flight_core.vector import (
     ZERO,
     Vec3,
@@ -149,12 +150,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     projected = clip(dot(thrust, z_axis(sensed.orientation)), limits.least, limits.most)
     closed_loop = Outputs(attitude_for(thrust, yaw_rad), with_z(ZERO, projected))
 
-    active, wanted = is_active(setpoint), all_finite(setpoint.velocity)
+    active, wanted = is_active(setpoint), at_velocity_level(setpoint)
     direct = clip(setpoint.acceleration.z * limits.hover / limits.gravity, 0.0, limits.most)
-    collective = where(active, where(wanted | negate(is_finite(direct)), limits.hover, direct), 0.0)
+    collective = where(active, where(wanted, limits.hover, direct), 0.0)
     open_loop = Outputs(where(wanted, NO_ROTATION, setpoint.rotation), with_z(ZERO, collective))
 
-    engaged = wanted & is_valid(sensed) & all_finite(add(integral, thrust))
+    engaged = all_finite(setpoint.velocity) & is_valid(sensed) & all_finite(add(integral, thrust))
     resting = State(where(active, state.integral, ZERO), ZERO, ZERO, 0.0, 0.0)
     return where(engaged, State(integral, velocity, acceleration, yaw_rad, 1.0), resting), where(
         engaged, closed_loop, open_loop
