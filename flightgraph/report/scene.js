@@ -4,7 +4,7 @@
 (() => {
   const TRIANGLES = 50000; // For each group of spheres; more spheres get coarser.
   const FILLED = 0.82 * Math.tan(Math.PI / 8); // Of Plotly's 45° field of view; the rest is for labels.
-  const CAMERAS = { Oblique: [-102, 30], Top: [-90, 89.9], Side: [-90, 2] }; // Azimuth and elevation, degrees.
+  const CAMERAS = { Oblique: [-110, 32], Top: [-90, 89.9], Side: [-90, 2] }; // Azimuth and elevation, degrees.
 
   function mesh({ rows, ...style }) {
     const count = rows.length / 4;

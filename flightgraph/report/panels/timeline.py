@@ -102,18 +102,17 @@ def timeline(view: View) -> Section | None:
         spans = _interventions(view)
         lanes["safety filter"] = {**_bars(len(lanes), spans, "intervened", ORANGE), "textposition": "none"}
         notes.append(f"The safety filter changed the setpoint for {np.diff(spans).sum():.2f} s in all.")
-    events = [_Entry(at, event.name, _describe(event)) for at, event in view.events if event.name != "end"]
-    if events:
-        lanes["events"] = _marks(len(lanes), _ends(events, most), BLUE)
+    happened = [each for each in view.events if each[1].name != "end"]
+    if events := [_Entry(at, event.name, _describe(event)) for at, event in _ends(happened, most)]:
+        lanes["events"] = _marks(len(lanes), events, BLUE)
     verdicts = [_Entry(at, "verdict", outcome) for at, outcome in view.verdicts]
     if shown := _ends(verdicts, most):
         lanes["verdict"] = _marks(len(lanes), shown, [GREEN if each.text in PASSING else RED for each in shown])
     if not lanes:
         return None
 
-    entries = sorted(events + entries + verdicts, key=lambda entry: entry.time_s)
-    if len(entries) > most:
-        notes.append(f"Of {len(entries):,} entries, the first and last {most // 2} are listed; the bag has them all.")
+    if (count := len(happened) + len(entries) + len(verdicts)) > most:
+        notes.append(f"Of {count:,} entries, the first and last {most // 2} are listed; the bag has them all.")
     axis = {
         "tickvals": list(range(len(lanes))),
         "ticktext": list(lanes),
@@ -128,5 +127,6 @@ def timeline(view: View) -> Section | None:
         barmode="overlay",
         uniformtext={"mode": "hide", "minsize": 11},
     )
+    entries = sorted(events + entries + verdicts, key=lambda entry: entry.time_s)
     rows = [(f"{entry.time_s:.2f}", entry.kind, entry.text) for entry in _ends(entries, most)]
     return Section("Timeline", [chart, Table(("Time, s", "What", "Detail"), rows)], " ".join(notes), wide=True)
