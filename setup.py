@@ -24,7 +24,16 @@ setup(
     extras_require={
         "standalone": ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"],
         "foxglove": ["foxglove-sdk"],
-        "test": ["pytest>=7.4,<8.4", "hypothesis", "numba", "transforms3d", "playwright", "psutil", "foxglove-sdk"],
+        "test": [
+            "pytest>=7.4,<8.4",
+            "pytest-xdist",
+            "hypothesis",
+            "numba",
+            "transforms3d",
+            "playwright",
+            "psutil",
+            "foxglove-sdk",
+        ],
         "lint": ["ruff", "mypy", "import-linter", "types-PyYAML", "types-tqdm"],
     },
 )

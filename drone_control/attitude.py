@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from flight_core.block import Block, Setup
+from flight_core.limits import ATTITUDE_GAINS
 from flight_core.parameters import Parameter
 from flight_core.quaternion import (
     Quat,
@@ -23,11 +24,8 @@ from flight_core.scalar import atan2, finite_or, kernel, maximum, where, wrap_an
 from flight_core.signals import Odometry, Setpoint
 from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, cross, dot, limit_axes, scale, times
 
-GAIN_ROLL = Parameter("MC_ROLL_P", 6.5, "1/s", 0.0, 30.0, "Roll attitude gain")
-
 PARAMETERS = (
-    GAIN_ROLL,
-    Parameter("MC_PITCH_P", 6.5, "1/s", 0.0, 30.0, "Pitch attitude gain"),
+    *ATTITUDE_GAINS,
     Parameter("MC_YAW_P", 2.8, "1/s", 0.0, 15.0, "Yaw attitude gain"),
     Parameter("MC_YAW_WEIGHT", 0.4, "", 0.0, 1.0, "Priority of yaw against tilt"),
     Parameter("MC_ROLLRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most roll rate"),

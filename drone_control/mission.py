@@ -21,7 +21,7 @@ _COMMANDS = ("goto", "takeoff", "hold", "land", "kill")
 
 class Params(NamedTuple):
     steps: Step
-    count: float
+    length: float
     dt: float
 
 
@@ -56,7 +56,7 @@ def _is_over(state: State, position: Vec3, mode: float, dt: float) -> bool:
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     over = _is_over(state, inputs.state.position, inputs.mode.mode, params.dt)
     if anywhere(over):
-        following = row_at(params.steps, minimum(params.count - state.steps_left, params.count - 1.0))
+        following = row_at(params.steps, minimum(params.length - state.steps_left, params.length - 1.0))
         following = where(state.steps_left > 0.0, following, Step(ACTION.done, state.current.target, 0.0))
         state = where(over, State(following, maximum(state.steps_left - 1.0, 0.0), 0.0), state)
     outputs = Outputs(Task(state.current.action, state.steps_left), go_to(state.current.target))

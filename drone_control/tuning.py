@@ -26,9 +26,9 @@ def derive(values: Values) -> dict[str, float]:
     sampling_s = 0.5 / min(values["rate_hz"], values["imu_hz"], values["esc_hz"])
     delay_s = sampling_s + values["IMU_FILTER_DELAY"] + values["IMU_LATENCY"] + values["ESC_LATENCY"]
     lag_s = values["motor_time_constant"] + delay_s
-    rate = 0.65 / lag_s
+    rate = 0.5 / lag_s
     damping = 0.3 * values["motor_time_constant"] / lag_s
-    attitude = min(rate / 3.2, 1.6 * math.sqrt(spare * min(roll, pitch)), 0.3 * values["attitude_hz"], 12.0)
+    attitude = min(rate / 3.1, 1.6 * math.sqrt(spare * min(roll, pitch)), 0.3 * values["attitude_hz"], 12.0)
     velocity = min(attitude / 2.4, 4.0)
     climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
 
@@ -53,8 +53,9 @@ def derive(values: Values) -> dict[str, float]:
         "MPC_Z_VEL_I_ACC": climb * climb / 8.0,
         "MPC_XY_P": velocity / 2.8,
         "MPC_Z_P": min(climb / 3.5, 1.5),
+        "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / hover - 1.0))),
         "MPC_THR_HOVER": hover,
         "MPC_THR_MIN": 0.25 * hover,
-        "MPC_THR_XY_MARG": min(0.3, 0.56 * math.sqrt(1.0 - hover * hover)),
-        "MPC_TILTMAX_AIR": min(45.0, level_tilt_deg),
+        "MPC_THR_XY_MARG": min(0.3, 0.4 * math.sqrt(1.0 - hover * hover)),
+        "MPC_TILTMAX_AIR": min(45.0, 0.86 * level_tilt_deg),
     }

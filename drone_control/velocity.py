@@ -16,6 +16,7 @@ from drone_control.thrust import ThrustLimits, attitude_for, saturate, thrust_fo
 from flight_core.airframe import GRAVITY
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing_at
+from flight_core.limits import THRUST_MAX, TILT_MAX, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, yaw_of, z_axis
 from flight_core.scalar import TINY, atan2, clip, is_finite, kernel, maximum, where, wrap_angle
@@ -36,11 +37,8 @@ from flight_core.vector import (
     with_z,
 )
 
-GAIN_XY = Parameter("MPC_XY_VEL_P_ACC", 1.8, "1/s", 0.05, 30.0, "Horizontal velocity P gain")
-TILT_MAX = Parameter("MPC_TILTMAX_AIR", 45.0, "deg", 5.0, 89.0, "Most tilt")
-
 PARAMETERS = (
-    GAIN_XY,
+    VELOCITY_GAIN,
     Parameter("MPC_XY_VEL_I_ACC", 0.4, "1/s²", 0.0, 60.0, "Horizontal velocity I gain"),
     Parameter("MPC_XY_VEL_D_ACC", 0.2, "", 0.0, 2.0, "Horizontal velocity D gain"),
     Parameter("MPC_Y_VEL_P_SCALE", 1.0, "", 0.1, 10.0, "P gain along world y, as a multiple of that along x"),
@@ -52,7 +50,7 @@ PARAMETERS = (
     Parameter("MPC_VELD_LP", 5.0, "Hz", 0.0, 50.0, "Cutoff of the velocity derivative's filter; 0 is off"),
     Parameter("MPC_THR_HOVER", 0.5, "", 0.01, 0.99, "Thrust that hovers"),
     Parameter("MPC_THR_MIN", 0.12, "", 0.001, 0.9, "Least thrust in flight"),
-    Parameter("MPC_THR_MAX", 1.0, "", 0.05, 1.0, "Most thrust"),
+    THRUST_MAX,
     Parameter("MPC_THR_XY_MARG", 0.3, "", 0.0, 0.5, "Thrust kept for the horizontal when the vertical saturates"),
     TILT_MAX,
     Parameter("MPC_ACC_DECOUPLE", 1, "", 0, 1, "1 makes the tilt independent of the vertical acceleration"),

@@ -18,11 +18,11 @@ from typing import NamedTuple
 from drone_vff.obstacles import obstacle_table
 from flight_core.block import Block, Setup
 from flight_core.parameters import Parameter
-from flight_core.scalar import TINY, clip, kernel, maximum, sqrt, tanh, where
+from flight_core.scalar import TINY, clip, kernel, sqrt, tanh, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid, move_at, world_velocity
 from flight_core.status import ACTION, Task
-from flight_core.table import total
+from flight_core.table import sum_over
 from flight_core.vector import Vec3, add, add_scaled, all_finite, dot, norm, scale, sub, unit, with_z
 
 PARAMETERS = (
@@ -90,11 +90,16 @@ def goal_force(field: Field, r_goal: Vec3) -> Vec3:
 
 
 @kernel
-def obstacle_force(field: Field, obstacles: Sphere, position: Vec3) -> Vec3:
-    r = sub(position, obstacles.center)
+def _repulsion(obstacle: Sphere, probe: tuple[Vec3, float]) -> Vec3:
+    position, softening = probe
+    r = sub(position, obstacle.center)
     r_squared = dot(r, r)
-    softened = r_squared + field.eps_obstacle * field.eps_obstacle
-    raw = total(scale(r, obstacles.charge / (softened * maximum(sqrt(r_squared), TINY))))
+    return scale(r, obstacle.charge / ((r_squared + softening * softening) * sqrt(r_squared + TINY)))
+
+
+@kernel
+def obstacle_force(field: Field, obstacles: Sphere, position: Vec3) -> Vec3:
+    raw = sum_over(_repulsion, obstacles, (position, field.eps_obstacle))
     raw = with_z(raw, field.vertical * raw.z)
     x = norm(raw) / field.saturation
     return scale(unit(raw), field.squashed * where(x <= 0.3, x, tanh(x)))

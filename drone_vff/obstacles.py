@@ -6,12 +6,16 @@ import numpy as np
 
 from flight_core.errors import InputError
 from flight_core.scalar import kernel
-from flight_core.scene import Box, Sphere
-from flight_core.table import least, stack
-from flight_core.vector import Vec3, distance_to_segment
+from flight_core.scene import Box, Scene, Sphere
+from flight_core.table import least_over, stack
+from flight_core.vector import Vec3, distance_to_segment, with_z
 
 FOREST_CLEARING_M = 3.0
 FAR_M = 1e9
+WALLS = 6
+_WALL_RADIUS_M = 1e12
+"""A sphere this large is flat to 1 cm over the whole world, and its distances are still good to 0.3 mm."""
+_GROUND_LAYER_M = 0.2
 _NOWHERE = Sphere(Vec3(0.0, 0.0, -10.0 * FAR_M), 0.0, 0.0)
 
 
@@ -25,10 +29,36 @@ def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
     return stack(obstacles or [_NOWHERE])
 
 
+def barriers(scene: Scene, radius_m: float) -> Sphere:
+    """All that the centre of a vehicle must stay out of, as one table of spheres.
+
+    The ground is first, then the other five walls, then the obstacles, grown by the vehicle's radius.
+    """
+    low, high = flyable(scene)
+    walls = [(axis, sign, limit[axis]) for sign, limit in ((-1.0, low), (1.0, high)) for axis in (2, 0, 1)]
+    rows = [
+        Sphere(Vec3(*(at + sign * _WALL_RADIUS_M if i == axis else 0.0 for i in range(3))), _WALL_RADIUS_M, 0.0)
+        for axis, sign, at in walls
+    ]
+    return stack(rows + [Sphere(sphere.center, sphere.radius + radius_m, sphere.charge) for sphere in scene.obstacles])
+
+
+def flyable(scene: Scene) -> Box:
+    """The bounds, less a layer over the ground."""
+    low, high = scene.bounds
+    return Box(with_z(low, max(low.z, min(_GROUND_LAYER_M, 0.5 * high.z))), high)
+
+
+@kernel
+def gap_to(sphere: Sphere, path: tuple[Vec3, Vec3]) -> float:
+    """The least distance from a straight path to the surface."""
+    return distance_to_segment(sphere.center, path[0], path[1]) - sphere.radius
+
+
 @kernel
 def swept_gap(obstacles: Sphere, start: Vec3, end: Vec3) -> float:
     """The least distance from a straight path to any surface."""
-    return least(distance_to_segment(obstacles.center, start, end) - obstacles.radius)[0]
+    return least_over(gap_to, obstacles, (start, end))
 
 
 def forest(

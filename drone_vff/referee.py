@@ -76,7 +76,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     truth, here = inputs.truth, inputs.truth.position
     clearance_m = minimum(state.clearance_m, swept_gap(params.obstacles, state.position, here) - params.radius)
     blocked_s = where(inputs.mode.mode == MODE.blocked, state.blocked_s + params.dt, 0.0)
-    crashed = (here.z <= 0.0) & ((state.speed > HARD_LANDING_M_S) | (z_axis(truth.orientation).z < UPRIGHT_COS))
+    mode = inputs.mode.mode
+    stays_aloft = (mode == MODE.goto) | (mode == MODE.hold) | (mode == MODE.blocked)
+    too_fast = state.speed > where(stays_aloft, 0.0, HARD_LANDING_M_S)
+    crashed = (here.z <= 0.0) & (too_fast | (z_axis(truth.orientation).z < UPRIGHT_COS))
 
     outcome = _mission_outcome(params, inputs, blocked_s)
     outcome = where(_inside(params.bounds, here), outcome, OUTCOME.out_of_bounds)

@@ -1,17 +1,17 @@
 """Tables of rows, and reductions over them that give the bits of a plain loop.
 
-A table is one NamedTuple whose leaves are arrays. A kernel written for one row therefore
-evaluates all rows in one call, and the functions here reduce the result in row order.
+A table is one NamedTuple whose leaves are arrays. In Python a kernel written for one row
+therefore evaluates all rows in one call; compiled, the reductions here are loops.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from flight_core.vector import Vec3
-
 Row = TypeVar("Row")
+Context = TypeVar("Context")
+Result = TypeVar("Result")
 
 
 def leaves(value: Any) -> list[Any]:
@@ -54,12 +54,20 @@ def row_at(table: Row, index: float) -> Row:
     return leaf
 
 
-def total(column: Vec3) -> Vec3:
-    """The sum in row order. `np.sum` adds pairwise, which rounds differently."""
-    return Vec3(*np.add.accumulate(column, axis=1)[:, -1].tolist())
+def map_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
+    """The table of term(row, context)."""
+    return term(table, context)
 
 
-def least(column: Any) -> tuple[float, int]:
-    """The smallest value and its first row."""
-    index = column.argmin()
-    return column.item(index), index
+def sum_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
+    """Σ term(row, context) of a flat tuple, in row order. `np.sum` adds pairwise, which rounds differently."""
+    terms: Any = term(table, context)
+    total: Result = tuple.__new__(type(terms), np.add.accumulate(terms, axis=1)[:, -1].tolist())
+    return total
+
+
+def least_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
+    """The first term(row, context) with the least value. Of a tuple, the value is its first field."""
+    results: Any = term(table, context)
+    least: Result = row_at(results, (results[0] if isinstance(results, tuple) else results).argmin())
+    return least

@@ -139,10 +139,8 @@ def _connect(node: Node, topics: dict[str, Topic]) -> Node:
             continue
         with at(f"{node.name}: port {port}"):
             topic = topics[read.topic if read.topic in topics else known(read.topic, topics, "topic")]
-            if topic.signal != node.block.input_ports[port]:
-                raise InputError(
-                    f"it takes {node.block.input_ports[port].__name__}, but {topic.name} carries {topic.signal.__name__}"
-                )
+            if topic.signal != (wanted := node.block.input_ports[port]):
+                raise InputError(f"it takes {wanted.__name__}, but {topic.name} carries {topic.signal.__name__}")
         reads[port] = read._replace(topic=topic.name)
     return replace(node, reads=reads)
 

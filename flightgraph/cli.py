@@ -29,15 +29,26 @@ def overrides_from(assignments: Sequence[str]) -> dict[str, Any]:
 def _fly(args: argparse.Namespace) -> int:
     from flightgraph import flight, folder, summary
     from flightgraph.build import load_graph
+    from flightgraph.options import Options
 
-    options = flight.Options(args.engine, args.speed, args.processes, args.foxglove, args.paused, show_progress=True)
+    options = Options(args.engine, args.speed, args.processes, args.foxglove, args.paused, progress=True)
     seed = {} if args.seed is None else {"seed": args.seed}
     run = flight.record(load_graph(args.scenario, overrides_from(args.set) | seed), args.out, options.checked())
     print(folder.closing_text(run))
     return summary.exit_status(run.summary)
 
 
+def _report(args: argparse.Namespace) -> int:
+    from flightgraph import folder
+
+    print(folder.closing_text(folder.conclude(args.directory)))
+    return 0
+
+
 def _node(args: argparse.Namespace) -> int:
+    from flightgraph.ros.engine import require_ros
+
+    require_ros()
     from flightgraph.ros.executable import main
 
     return main(args.executable, args.arguments)
@@ -71,6 +82,9 @@ def _parser() -> argparse.ArgumentParser:
     fly.add_argument("--processes", action="store_true", help="one process for each node")
     fly.add_argument("--paused", action="store_true", help="wait for the step or resume service")
     fly.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
+
+    report = command("report", _report, "make a run's report and summary again from its bag")
+    report.add_argument("directory", type=Path, metavar="DIR")
 
     node = command("node", _node, "run one node, as `ros2 run flightgraph EXECUTABLE` does")
     node.add_argument("executable")

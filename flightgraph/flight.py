@@ -3,68 +3,27 @@
 import os
 import tempfile
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from flight_core.errors import BrokenRunError, InputError, known
+from flight_core.errors import BrokenRunError
 from flightgraph import folder
 from flightgraph.build import build_graph
-from flightgraph.engines.direct import DirectEngine
+from flightgraph.engines.direct import DirectEngine, direct_engine
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.graph import Graph
-from flightgraph.recording import Recording
+from flightgraph.options import Options
+from flightgraph.ros.engine import ros_engine
 from flightgraph.run import Collector, Run, load
-from flightgraph.scenario.document import number
 from flightgraph.scenario.load import Scenario, Source, load_scenario
 from flightgraph.summary import BROKEN, summarise
-
-ENGINES = ("ros", "direct")
-
-
-class Options(NamedTuple):
-    """How to run a flight. None of these changes its bits."""
-
-    engine: str = "ros"
-    speed: float = 0.0
-    processes: bool = False
-    foxglove: bool = False
-    paused: bool = False
-    show_progress: bool = False
-
-    def checked(self) -> "Options":
-        engine = known(self.engine, ENGINES, "engine")
-        for option in ("processes", "paused"):
-            if engine != "ros" and getattr(self, option):
-                raise InputError(f"--{option} needs the ros engine")
-        return self._replace(engine=engine, speed=number("speed", self.speed, 0.0, 1e6))
-
-
-def _fly_direct(
-    engine: DirectEngine, graph: Graph, directory: Path, options: Options, interruption: Interruption
-) -> None:
-    encoders = {name: topic.codec.encode for name, topic in graph.topics.items()}
-    with closing(Recording(graph, directory, options.show_progress)) as recording:
-        for tick, samples in engine.ticks(interruption):
-            stamp = graph.stamp(tick)
-            recording.write_tick(tick, [(topic, encoders[topic](stamp, sample)) for topic, sample in samples])
-        recording.write_health(engine.health())
 
 
 def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -> Run:
     """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
-    with interruptible() as interruption:
-        if options.engine == "ros":
-            from flightgraph.ros.engine import prepare
-
-            fly_into = prepare(graph, options)
-        else:
-            engine = DirectEngine(graph, options.speed)
-
-            def fly_into(directory: Path, interruption: Interruption) -> None:
-                _fly_direct(engine, graph, directory, options, interruption)
-
+    engine = {"ros": ros_engine, "direct": direct_engine}[options.engine]
+    with interruptible() as interruption, engine(graph, options) as fly_into:
         directory = folder.create(graph, out)
         try:
             fly_into(directory, interruption)

@@ -8,8 +8,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from flight_core.errors import InputError
+from flight_core.errors import BrokenRunError, InputError
 from flightgraph.graph import Graph
+from flightgraph.report import write_report
 from flightgraph.run import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, Run, load
 from flightgraph.scenario.document import dump
 from flightgraph.summary import summarise, verdict_text
@@ -48,10 +49,15 @@ def create(graph: Graph, out: str | os.PathLike[str] | None) -> Path:
 
 
 def conclude(directory: Path, problem: str | None = None) -> Run:
-    """Write the summary from the bag. `problem` says what broke the run, if anything did."""
+    """Write the summary and the report from the bag. `problem` says what broke the run, if anything did."""
     run = load(directory, REPORT_SAMPLES)
-    run.summary = summarise(run, problem)
-    (directory / SUMMARY_FILE).write_text(json.dumps(run.summary, indent=2) + "\n")
+    run.summary = summarise(run, problem or run.summary.get("reason"))
+    try:
+        (directory / SUMMARY_FILE).write_text(json.dumps(run.summary, indent=2) + "\n")
+        write_report(run, directory / REPORT_FILE)
+    except OSError as error:
+        cure = f"{error.strerror}; make room, then run `flightgraph report {directory}`"
+        raise BrokenRunError(f"{problem + '; ' if problem else ''}cannot complete {directory}: {cure}") from None
     return run
 
 

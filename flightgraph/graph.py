@@ -14,6 +14,7 @@ from flight_core.signals import Events
 from flightgraph.bags.codec import Codec, codec
 
 NANOSECONDS = 10**9
+_LEAD_SAMPLES = 128
 
 
 class Topic(NamedTuple):
@@ -89,6 +90,15 @@ class Graph:
     def timekeeper(self) -> Node:
         """The node that is paced, paused and held back for the recorder: the first plant, if it is ours."""
         return next((node for node in self.nodes if node.block.name == "plant" and node.external is None), self.gateway)
+
+    @cached_property
+    def lead(self) -> int:
+        """How many ticks the timekeeper may be ahead of the recorder."""
+        return max(_LEAD_SAMPLES * min(node.period for node in self.nodes), 4 * self.timekeeper.period)
+
+    def queue_depth(self, topic: Topic) -> int:
+        """More samples than any reader can be behind: the lead, plus the time between the slowest block's steps."""
+        return 2 * (self.lead + max(node.period for node in self.nodes)) // topic.period + 8
 
     def path(self, *parts: str) -> str:
         return "/".join(part for part in (self.namespace, *parts) if part)

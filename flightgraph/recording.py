@@ -12,16 +12,15 @@ from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.bags.writer import BagWriter
 from flightgraph.graph import Graph
+from flightgraph.options import Options
 
 HEALTH_TOPIC = "diagnostics"
-QUEUE_DEPTH = 512
-"""Of every lockstep topic."""
 
 
 class Recording:
     """Takes whole ticks, in order. A message's time in the bag is its simulated stamp."""
 
-    def __init__(self, graph: Graph, directory: Path, show_progress: bool) -> None:
+    def __init__(self, graph: Graph, directory: Path, options: Options) -> None:
         self._graph = graph
         self._path = directory / "bag"
         self._stamp = 0
@@ -30,12 +29,12 @@ class Recording:
             total=graph.duration_s,
             bar_format="{desc} {bar} {n:.1f} s of at most {total:g} s",
             leave=False,
-            disable=None if show_progress else True,
+            disable=None if options.progress else True,
         )
         with self._guarded():
             self.bag = BagWriter(self._path)
             for topic in graph.topics.values():
-                self.bag.add_topic(topic.name, topic.codec.message_type, QUEUE_DEPTH)
+                self.bag.add_topic(topic.name, topic.codec.message_type, graph.queue_depth(topic))
             self.bag.add_topic(HEALTH_TOPIC, DIAGNOSTICS)
 
     @contextmanager

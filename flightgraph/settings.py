@@ -51,18 +51,26 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         name: min(max(value, declared[name].low), declared[name].high) for name, value in tuning.derive(values).items()
     }
     values = checked({**values, **derived, **given}, declared)
+    _check_can_descend(values)
     _check_start(craft, values["radius"])
     return values
 
 
 def _check_can_hover(values: Mapping[str, Any]) -> None:
-    usable = _MOST_HOVER_SHARE * values["MPC_THR_MAX"]
-    if airframe.hover_share(values) > usable:
-        thrust = 4.0 * values["max_thrust"] * values["MPC_THR_MAX"]
+    weight, thrust = values["mass"] * values["gravity"], 4.0 * values["max_thrust"] * values["MPC_THR_MAX"]
+    if weight > _MOST_HOVER_SHARE * thrust:
         raise InputError(
-            f"the vehicle is too heavy to hover: it weighs {values['mass'] * values['gravity']:.4g} N and its rotors give "
-            f"{thrust:.4g} N; lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity']:.3g} kg, or raise max_thrust, "
-            "which is for one rotor"
+            f"the vehicle is too heavy to hover: it weighs {weight:.4g} N and its rotors give {thrust:.4g} N; "
+            f"lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity']:.3g} kg, "
+            "or raise max_thrust, which is for one rotor"
+        )
+
+
+def _check_can_descend(values: Mapping[str, Any]) -> None:
+    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
+        raise InputError(
+            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
+            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
         )
 
 
@@ -71,5 +79,6 @@ def _check_start(craft: Craft, radius_m: float) -> None:
     for index, sphere in enumerate(craft.scene.obstacles):
         if norm(sub(start, sphere.center)) <= sphere.radius + radius_m:
             raise InputError(
-                f"start {list(start)} is inside obstacles[{index}], counting the vehicle's radius of {radius_m:g} m; move one of them"
+                f"start {list(start)} is inside obstacles[{index}], "
+                f"counting the vehicle's radius of {radius_m:g} m; move one of them"
             )

@@ -64,9 +64,8 @@ def exit_status(summary: dict[str, Any]) -> int:
 
 
 def verdict_text(summary: dict[str, Any]) -> str:
-    parts = [
-        f"{'PASSED' if summary['passed'] else 'FAILED'}: {summary['scenario']}: {summary['outcome']} after {summary['sim_time']:.2f} s"
-    ]
+    word = "PASSED" if summary["passed"] else "FAILED"
+    parts = [f"{word}: {summary['scenario']}: {summary['outcome']} after {summary['sim_time']:.2f} s"]
     if summary["min_clearance"] is not None:
         parts.append(f"least clearance {summary['min_clearance']:.2f} m")
     if summary["real_time_factor"]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from drone_control import allocation, attitude, mission, modes, rate, velocity
-from drone_vff import field, referee
+from drone_vff import field, referee, route, safety
 from flight_core import imu
 from flight_core.block import Block
 from flight_core.scene import Wind
@@ -85,7 +85,9 @@ QUADROTOR = (
     Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
     Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
     Wire(mission.BLOCK, {**_STATE, **_MISSION, "mode": "mode"}, delayed=("mode",)),
-    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}),
+    Wire(route.BLOCK, {**_STATE, **_MISSION, "subgoal": "route/subgoal"}, used=_routed),
+    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare),
     Wire(
         modes.BLOCK,
         {
@@ -97,7 +99,11 @@ QUADROTOR = (
             "status": "mode",
         },
     ),
-    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}),
+    Wire(
+        safety.BLOCK, {**_STATE, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"}, used=_routed
+    ),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=_routed),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}, used=_bare),
     Wire(
         attitude.BLOCK,
         {**_STATE, "attitude": "setpoint/attitude", "setpoint": "setpoint/selected", "rates": "setpoint/rates"},

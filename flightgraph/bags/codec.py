@@ -80,7 +80,8 @@ class _Numbers:
         for slot, marker in enumerate(markers, 2):
             code = "d" if struct.pack("<d", marker) in template else "f"
             spots.append((template.index(struct.pack(f"<{code}", marker)), code, slot))
-        layout, slots, constants, end = "<", [], [], 0
+        constants: list[bytes] = []
+        layout, slots, end = "<", [], 0
         for offset, code, slot in [*sorted(spots), (len(template), "", -1)]:
             if offset > end:
                 layout += f"{offset - end}s"

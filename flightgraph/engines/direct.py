@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from flight_core.errors import InputError
@@ -10,6 +12,8 @@ from flightgraph.engines.health import health
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import Interruption
 from flightgraph.graph import Graph, Topic
+from flightgraph.options import Options
+from flightgraph.recording import Recording
 from flightgraph.stage import Inbox, Stage, inbox_for
 
 
@@ -58,3 +62,18 @@ class DirectEngine:
             health(stage, self._pacer if node is self._graph.timekeeper else None)
             for node, stage in self.stages.items()
         )
+
+
+@contextmanager
+def direct_engine(graph: Graph, options: Options) -> Iterator[Callable[[Path, Interruption], None]]:
+    engine = DirectEngine(graph, options.speed)
+    encoders = {name: topic.codec.encode for name, topic in graph.topics.items()}
+
+    def fly_into(directory: Path, interruption: Interruption) -> None:
+        with closing(Recording(graph, directory, options)) as recording:
+            for tick, samples in engine.ticks(interruption):
+                stamp = graph.stamp(tick)
+                recording.write_tick(tick, [(topic, encoders[topic](stamp, sample)) for topic, sample in samples])
+            recording.write_health(engine.health())
+
+    yield fly_into

@@ -11,7 +11,8 @@ class Pacer:
     """Speed 1 is real time, and 0 is as fast as it goes."""
 
     def __init__(self, speed: float, period_s: float) -> None:
-        self._speed, self._period_s = speed, period_s
+        self._speed = speed
+        self.period_wall_s = period_s / speed if speed else 0.0
         self._origin: float | None = None
         self._last = self._wall_s = 0.0
         self._ticks = self._overruns = 0
@@ -33,7 +34,7 @@ class Pacer:
         if self._speed:
             late_s = max(now - self._origin - offset, 0.0)
             self._ticks += 1
-            self._overruns += late_s > self._period_s / self._speed
+            self._overruns += late_s > self.period_wall_s
             self._late_squares += late_s * late_s
             self._latest_s = max(self._latest_s, late_s)
             self._origin += late_s if late_s > _GIVE_UP_S else 0.0

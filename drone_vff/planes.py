@@ -1,0 +1,92 @@
+"""The velocity nearest to a wanted one that keeps a table of speed limits, n·u ≥ -s.
+
+Newton's method minimises |u - wanted|² + W Σ min(n·u + s, 0)², where a vertical change may count
+for more than a level one. Unlike an exact projection this
+has an answer when limits conflict, the middle of a gap, and moves smoothly as the planes do:
+a setpoint that chatters would cost the vehicle its thrust. Plain projections then remove the
+little that is left.
+"""
+
+from typing import NamedTuple
+
+from flight_core.scalar import anywhere, kernel, minimum, where
+from flight_core.table import least_over, sum_over
+from flight_core.vector import Vec3, add, add_scaled, cross, dot, norm, scale, sub, times
+
+_WEIGHT = 60.0
+_NEWTON_STEPS = 8
+_SETTLED_M_S = 0.01
+_PROJECTIONS = 3
+
+
+class Plane(NamedTuple):
+    normal: Vec3
+    speed: float
+    """The fastest that a velocity may close on it. If negative, it must leave."""
+
+
+class _Moments(NamedTuple):
+    """Σ n nᵀ and Σ slack n, over the limits that are broken."""
+
+    xx: float
+    xy: float
+    xz: float
+    yy: float
+    yz: float
+    zz: float
+    x: float
+    y: float
+    z: float
+
+
+@kernel
+def slack(plane: Plane, velocity: Vec3) -> float:
+    return plane.speed + dot(plane.normal, velocity)
+
+
+@kernel
+def _moments(plane: Plane, velocity: Vec3) -> _Moments:
+    room, n = slack(plane, velocity), plane.normal
+    x, y, z = scale(n, where(room < 0.0, 1.0, 0.0))
+    return _Moments(x * n.x, x * n.y, x * n.z, y * n.y, y * n.z, z * n.z, x * room, y * room, z * room)
+
+
+@kernel
+def _newton_step(planes: Plane, wanted: Vec3, ease: Vec3, velocity: Vec3) -> Vec3:
+    m = sum_over(_moments, planes, velocity)
+    downhill = sub(times(ease, sub(wanted, velocity)), Vec3(m.x, m.y, m.z))
+    a, b, c = Vec3(m.xx + ease.x, m.xy, m.xz), Vec3(m.xy, m.yy + ease.y, m.yz), Vec3(m.xz, m.yz, m.zz + ease.z)
+    bc = cross(b, c)
+    return scale(Vec3(dot(bc, downhill), dot(cross(c, a), downhill), dot(cross(a, b), downhill)), 1.0 / dot(a, bc))
+
+
+class _Worst(NamedTuple):
+    slack: float
+    normal: Vec3
+
+
+@kernel
+def _worst(plane: Plane, velocity: Vec3) -> _Worst:
+    return _Worst(slack(plane, velocity), plane.normal)
+
+
+@kernel
+def nearest_within(planes: Plane, wanted: Vec3, vertical_cost: float) -> Vec3:
+    ease = scale(Vec3(1.0, 1.0, vertical_cost), 1.0 / _WEIGHT)
+    move = _newton_step(planes, wanted, ease, wanted)
+    velocity, moving = add(wanted, move), dot(move, move) > _SETTLED_M_S * _SETTLED_M_S
+    for _ in range(_NEWTON_STEPS - 1):
+        if not anywhere(moving):
+            break
+        move = _newton_step(planes, wanted, ease, velocity)
+        velocity = where(moving, add(velocity, move), velocity)
+        moving = moving & (dot(move, move) > _SETTLED_M_S * _SETTLED_M_S)
+
+    # The penalty leaves at most this much of a limit that does not conflict with another.
+    residue = 2.0 * norm(times(ease, sub(wanted, velocity)))
+    for _ in range(_PROJECTIONS):
+        room, normal = least_over(_worst, planes, velocity)
+        if not anywhere(room < -_SETTLED_M_S):
+            break
+        velocity = where(room < -_SETTLED_M_S, add_scaled(velocity, normal, minimum(-room, residue)), velocity)
+    return velocity

@@ -1,0 +1,120 @@
+"""Leads the field along a planned route, by a sub-goal that moves ahead of the vehicle.
+
+It plans when the goal changes, and when the vehicle has been taken well off the route. With no
+way through, no goal or no valid state, it gives no sub-goal.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drone_vff.obstacles import barriers, flyable
+from flight_core.airframe import RADIUS
+from flight_core.block import Block, Setup
+from flight_core.limits import SAFE_MARGIN
+from flight_core.parameters import Parameter
+from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, nearest_integer, negate, where
+from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid
+from flight_core.status import ACTION, Task
+from flight_core.table import row_at
+from flight_core.vector import NO_VECTOR, Vec3, add_scaled, all_finite, dot, norm, sub
+
+PARAMETERS = (
+    Parameter("ROUTE_CLEARANCE", 1.4, "m", 0.2, 20.0, "Gap from obstacles that a route prefers"),
+    Parameter("ROUTE_LOOKAHEAD", 4.2, "m", 0.5, 50.0, "Distance to the sub-goal where the way is open"),
+    SAFE_MARGIN,
+    RADIUS,
+)
+
+_STRAYED_M = 2.0
+_REACH_AT_REST_M = 0.7
+_REACH_S = 1.5
+_ROOM_TO_PASS_M = 0.05
+"""A gap must leave this much beyond the safety margin, or the filter would stop the vehicle in it."""
+
+
+class Waypoint(NamedTuple):
+    point: Vec3
+    reach_m: float
+
+
+class State(NamedTuple):
+    goal: Vec3
+    """What was planned for."""
+    route: Waypoint
+    """A table. With no way through, it stays at the place of planning and has no reach."""
+    last_row: float
+    progress: float
+    """In rows."""
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    task: Task
+    goal: Setpoint
+
+
+class Outputs(NamedTuple):
+    subgoal: Setpoint
+
+
+@kernel
+def _place(state: State, progress: float) -> tuple[Waypoint, Vec3]:
+    """The route at this progress, and its step to the next row."""
+    row = clip(nearest_integer(progress - 0.5), 0.0, state.last_row - 1.0)
+    here, following = row_at(state.route, row), row_at(state.route, row + 1.0)
+    along, fraction = sub(following.point, here.point), progress - row
+    reach_m = here.reach_m + fraction * (following.reach_m - here.reach_m)
+    return Waypoint(add_scaled(here.point, along, fraction), reach_m), along
+
+
+@kernel
+def follow(state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
+    """Also says whether a new plan is due, in which case the rest is void."""
+    here = inputs.state.position
+    place, along = _place(state, state.progress)
+    wanted = (inputs.task.action == ACTION.goto) & all_finite(inputs.goal.position) & is_valid(inputs.state)
+    planned = (norm(sub(inputs.goal.position, state.goal)) == 0.0) & (norm(sub(here, place.point)) < _STRAYED_M)
+
+    spacing_m = maximum(norm(along), 1e-6)
+    gained = dot(sub(here, place.point), along) / (spacing_m * spacing_m)
+    progress = where(wanted & planned, clip(state.progress + gained, 0.0, state.last_row), state.progress)
+    # A slow vehicle looks less far, so one that the safety filter has stopped heads back to the route.
+    reach_m = minimum(place.reach_m, _REACH_AT_REST_M + _REACH_S * norm(inputs.state.linear))
+    routed = wanted & is_finite(place.reach_m)
+    subgoal = _place(state, where(routed, minimum(progress + reach_m / spacing_m, state.last_row), 0.0))[0].point
+    outputs = Outputs(where(routed, go_to(subgoal), INACTIVE))
+    return State(state.goal, state.route, state.last_row, progress), outputs, wanted & negate(planned)
+
+
+def _state(goal: Vec3, points: Any, reaches_m: Any) -> State:
+    return State(goal, Waypoint(Vec3(*np.transpose(points)), np.asarray(reaches_m)), len(points) - 1.0, 0.0)  # type: ignore[arg-type]
+
+
+def replanned(setup: Setup, inputs: Inputs) -> State:
+    from drone_vff.planner import Terrain, plan
+
+    values, start, goal = setup.values, inputs.state.position, inputs.goal.position
+    floor_m = values["SAFE_MARGIN"] + _ROOM_TO_PASS_M
+    terrain = Terrain(
+        barriers(setup.scene, values["radius"]),
+        flyable(setup.scene),
+        floor_m,
+        max(values["ROUTE_CLEARANCE"], 2.0 * floor_m),
+        values["ROUTE_LOOKAHEAD"],
+    )
+    return _state(goal, *(plan(terrain, start, goal) or ([start] * 2, [NAN] * 2)))
+
+
+def step(setup: Setup, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    followed, outputs, plan_due = follow(state, inputs)
+    return follow(replanned(setup, inputs), inputs)[:2] if plan_due else (followed, outputs)
+
+
+def initial(setup: Setup) -> State:
+    import_module("drone_vff.planner")  # SciPy loads here: only in this block's host, and before the flight.
+    return _state(NO_VECTOR, [NO_VECTOR] * 2, [NAN] * 2)
+
+
+BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, initial=initial)

@@ -1,0 +1,188 @@
+"""A barrier filter on the velocity setpoint, over obstacles, ground and bounds.
+
+Each sphere gives a plane that parts it from the line on which the vehicle would brake to a stop.
+Towards a plane at a gap d, with closing speed c, the setpoint may have at most the speed
+
+    s = sqrt((a τ)² + 2 a d') - a τ,    d' = d - margin - T c
+
+from which braking at a still stops in time. a is a share of what the thrust and the tilt limit
+give in that direction, T is the lag of the velocity and attitude loops, and τ makes the last
+stretch gentle. Inside the margin the vehicle is pushed out.
+
+A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
+and any while the state is invalid, when the modes are in failsafe.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drone_vff.obstacles import barriers
+from drone_vff.planes import Plane, nearest_within, slack
+from flight_core import airframe
+from flight_core.block import Block, Setup
+from flight_core.filters import low_pass, smoothing
+from flight_core.limits import ATTITUDE_GAINS, SAFE_MARGIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
+from flight_core.parameters import Parameter
+from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
+from flight_core.signals import Odometry, Setpoint, is_valid, with_velocity, world_velocity
+from flight_core.status import MODE, ModeStatus
+from flight_core.table import least_over, map_over
+from flight_core.vector import ZERO, Vec3, add_scaled, all_finite, dot, norm, sub, unit
+
+PARAMETERS = (
+    SAFE_MARGIN,
+    Parameter("SAFE_SPEED_MARGIN", 0.05, "s", 0.0, 1.0, "Margin added for each m/s of speed"),
+    Parameter("SAFE_BRAKE_SHARE", 0.55, "", 0.05, 1.0, "Share of the vehicle's braking that the filter counts on"),
+    Parameter("SAFE_APPROACH_TIME", 0.5, "s", 0.1, 5.0, "Time constant of the last approach to the margin"),
+)
+
+_GRAZE_M = 0.3
+"""Rounds off the square root where the course only grazes a sphere, which would magnify noise."""
+_COURSE_SMOOTHING_S = 0.1
+_TORQUE_RESERVE = 0.45
+"""Share of the spare thrust that goes to making torque in a hard manoeuvre (measured on the x500)."""
+_FASTEST_PUSH_M_S = 3.0
+_GROUND_RELIEF_M = 2.0
+"""In a landing or a take-off the ground counts as this much lower."""
+
+
+class Braking(NamedTuple):
+    thrust_squared: float
+    """(T_max / m)² - g²."""
+    tilted: float
+    """g tan(most tilt)."""
+    gravity: float
+    share: float
+    lag_s: float
+    approach_s: float
+
+
+class Barrier(NamedTuple):
+    center: Vec3
+    radius: float
+    is_ground: float
+
+
+class Params(NamedTuple):
+    braking: Braking
+    margin_m: float
+    speed_margin_s: float
+    course_alpha: float
+    vertical_cost: float
+    barriers: Barrier
+
+
+class State(NamedTuple):
+    velocity: Vec3
+    """Smoothed. It only chooses the planes, and any plane that touches its sphere is a safe one."""
+
+
+class Inputs(NamedTuple):
+    state: Odometry
+    mode: ModeStatus
+    wanted: Setpoint
+
+
+class Outputs(NamedTuple):
+    safe: Setpoint
+
+
+class _Situation(NamedTuple):
+    braking: Braking
+    position: Vec3
+    velocity: Vec3
+    course: Vec3
+    stopping_m: float
+    margin_m: float
+    ground_relief_m: float
+
+
+@kernel
+def _deceleration(braking: Braking, upward: float) -> float:
+    """Along a unit vector with this vertical part."""
+    weight = braking.gravity * upward
+    return braking.share * minimum(sqrt(weight * weight + braking.thrust_squared) - weight, braking.tilted)
+
+
+@kernel
+def _plane(barrier: Barrier, now: _Situation) -> Plane:
+    braking, r = now.braking, sub(now.position, barrier.center)
+    reach = barrier.radius + now.margin_m
+    abeam = -dot(r, now.course)
+    half_chord_squared = maximum(reach * reach - dot(r, r) + abeam * abeam, 0.0)
+    entry = abeam - sqrt(half_chord_squared + _GRAZE_M * _GRAZE_M) + _GRAZE_M
+    normal = unit(add_scaled(r, now.course, clip(entry, 0.0, now.stopping_m)))
+
+    gap = dot(normal, r) - reach + braking.lag_s * minimum(dot(normal, now.velocity), 0.0)
+    gap = gap + now.ground_relief_m * barrier.is_ground
+    a = _deceleration(braking, normal.z)
+    gentle, outside = a * braking.approach_s, maximum(gap, 0.0)
+    push = minimum((outside - gap) / braking.approach_s, _FASTEST_PUSH_M_S)
+    return Plane(normal, sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push)
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    wanted, velocity, valid = inputs.wanted, world_velocity(inputs.state), is_valid(inputs.state)
+    state = where(valid, State(low_pass(state.velocity, velocity, params.course_alpha)), state)
+    speed, course = norm(state.velocity), unit(state.velocity)
+    near_ground = (inputs.mode.mode == MODE.land) | (inputs.mode.mode == MODE.takeoff)
+    now = _Situation(
+        params.braking,
+        inputs.state.position,
+        velocity,
+        course,
+        speed * (params.braking.lag_s + 0.5 * speed / _deceleration(params.braking, -course.z)),
+        params.margin_m + params.speed_margin_s * speed,
+        where(near_ground, _GROUND_RELIEF_M, 0.0),
+    )
+    planes = map_over(_plane, params.barriers, now)
+    unsafe = valid & all_finite(wanted.velocity) & (least_over(slack, planes, wanted.velocity) < 0.0)
+    if not anywhere(unsafe):
+        return state, Outputs(wanted)
+    return state, Outputs(
+        where(unsafe, with_velocity(wanted, nearest_within(planes, wanted.velocity, params.vertical_cost)), wanted)
+    )
+
+
+def configure(setup: Setup) -> Params:
+    values = setup.values
+    gravity = values["gravity"]
+    spare = gravity * (values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0)
+    most = gravity + (1.0 - _TORQUE_RESERVE) * max(spare, 0.0)
+    slowest_tilt = max(min(values["MC_ROLL_P"], values["MC_PITCH_P"]), 0.1)
+    braking = Braking(
+        thrust_squared=max(most * most - gravity * gravity, 0.01),
+        tilted=gravity * math.tan(math.radians(min(values["MPC_TILTMAX_AIR"], 45.0))),
+        gravity=gravity,
+        share=values["SAFE_BRAKE_SHARE"],
+        lag_s=1.0 / values["MPC_XY_VEL_P_ACC"] + 1.0 / slowest_tilt + values["motor_time_constant"] + setup.dt,
+        approach_s=values["SAFE_APPROACH_TIME"],
+    )
+    # A vehicle that can hardly climb should brake rather than dodge up or down.
+    vertical_cost = min(max(_deceleration(braking, 0.0) / _deceleration(braking, 1.0), 1.0), 8.0)
+    center, radius, _ = barriers(setup.scene, values["radius"])
+    is_ground: Any = np.zeros_like(radius)
+    is_ground[0] = setup.scene.bounds.low.z <= 0.0
+    return Params(
+        braking,
+        values["SAFE_MARGIN"],
+        values["SAFE_SPEED_MARGIN"],
+        smoothing(_COURSE_SMOOTHING_S, setup.dt),
+        vertical_cost,
+        Barrier(center, radius, is_ground),
+    )
+
+
+BLOCK = Block(
+    "safety",
+    "position_hz",
+    Inputs,
+    Outputs,
+    step,
+    (*PARAMETERS, VELOCITY_GAIN, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME),
+    configure,
+    lambda setup: State(ZERO),
+)

@@ -1,0 +1,12 @@
+"""Parameters that blocks of more than one package read: the safety filter brakes as the cascade will."""
+
+from flight_core.parameters import Parameter
+
+VELOCITY_GAIN = Parameter("MPC_XY_VEL_P_ACC", 1.8, "1/s", 0.05, 30.0, "Horizontal velocity P gain")
+THRUST_MAX = Parameter("MPC_THR_MAX", 1.0, "", 0.05, 1.0, "Most thrust")
+TILT_MAX = Parameter("MPC_TILTMAX_AIR", 45.0, "deg", 5.0, 89.0, "Most tilt")
+ATTITUDE_GAINS = (
+    Parameter("MC_ROLL_P", 6.5, "1/s", 0.0, 30.0, "Roll attitude gain"),
+    Parameter("MC_PITCH_P", 6.5, "1/s", 0.0, 30.0, "Pitch attitude gain"),
+)
+SAFE_MARGIN = Parameter("SAFE_MARGIN", 0.1, "m", 0.02, 10.0, "Gap kept from obstacles and bounds at rest")

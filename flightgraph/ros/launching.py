@@ -1,0 +1,102 @@
+"""What the launch files do, apart from talking to `launch`: so that it is tested where that is absent."""
+
+import atexit
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from flight_core.errors import BrokenRunError, InputError, known
+from flightgraph import folder, shipped
+from flightgraph.build import load_graph
+from flightgraph.cli import BAD_INPUT, BROKEN, overrides_from
+from flightgraph.options import Options
+from flightgraph.ros.plan import Plan, Process, problem_with
+from flightgraph.scenario.document import parse
+from flightgraph.summary import exit_status
+
+ARGUMENTS = {
+    "out": ("", "A new folder for the run; by default one under runs/"),
+    "speed": ("1", "1 is real time, 0 is as fast as it goes"),
+    "composed": ("true", "All nodes in one process; false gives each its own"),
+    "namespace": ("", "Of all nodes and topics"),
+    "rviz": ("false", "Open rviz2"),
+    "foxglove": ("false", "Serve the flight at ws://127.0.0.1:8765"),
+    "paused": ("false", "Wait for the step or resume service"),
+    "seed": ("", "Replaces the scenario's"),
+    "params_file": ("", "Replaces the scenario's; a ROS parameter file will do"),
+    "set": ("", "KEY=VALUE pairs with spaces between them, as for `fly --set`"),
+}
+"""Each one's default and meaning. Every launch file also has `scenario`."""
+
+
+def is_true(given: Mapping[str, str], name: str) -> bool:
+    return known(given[name], ("true", "false", "1", "0"), f"value of {name}") in ("true", "1")
+
+
+def rviz_arguments(plan: Plan, namespace: str) -> list[str]:
+    """For rviz2, on simulated time. The layout's topics are relative, so they follow the namespace."""
+    layout = str(shipped.config_directory() / "viewers" / "flightgraph.rviz")
+    return [
+        "-d",
+        layout,
+        "--ros-args",
+        "-r",
+        f"__ns:=/{namespace}",
+        "-r",
+        f"/clock:={plan.clock_topic}",
+        "-p",
+        "use_sim_time:=true",
+    ]
+
+
+def exit_with(status: int) -> None:
+    """`ros2 launch` has no way to be told its exit status, so this replaces it once launch has shut down."""
+
+    def leave() -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+
+    if status and Path(sys.argv[0]).name == "ros2":
+        atexit.register(leave)
+
+
+class LaunchedFlight:
+    """Checks the arguments, makes the run's folder, and concludes the run when the recorder ends."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        try:
+            overrides = overrides_from(shlex.split(given["set"]))
+            overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
+            overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
+            flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused", "rviz")}
+            options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
+            graph = load_graph(given["scenario"], overrides)
+            self.plan = Plan(graph, options.checked())
+            self.directory = folder.create(graph, given["out"])
+        except InputError:
+            exit_with(BAD_INPUT)
+            raise
+        self.processes = self.plan.processes(self.directory)
+        self.rviz = rviz_arguments(self.plan, graph.namespace) if flags["rviz"] else None
+        self._problem: str | None = None
+        self._over = False
+
+    def ended(self, process: Process, status: int) -> tuple[bool, str]:
+        """Whether the launch should now shut down, and what to tell the user."""
+        if self._over:
+            return False, ""
+        self._problem = self._problem or problem_with(process, status, self.directory)
+        if not process.records:
+            return self._problem is not None, ""
+        self._over = True
+        self.plan.release()
+        try:
+            run = folder.conclude(self.directory, self._problem)
+        except BrokenRunError as error:
+            exit_with(BROKEN)
+            return True, str(error)
+        exit_with(exit_status(run.summary))
+        return True, folder.closing_text(run)

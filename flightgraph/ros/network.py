@@ -1,0 +1,78 @@
+"""Keeps a flight on this machine, and apart from other flights."""
+
+import os
+import socket
+import sys
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from flight_core.errors import InputError
+
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_PROFILE = {"libfastdds": "FASTDDS_DEFAULT_PROFILES_FILE", "libfastrtps": "FASTRTPS_DEFAULT_PROFILES_FILE"}
+"""The variable that each major version of Fast DDS reads."""
+_OWN_SETTINGS = (
+    *_PROFILE.values(),
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "CYCLONEDDS_URI",
+    "FLIGHTGRAPH_NETWORK",
+)
+_DOMAINS = 102
+"""Higher ones have ports in Linux's ephemeral range."""
+
+
+def confinement(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables that keep DDS on loopback; none if the user has made a choice of their own."""
+    # Sourcing ROS sets the range to SUBNET by itself, so there it is no sign of a choice.
+    unchosen = ("", "LOCALHOST", "SUBNET") if "ROS_DISTRO" in environment else ("", "LOCALHOST")
+    if environment.get(_RANGE, "") not in unchosen or any(environment.get(name) for name in _OWN_SETTINGS):
+        return {}
+    if "fastrtps" in (environment.get("RMW_IMPLEMENTATION") or "fastrtps"):
+        for folder in environment.get("LD_LIBRARY_PATH", "").split(os.pathsep):
+            for library, variable in _PROFILE.items():
+                if any(Path(folder).glob(f"{library}.so*")):
+                    # LOCALHOST would add shared memory, and sockets on every interface, to the profile.
+                    return {_RANGE: "SYSTEM_DEFAULT", variable: str(Path(__file__).with_name("loopback.xml"))}
+    return {_RANGE: "LOCALHOST"}
+
+
+class Claim:
+    """The right to some namespaces in a ROS domain: the user's own, or else the next free one.
+
+    A claim is a set of abstract Unix sockets, so it is atomic and ends with its process.
+    """
+
+    def __init__(self, namespaces: list[str]) -> None:
+        self._sockets: list[socket.socket] = []
+        given = os.environ.get("ROS_DOMAIN_ID") or "0"
+        if not given.isdecimal() or int(given) > 232:
+            raise InputError(f"ROS_DOMAIN_ID is {given!r}; set it to a number from 0 to 232")
+        for self.domain in (int(given), *((int(given) + step) % _DOMAINS for step in range(1, _DOMAINS))):
+            taken = all(self._take(f"/{namespace}") for namespace in namespaces)
+            self.has_clock = taken and self._take("clock")
+            """Whether it may publish /clock. If not, its clock is in its namespace."""
+            if self.has_clock or (taken and "" not in namespaces):
+                break
+            self.release()
+        else:
+            raise InputError("every ROS domain has a flight in it; wait for one to end")
+        if self.domain != int(given):
+            print(
+                f"Another flight is in ROS domain {given}, so this one uses domain {self.domain}. "
+                f"To watch it: export ROS_DOMAIN_ID={self.domain}",
+                file=sys.stderr,
+            )
+
+    def _take(self, name: str) -> bool:
+        self._sockets.append(socket.socket(socket.AF_UNIX))
+        try:
+            self._sockets[-1].bind(f"\0flightgraph/{self.domain}/{zlib.crc32(name.encode())}")
+        except OSError:
+            return False
+        return True
+
+    def release(self) -> None:
+        while self._sockets:
+            self._sockets.pop().close()
