@@ -14,3 +14,14 @@ def data():
     if not Path(os.environ.get("FLIGHTGRAPH_DATA", "/nonexistent")).is_dir():
         pytest.skip("FLIGHTGRAPH_DATA does not name the folder of reference data")
     return Path(os.environ["FLIGHTGRAPH_DATA"]).resolve()
+
+
+@pytest.fixture
+def live(tmp_path):
+    """See live.py."""
+    pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+    from live import Live
+
+    graph = Live(tmp_path)
+    yield graph
+    graph.close()
