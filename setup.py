@@ -33,6 +33,7 @@ setup(
             "playwright",
             "psutil",
             "foxglove-sdk",
+            "websockets>=13",
         ],
         "lint": ["ruff", "mypy", "import-linter", "types-PyYAML", "types-tqdm"],
     },

@@ -1,5 +1,6 @@
 """How to run a flight. None of these changes its bits."""
 
+import importlib.util
 from typing import NamedTuple
 
 from flight_core.errors import InputError, known
@@ -21,4 +22,6 @@ class Options(NamedTuple):
         for option in ("processes", "paused"):
             if engine != "ros" and getattr(self, option):
                 raise InputError(f"--{option} needs the ros engine")
+        if self.foxglove and importlib.util.find_spec("foxglove") is None:
+            raise InputError("--foxglove needs the Foxglove SDK; run `pip install foxglove-sdk`")
         return self._replace(engine=engine, speed=number("speed", self.speed, 0.0, 1e6))

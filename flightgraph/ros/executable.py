@@ -18,6 +18,7 @@ from flightgraph.ros.outside import Outside
 from flightgraph.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
 from flightgraph.ros.recorder import Recorder
 from flightgraph.ros.timekeeper import Timekeeper
+from flightgraph.ros.viewer import Viewer
 from flightgraph.run import BAG, scenario_of
 
 
@@ -34,7 +35,7 @@ def _parser(executable: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode) -> None:
+def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -> None:
     """A node stays until the recorder has gone, since until then someone may lack one of its messages."""
     seen = False
 
@@ -62,8 +63,6 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
         Outside(blocks[graph.gateway])
     if graph.timekeeper in blocks:
         Timekeeper(blocks[graph.timekeeper], options.speed, options.paused, args.clock)
-    if graph.path("viewer") in names:
-        host.create_node(graph.path("viewer"))
     with ExitStack() as cleanup:
         recorder = None
         if graph.path("recorder") in names:
@@ -75,6 +74,10 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
             cleanup.enter_context(closing(recorder.recording))
         elif blocks:
             _finish_after_recorder(host, graph, next(iter(blocks.values())))
+        if graph.path("viewer") in names:
+            viewer = Viewer(host, graph, recorder.recording.samples if recorder else None)
+            if recorder is None:
+                _finish_after_recorder(host, graph, viewer)
         gc.freeze()  # Or each full collection would stop the flight to look through all of the above.
         host.spin()
     return all(block.stage.finished for block in blocks.values()) and (recorder is None or recorder.complete)

@@ -15,11 +15,23 @@ from flightgraph.ros.member import Member
 from flightgraph.ros.watchdog import Watchdog
 from flightgraph.stage import ends_flight
 
+_FROM_FOXGLOVE = {"goal_pose": "geometry_msgs/msg/PoseStamped", "cmd_vel": "geometry_msgs/msg/Twist"}
+"""What it passes on to the gateway, as any outside node would."""
+
 
 class Recorder(Member):
     def __init__(self, host: Host, graph: Graph, directory: Path, options: Options) -> None:
         super().__init__(host, graph, graph.path("recorder"))
-        self.recording = Recording(graph, directory, options)
+        steering = {
+            graph.path(vehicle, topic): message_type
+            for vehicle in graph.declared
+            for topic, message_type in _FROM_FOXGLOVE.items()
+            if options.foxglove
+        }
+        self.recording = Recording(graph, directory, options, steering)
+        self._steering = {
+            name: ports.publisher(self.ros, kind, self.local(name), 10) for name, kind in steering.items()
+        }
         self._queues: dict[str, deque[bytes]] = {name: deque() for name in graph.topics}
         for name, topic in graph.topics.items():
             self.read(topic, self._queues[name].append, self._drain if topic is graph.events else None)
@@ -72,6 +84,9 @@ class Recorder(Member):
     def _mind(self) -> None:
         self._drain()
         self.recording.idle()
+        while self.recording.server and self.recording.server.received:
+            topic, data = self.recording.server.received.popleft()
+            self._steering[topic].publish(data)
         if self._has_last_tick and not self._unfinished:
             self._write_health()
             self.complete = True

@@ -1,0 +1,76 @@
+"""Turns a flight's newest samples into viewer messages, for the bag and for the live graph alike."""
+
+from functools import lru_cache
+
+from flight_core.errors import InputError
+from flight_core.scene import Scene
+from flightgraph.bags import cdr
+from flightgraph.graph import Graph
+from flightgraph.viewing import shapes
+from flightgraph.viewing.samples import Samples
+from flightgraph.viewing.shapes import MARKERS, TEXT, TRANSFORMS
+from flightgraph.viewing.template import PointLists, Template
+from flightgraph.viewing.urdf import rotor_frames, urdf
+from flightgraph.viewing.vehicle import Vehicle
+
+FRAME_HZ = 20
+"""How often a host asks for a frame, on its own clock. Each frame has the transforms."""
+_FRAMES_PER_MARKERS, _FRAMES_PER_PATH = 2, 10
+TF, TF_STATIC = "tf", "tf_static"
+
+
+@lru_cache(1)
+def _world(scene: Scene) -> bytes:
+    """Cached, since a forest takes a while, and the recorder and the viewer may share a process."""
+    return cdr.serialize(MARKERS, {"markers": shapes.world(scene)})
+
+
+class Picture:
+    """A fleet shares one set of topics, so that one layout shows any flight. A marker's id is its vehicle's index."""
+
+    def __init__(self, graph: Graph, samples: Samples) -> None:
+        self._vehicles = vehicles = [Vehicle(graph, name, samples) for name in graph.declared]
+        self.sources = [topic for vehicle in vehicles for topic, _ in vehicle.sources.values()]
+        """The topics that it needs samples of, besides the gateway's events."""
+        self._frames = 0
+        self._markers_topic, self._path_topic = graph.path("viewer/markers"), graph.path("viewer/path")
+        self._transforms = Template(TRANSFORMS, {"transforms": [each.transform_blanks() for each in vehicles]})
+        self._markers = Template(MARKERS, {"markers": [blank for each in vehicles for blank in each.marker_blanks()]})
+        self._paths = PointLists(MARKERS, {"markers": [each.path_blanks() for each in vehicles]})
+
+        rotors = [
+            shapes.transform(0, each.body_frame, frame, shapes.xyz(place), shapes.UPRIGHT)
+            for each in vehicles
+            for frame, place in rotor_frames(each.body_frame, each.airframe).items()
+        ]
+        described = {
+            graph.path(name, "robot_description"): urdf({each.body_frame: each.airframe for each in group})
+            for name, group in {"": vehicles, **{each.name: [each] for each in vehicles}}.items()
+        }
+        self.latched = {
+            TF_STATIC: cdr.serialize(TRANSFORMS, {"transforms": rotors}),
+            graph.path("viewer/world"): _world(graph.gateway.setup.scene),
+            **{topic: cdr.serialize(TEXT, {"data": text}) for topic, text in described.items()},
+        }
+        """The messages that never change, by topic."""
+        self.types = {
+            **dict.fromkeys((TF, TF_STATIC), TRANSFORMS),
+            **dict.fromkeys((graph.path("viewer/world"), self._markers_topic, self._path_topic), MARKERS),
+            **dict.fromkeys(described, TEXT),
+        }
+        """Of all its topics."""
+        for topic in self.types.keys() & graph.topics.keys():
+            raise InputError(f"{graph.topics[topic].producer} publishes {topic}, which is the viewer's; choose another")
+
+    def frame(self, whole: bool = False) -> list[tuple[str, bytes]]:
+        """The messages that are due, by topic, or if `whole` all that change."""
+        vehicles, count = self._vehicles, 0 if whole else self._frames
+        self._frames += 1
+        for vehicle in vehicles:
+            vehicle.look()
+        messages = [(TF, self._transforms.fill(sum(map(Vehicle.transform, vehicles), ())))]
+        if count % _FRAMES_PER_MARKERS == 0:
+            messages.append((self._markers_topic, self._markers.fill(sum(map(Vehicle.markers, vehicles), ()))))
+        if count % _FRAMES_PER_PATH == 0:
+            messages.append((self._path_topic, self._paths.fill([vehicle.path() for vehicle in vehicles])))
+        return messages

@@ -1,0 +1,105 @@
+"""One vehicle as a viewer sees it: its pose, its path, its goals and its arrows."""
+
+import math
+from collections import deque
+from typing import Any
+
+from flight_core.quaternion import Quat
+from flight_core.scene import ARRIVAL_RADIUS_M
+from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
+from flight_core.vector import NO_VECTOR, ZERO, Vec3
+from flightgraph.bags import cdr
+from flightgraph.graph import Graph
+from flightgraph.viewing import shapes
+from flightgraph.viewing.samples import Samples
+from flightgraph.viewing.template import INTEGER, NUMBER, PACKED_POINT, POINT, STAMP, packed_stamp
+from flightgraph.wiring import BODY, WORLD
+
+PATH_POINTS = 400
+_PATH_SPACING_M = 0.25
+_SHORTEST_ARROW_M, _LONGEST_ARROW_M = 0.02, 5.0
+_SUBGOAL_RADIUS_M = 0.15
+_TRUTH, _GOAL, _SUBGOAL, _FORCE = "ground_truth/odom", "mission/goal", "route/subgoal", "guidance/force"
+_SIGNALS = {_TRUTH: Odometry, _GOAL: Setpoint, _SUBGOAL: Setpoint, _FORCE: Vec3}
+
+
+class Vehicle:
+    """Each `*_blanks` method gives the fields of a template, and its twin the values that fill them."""
+
+    def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
+        self.name, self._samples = name, samples
+        self._index = list(graph.declared).index(name)
+        self.body_frame = graph.path(name, BODY)
+        self.airframe = (graph.document["fleet"][name] if name else graph.document)["vehicle"]
+        self.sources = {
+            role: (topic.name, topic.codec.decode)
+            for role, signal in _SIGNALS.items()
+            if (topic := graph.topics.get(graph.path(name, role))) and topic.signal is signal
+        }
+        """The topics that it reads. A flight may lack any of them."""
+        start = next(node.setup.scene.start for node in graph.nodes[1:] if node.vehicle == name)
+        self._state = Odometry(start, Quat(1.0, 0.0, 0.0, 0.0), ZERO, ZERO)
+        self._stamp = packed_stamp(0)
+        self._path = deque([PACKED_POINT.pack(*start)], PATH_POINTS - 1)
+        self._path_end, self._path_since = start, 0
+
+    def _newest(self, role: str) -> Any:
+        topic, decode = self.sources.get(role, ("", None))
+        data = self._samples.newest.get(topic)
+        return decode(data) if decode and data else None
+
+    def look(self) -> None:
+        """Move to the newest true state. An invalid one leaves it where it was."""
+        state = self._newest(_TRUTH)
+        if state is None or not is_valid(state):
+            return
+        stamp = cdr.stamp_of(self._samples.newest[self.sources[_TRUTH][0]])
+        self._state, self._stamp = state, packed_stamp(stamp)
+        if self._path_since < self._samples.reset_at[self.name] <= stamp:
+            self._path_since = stamp
+            self._path.clear()
+        if not self._path or math.dist(state.position, self._path_end) >= _PATH_SPACING_M:
+            self._path_end = state.position
+            self._path.append(PACKED_POINT.pack(*state.position))
+
+    def transform_blanks(self) -> dict[str, Any]:
+        return shapes.transform(STAMP, WORLD, self.body_frame, POINT, {**POINT, "w": NUMBER})
+
+    def transform(self) -> tuple[Any, ...]:
+        w, x, y, z = self._state.orientation
+        return (self._stamp, *self._state.position, x, y, z, w)
+
+    def path_blanks(self) -> dict[str, Any]:
+        return shapes.marker("path", self._index, shapes.LINE_STRIP, (0.05, 0, 0), points=[POINT])
+
+    def path(self) -> list[bytes]:
+        return [*self._path, PACKED_POINT.pack(*self._state.position)]
+
+    def marker_blanks(self) -> list[dict[str, Any]]:
+        radii = {"vehicle": self.airframe["radius"], "goal": ARRIVAL_RADIUS_M, "subgoal": _SUBGOAL_RADIUS_M}
+        blanks: dict[str, Any] = {"stamp": STAMP, "action": INTEGER}
+        return [shapes.ball(name, self._index, POINT, radius, **blanks) for name, radius in radii.items()] + [
+            shapes.marker(name, self._index, shapes.ARROW, (0.05, 0.12, 0), points=[POINT, POINT], **blanks)
+            for name in ("velocity", "force")
+        ]
+
+    def markers(self) -> tuple[Any, ...]:
+        goal, subgoal = self._newest(_GOAL), self._newest(_SUBGOAL)
+        return (
+            self._ball(self._state.position)
+            + self._ball(goal.position if goal else NO_VECTOR)
+            + self._ball(subgoal.position if subgoal else NO_VECTOR)
+            + self._arrow(world_velocity(self._state))
+            + self._arrow(self._newest(_FORCE) or NO_VECTOR)
+        )
+
+    def _ball(self, center: Vec3) -> tuple[Any, ...]:
+        return (self._stamp, shapes.ADD, *center) if math.isfinite(sum(center)) else (self._stamp, shapes.DELETE, *ZERO)
+
+    def _arrow(self, vector: Vec3) -> tuple[Any, ...]:
+        """One metre for each unit, up to a limit."""
+        length = math.hypot(*vector)
+        if not _SHORTEST_ARROW_M < length < math.inf:
+            return (self._stamp, shapes.DELETE, *ZERO, *ZERO)
+        (x, y, z), k = self._state.position, min(1.0, _LONGEST_ARROW_M / length)
+        return (self._stamp, shapes.ADD, x, y, z, x + k * vector.x, y + k * vector.y, z + k * vector.z)
