@@ -33,7 +33,7 @@ setup(
             "playwright",
             "psutil",
             "foxglove-sdk",
-            "websockets>=13",
+            "websockets>=15",
         ],
         "lint": ["ruff", "mypy", "import-linter", "types-PyYAML", "types-tqdm"],
     },
