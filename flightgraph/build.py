@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError, known
+from flight_core.faults import TARGETS, fault_block
 from flight_core.parameters import Parameter
 from flightgraph import gateway, settings, wiring
-from flightgraph.bags.messages import is_signal
 from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
 from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Craft, Scenario, Source, load_scenario
-from flightgraph.scenario.plugins import Plugin, import_block
+from flightgraph.scenario.plugins import Plugin
 from flightgraph.scenario.script import Change, Cue
+from flightgraph.user_block import import_block
 from flightgraph.wiring import Wire
 
 MAX_TICK_HZ = 96_000
-_RESERVED = ("gateway", "recorder", "viewer", "graph")
+_RESERVED = ("gateway", "recorder", "viewer", "graph", *(name for name, _ in wiring.FAULT_NODES.values()))
 
 SHIPPED_PARAMETERS = settings.declarations(
     [*(parameter for wire in wiring.QUADROTOR for parameter in wire.block.parameters), *gateway.PARAMETERS]
@@ -34,19 +35,31 @@ class _Rig(NamedTuple):
 
 def _plug_in(name: str, plugin: Plugin, replaced: Wire | None) -> Wire:
     """A port's topic is the one given, or else that of the replaced block's port, or else its own name."""
-    block = replace(import_block(plugin), name=name)
+    block = replace(import_block(plugin.file), name=name)
     ports = {**block.input_ports, **block.output_ports}
     if name in _RESERVED:
         raise InputError("that name is taken; choose another")
-    if not block.output_ports or len(ports) < len(block.input_ports) + len(block.output_ports):
-        raise InputError("a block needs at least one output, and a different name for each port")
-    for port, signal in ports.items():
-        if not is_signal(signal):
-            raise InputError(f"port {port} has no signal type; see docs/plugging-in.md")
     topics = {port: replaced.topics.get(port, port) if replaced else port for port in ports}
     topics |= {known(port, ports, "port"): topic for port, topic in plugin.topics.items()}
     delayed = tuple(known(port, block.input_ports, "input port") for port in plugin.delayed)
     return Wire(block, topics, delayed + (replaced.delayed if replaced else ()))
+
+
+def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
+    """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
+    for signal, (name, topic) in wiring.FAULT_NODES.items():
+        faults = [fault for fault in craft.faults if TARGETS[fault.target].signal is signal]
+        if not faults:
+            continue
+        producers = [
+            (wire, port) for wire in wires.values() for port in wire.block.output_ports if wire.topics[port] == topic
+        ]
+        if not producers:
+            raise InputError(f"faults: no block publishes {topic}; remove the fault on {faults[0].target}")
+        (wire, port), healthy = producers[0], topic + wiring.HEALTHY
+        wires[wire.block.name] = wire._replace(topics={**wire.topics, port: healthy})
+        topics = {"healthy": healthy, "faulty": topic, "events": f"{topic}/faults"}
+        wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name), topics)
 
 
 def _rig(craft: Craft) -> _Rig:
@@ -54,6 +67,7 @@ def _rig(craft: Craft) -> _Rig:
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             wires[name] = _plug_in(name, plugin, wires.get(name))
+    _splice_faults(craft, wires)
     own = [parameter for wire in wires.values() for parameter in wire.block.parameters]
     declared = settings.declarations([*SHIPPED_PARAMETERS.values(), *own])
     return _Rig(craft, wires, declared, settings.resolve(craft, declared))
@@ -126,7 +140,8 @@ def _topics(scenario: Scenario, nodes: list[Node]) -> dict[str, Topic]:
         for name, signal in zip(node.writes, node.block.output_ports.values(), strict=True):
             if name in topics:
                 raise InputError(f"both {topics[name].producer} and {node.name} publish {name}; give one another topic")
-            frame = wiring.TOPICS.get(name.removeprefix(f"{node.namespace}/"), (wiring.WORLD,))[0]
+            shipped_name = name.removeprefix(f"{node.namespace}/").removesuffix(wiring.HEALTHY)
+            frame = wiring.TOPICS.get(shipped_name, (wiring.WORLD,))[0]
             topics[name] = Topic(name, signal, node.period, node.name, body if frame == wiring.BODY else frame, body)
     return topics
 

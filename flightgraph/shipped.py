@@ -1,5 +1,6 @@
 """Finds the files that ship in config/, in a checkout or in any install prefix."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -18,11 +19,18 @@ def names(kind: str) -> list[str]:
     return sorted(path.stem for path in (config_directory() / f"{kind}s").glob("*.yaml"))
 
 
+def is_file(path: Path) -> bool:
+    """Unlike Path.is_file, this does not raise for a name that is too long or a folder that is closed to us."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def find(kind: str, name: str, folder: Path) -> Path:
     """A file relative to the folder, or else a shipped one by name."""
-    path = folder / Path(name).expanduser()
-    if path.is_file():
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    if is_file(path):
         return path
+    if name and os.path.isdir(path) and name not in names(kind):  # noqa: PTH112
+        raise InputError(f"{path} is a folder; name a {kind} file in it")
     if path.suffix or "/" in name:
-        raise InputError(f"there is no {kind} file {path}")
+        raise InputError(f"there is no {kind} file {path}; check the path, or name one of: {', '.join(names(kind))}")
     return config_directory() / f"{kind}s" / f"{known(name, names(kind), kind)}.yaml"

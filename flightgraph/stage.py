@@ -170,7 +170,8 @@ class Stage:
         try:
             self.state, outputs = node.block.step(self.params, self.state, inputs)
         except Exception as error:
-            raise BrokenRunError(f"node {node.name} failed at tick {tick}: {type(error).__name__}: {error}") from error
+            cause = error if isinstance(error, BrokenRunError) else f"{type(error).__name__}: {error}"
+            raise BrokenRunError(f"node {node.name} failed at tick {tick}: {cause}") from error
         self.busy_s += perf_counter() - started
         if self._is_gateway and ends_flight(outputs.events):
             self.last_tick = tick

@@ -8,6 +8,7 @@ from drone_vff import field, referee, route, safety
 from flight_core import imu
 from flight_core.block import Block
 from flight_core.scene import Wind
+from flight_core.signals import Battery, Imu, Odometry, Rotors
 from flightgraph.scenario.load import Craft
 from quad_plant import esc, plant, state_source, wind
 
@@ -117,6 +118,16 @@ QUADROTOR = (
     Wire(esc.BLOCK, {"command": "allocation/rotors", "output": "esc/rotors"}),
     Wire(referee.BLOCK, {**_TRUTH, **_MISSION, "mode": "mode", "verdict": "verdict"}),
 )
+
+FAULT_NODES = {
+    Imu: ("imu_faults", "imu"),
+    Odometry: ("odom_faults", "odom"),
+    Battery: ("battery_faults", "battery"),
+    Rotors: ("rotor_faults", "esc/rotors"),
+}
+"""By signal: the node that a scenario's faults add, and the topic that it takes over."""
+HEALTHY = "/healthy"
+"""That topic's producer then publishes with this suffix."""
 
 GATEWAY_TOPICS = {"state": "odom", "verdict": "verdict", "pilot": "setpoint/pilot"}
 """The gateway has these ports once for each vehicle. It reads its inputs delayed."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import yaml
 
 from flight_core.errors import InputError, known
@@ -19,7 +20,7 @@ T = TypeVar("T")
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 20
 MAX_NODES = 300_000
-"""With aliases expanded."""
+"""With aliases expanded. Long text counts as one for each 32 characters."""
 
 
 class _Loader(yaml.CSafeLoader):
@@ -35,9 +36,19 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
-)
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_multi_representer(tuple, yaml.SafeDumper.represent_list)
+_Dumper.add_multi_representer(np.generic, lambda dumper, value: dumper.represent_data(value.item()))  # type: ignore[type-abstract]
+
+for _side in (_Loader, _Dumper):  # The dumper then quotes text that would be read back as a number.
+    _side.add_implicit_resolver(
+        "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
+    )
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 # YAML 1.1 reads `on`, `off`, `yes` and `no` as booleans, and 010 as eight.
 _Loader.add_constructor(
     "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
@@ -53,15 +64,22 @@ def _check_size(text: bytes | str) -> None:
     open_collections: list[tuple[str | None, int]] = []
     anchored: dict[str | None, int] = {}
     for event in yaml.parse(text, _Loader):
+        if tag := getattr(event, "tag", None):
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InputError(f"line {line}: YAML tags are not read; remove {tag[:80]}")
         nodes += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if isinstance(event, yaml.CollectionStartEvent):
+        if isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = 1 + len(event.value) // 32
+            nodes += anchored[event.anchor] - 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            anchored[event.anchor] = MAX_NODES  # An alias inside its own anchor is endless.
             open_collections.append((event.anchor, nodes))
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_collections.pop()
-            anchored[anchor] = nodes - before
+            anchored[anchor] = nodes - before + 1
         if nodes > MAX_NODES or len(open_collections) > MAX_DEPTH:
             raise InputError(
-                f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels"
+                f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
             )
 
 
@@ -87,18 +105,12 @@ def read(path: Path) -> Any:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
+        raise InputError(f"cannot be read: {error.strerror}; check the path") from None
     if len(data) > MAX_BYTES:
-        raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB")
-    return parse(data)
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_Dumper.add_multi_representer(tuple, yaml.SafeDumper.represent_list)
+        raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB; shorten it")
+    if (document := parse(data)) is None:
+        raise InputError("the file is empty; give it lines of `key: value`")
+    return document
 
 
 def dump(document: Any) -> str:

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from flight_core.errors import InputError, known
+from flight_core.faults import Fault
 from flight_core.scene import EVERYWHERE, Scene
 from flightgraph import shipped
 from flightgraph.noise import stream_seed
 from flightgraph.scenario import world
-from flightgraph.scenario.document import at, flag, items, mapping, number, read, ros_name, text, whole
+from flightgraph.scenario.document import MAX_DEPTH, at, flag, items, mapping, number, read, ros_name, text, whole
+from flightgraph.scenario.faults import MAX_FAULTS, describe_fault, read_fault
 from flightgraph.scenario.plugins import Plugin, read_external, read_plugin
 from flightgraph.scenario.script import Cue, read_cue
 from flightgraph.scenario.vehicle import CONSTANTS, read_parameter_file, read_vehicle
@@ -23,7 +25,7 @@ MAX_FLEET = 16
 MAX_SEED = 2**63 - 1
 
 _MISSION_KEYS = ("goal", "goals", "mission")
-CRAFT_KEYS = ("vehicle", "start", *_MISSION_KEYS, "guidance", "params", "params_file", "blocks", "external")
+CRAFT_KEYS = ("vehicle", "start", *_MISSION_KEYS, "guidance", "params", "params_file", "blocks", "external", "faults")
 """What may differ between the members of a fleet."""
 _SHARED_KEYS = (
     "obstacles",
@@ -54,6 +56,7 @@ class Craft:
     guidance: str
     plugins: dict[str, Plugin]
     external: dict[str, list[str]]
+    faults: tuple[Fault, ...]
     entries: dict[str, Any]
 
 
@@ -91,6 +94,7 @@ class Scenario:
                 "guidance": craft.guidance,
                 "blocks": {name: plugin._asdict() for name, plugin in craft.plugins.items()},
                 "external": craft.external,
+                "faults": [describe_fault(fault) for fault in craft.faults],
                 "params": {name: value for name, value in own.items() if name not in CONSTANTS},
             }
 
@@ -114,8 +118,8 @@ def _override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str
     """Applies those that name a scenario key, dotted for a nested one, and returns the parameters."""
     parameters = {}
     for dotted, value in overrides.items():
-        first, *rest = dotted.split(".")
-        key = first.casefold()
+        first, *rest = dotted.split(".", MAX_DEPTH)
+        key = first.strip().casefold()
         if key not in KEYS:
             parameters[dotted] = value
         elif key in ("params", "vehicle") and rest:
@@ -124,9 +128,9 @@ def _override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str
             if key in _MISSION_KEYS:
                 for other in _MISSION_KEYS:
                     entries.pop(other, None)
-            if key in ("vehicle", "params_file") and isinstance(value, str) and Path(value).is_file():
+            if key in ("vehicle", "params_file") and isinstance(value, str) and shipped.is_file(Path(value)):
                 value = str(Path(value).resolve())
-            with at(f"--set {dotted}"):
+            with at(f"--set {dotted[:80]}"):
                 entries[key] = _replaced(entries.get(key), rest, value)
     return parameters
 
@@ -172,6 +176,7 @@ def _read_craft(
         known(entries.get("guidance", "route"), ("route", "field"), "guidance"),
         plugins,
         read_external(entries.get("external", []), folder),
+        tuple(items("faults", entries.get("faults", []), MAX_FAULTS, read_fault)),
         entries,
     )
 
@@ -188,7 +193,12 @@ def _read_fleet(entries: dict[str, Any], overrides: dict[str, Any], scene: Scene
             with at(name):
                 crafts.append(
                     _read_craft(
-                        ros_name("its name", name), entries, mapping(own or {}, CRAFT_KEYS), overrides, scene, folder
+                        ros_name("its name", name),
+                        entries,
+                        mapping({} if own is None else own, CRAFT_KEYS),
+                        overrides,
+                        scene,
+                        folder,
                     )
                 )
         return crafts

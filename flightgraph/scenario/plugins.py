@@ -1,13 +1,11 @@
 """The keys of a scenario that change the graph: `blocks` and `external`."""
 
-import importlib.util
-import sys
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flight_core.block import Block
-from flight_core.errors import InputError
 from flightgraph.scenario.document import at, items, mapping, ros_name, text
+from flightgraph.shipped import is_file
 
 
 class Plugin(NamedTuple):
@@ -23,23 +21,7 @@ def read_plugin(entry: object, folder: Path) -> Plugin:
     with at("topics"):
         topics = {port: ros_name(port, topic) for port, topic in mapping(entries.get("topics", {})).items()}
     delayed = items("delayed", entries.get("delayed", []), 100, lambda port: text("a port", port))
-    return Plugin(str((folder / text("file", entries["file"])).resolve()), topics, delayed)
-
-
-def import_block(plugin: Plugin) -> Block:
-    """Runs the user's file."""
-    spec = importlib.util.spec_from_file_location(f"flightgraph_plugin_{Path(plugin.file).stem}", plugin.file)
-    if spec is None or spec.loader is None or not Path(plugin.file).is_file():
-        raise InputError(f"there is no Python file {plugin.file}")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise InputError(f"{plugin.file} fails on import: {type(error).__name__}: {error}") from None
-    block = getattr(module, "BLOCK", None)
-    if not isinstance(block, Block):
-        raise InputError(f"{plugin.file} must define BLOCK = Block(...)")
-    return block
+    return Plugin(os.path.realpath(folder / text("file", entries["file"])), topics, delayed)
 
 
 def read_external(entry: Any, folder: Path) -> dict[str, list[str]]:
@@ -50,7 +32,7 @@ def read_external(entry: Any, folder: Path) -> dict[str, list[str]]:
 
     def word(value: object) -> str:
         """A file beside the scenario is made absolute, so that the resolved scenario finds it too."""
-        spelled = text("a word of the command", str(value))
-        return str((folder / spelled).resolve()) if (folder / spelled).is_file() else spelled
+        spelled = text("a word of the command", str(value) if isinstance(value, float) else value)
+        return str((folder / spelled).resolve()) if is_file(folder / spelled) else spelled
 
     return {name: items(f"external: {name}", command or [], 100, word) for name, command in mapping(entry).items()}

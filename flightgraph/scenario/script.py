@@ -45,6 +45,8 @@ def read_cue(entry: object, fleet: list[str]) -> Cue:
         raise InputError(f"an event has `at` and exactly one of: {', '.join(_KINDS)}")
     if ("for" in entries) != ("velocity" in entries):
         raise InputError("`velocity` needs `for`, the seconds that it lasts, and no other event takes it")
+    if "vehicle" in entries and not fleet:
+        raise InputError("`vehicle` names a member of a `fleet`, and there is none; remove it")
     vehicle = known(entries["vehicle"], fleet, "vehicle") if "vehicle" in entries else ""
     request = _request(kinds[0], entries[kinds[0]], vehicle, seconds("for", entries.get("for", 0)))
     return Cue(seconds("at", entries["at"]), request)

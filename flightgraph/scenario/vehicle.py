@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from flight_core import airframe
 from flight_core.errors import InputError
 from flightgraph import shipped
-from flightgraph.scenario.document import at, mapping, read, text
+from flightgraph.scenario.document import MAX_DEPTH, at, mapping, read, text
 
 CONSTANTS = {parameter.name: parameter for parameter in airframe.AIRFRAME + airframe.RATES}
 _MOST_BASES = 8
+_OF_ROS_ITSELF = ("use_sim_time", "start_type_description_service", "qos_overrides")
+"""`ros2 param dump` lists these for every node."""
 
 
 class Vehicle(NamedTuple):
@@ -47,11 +49,15 @@ def read_parameter_file(path: Path) -> dict[str, Any]:
         return _flatten(mapping(read(path)))
 
 
-def _flatten(entries: dict[str, Any]) -> dict[str, Any]:
+def _flatten(entries: dict[str, Any], depth: int = 0) -> dict[str, Any]:
+    if depth > MAX_DEPTH:
+        raise InputError(f"nested more than {MAX_DEPTH} levels deep; write `NAME: value` lines")
     values: dict[str, Any] = {}
     for key, entry in entries.items():
-        for name, value in (_flatten(mapping(entry)) if isinstance(entry, dict) else {key: entry}).items():
-            if values.setdefault(name, value) != value:
+        if key.partition(".")[0] in _OF_ROS_ITSELF:
+            continue
+        for name, value in (_flatten(mapping(entry), depth + 1) if isinstance(entry, dict) else {key: entry}).items():
+            if name in values and values[name] != value:
                 raise InputError(f"{name} has two values, but is one parameter for the whole vehicle; keep one")
-    values.pop("use_sim_time", None)
+            values[name] = value
     return values

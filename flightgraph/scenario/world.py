@@ -10,7 +10,7 @@ from flight_core.errors import InputError
 from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Sphere, Step, Wind
 from flight_core.status import ACTION
 from flight_core.vector import NO_VECTOR, Vec3, with_z
-from flightgraph.scenario.document import items, mapping, number, vector, whole
+from flightgraph.scenario.document import flag, items, mapping, number, vector, whole
 
 MAX_OBSTACLES = 5000
 MAX_STEPS = 1000
@@ -94,6 +94,8 @@ def _read_step(entry: object, bounds: Box) -> list[Step]:
         return [Step(ACTION.takeoff, with_z(NO_VECTOR, height))]
     if "hold" in entries:
         return [Step(ACTION.hold, seconds=seconds("hold", entries["hold"]))]
+    if not flag("land", entries["land"]):
+        raise InputError("`land: false` does nothing; remove the step")
     return [Step(ACTION.land)]
 
 
