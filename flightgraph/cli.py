@@ -8,6 +8,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import __version__
+from flightgraph.replay.commands import add_commands
 
 BAD_INPUT, BROKEN = 2, 3
 
@@ -41,7 +42,7 @@ def _fly(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> int:
     from flightgraph import folder
 
-    print(folder.closing_text(folder.conclude(args.directory)))
+    print(folder.closing_text(folder.conclude(args.directory, import_blocks=False)))
     return 0
 
 
@@ -82,6 +83,8 @@ def _parser() -> argparse.ArgumentParser:
     fly.add_argument("--processes", action="store_true", help="one process for each node")
     fly.add_argument("--paused", action="store_true", help="wait for the step or resume service")
     fly.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
+
+    add_commands(command, _add_set)
 
     report = command("report", _report, "make a run's report and summary again from its bag")
     report.add_argument("directory", type=Path, metavar="DIR")

@@ -5,15 +5,22 @@ import json
 import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+
 from flight_core.errors import BrokenRunError, InputError
+from flight_core.status import OUTCOME
+from flightgraph.bags.reader import is_closed
+from flightgraph.bags.repair import repair
 from flightgraph.graph import Graph
+from flightgraph.replay import repro
 from flightgraph.report import write_report
 from flightgraph.run import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, Run, load
 from flightgraph.scenario.document import dump
-from flightgraph.summary import summarise, verdict_text
+from flightgraph.summary import BROKEN, summarise, verdict_text
 
 REPORT_SAMPLES = 4000
 
@@ -28,15 +35,10 @@ def _fresh_folder(name: str) -> Path:
     return directory
 
 
-def create(graph: Graph, out: str | os.PathLike[str] | None) -> Path:
-    """With the resolved scenario in it. By default it is a new folder under runs/."""
+@contextmanager
+def _making(out: str | os.PathLike[str] | None) -> Iterator[None]:
     try:
-        directory = Path(out).expanduser() if out else _fresh_folder(graph.name)
-        directory.mkdir(parents=True, exist_ok=True)
-        if any(directory.iterdir()):
-            raise FileExistsError
-        with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
-            file.write(dump(graph.document))
+        yield
     except FileExistsError:
         raise InputError(
             f"{out} exists and is not an empty folder; a run is never overwritten, so choose another"
@@ -45,14 +47,69 @@ def create(graph: Graph, out: str | os.PathLike[str] | None) -> Path:
         raise InputError(
             f"cannot write to {out or 'runs'}: {error.strerror}; choose another folder with --out"
         ) from None
+
+
+def empty_folder(out: str | os.PathLike[str]) -> Path:
+    with _making(out):
+        directory = Path(out).expanduser()
+        directory.mkdir(parents=True, exist_ok=True)
+        if any(directory.iterdir()):
+            raise FileExistsError
     return directory
 
 
-def conclude(directory: Path, problem: str | None = None) -> Run:
-    """Write the summary and the report from the bag. `problem` says what broke the run, if anything did."""
-    run = load(directory, REPORT_SAMPLES)
-    run.summary = summarise(run, problem or run.summary.get("reason"))
+def create(graph: Graph, out: str | os.PathLike[str] | None) -> Path:
+    """With the resolved scenario in it. By default it is a new folder under runs/."""
+    with _making(out):
+        directory = empty_folder(out) if out else _fresh_folder(graph.name)
+        with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
+            file.write(dump(graph.document))
+    return directory
+
+
+def _went_invalid(run: Run, vehicle: str) -> bool:
+    """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
+    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", "ground_truth/odom"))
+    return bool(
+        (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
+        or (truth and np.isnan(truth.value.position.x[-1]))
+    )
+
+
+def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
+    """Names the invariant that a plant broke, if one did, and leaves the repro file."""
+    path, crafts = directory / repro.REPRO_FILE, run.scenario.crafts
+    if not any(_went_invalid(run, craft.name) for craft in crafts):
+        return None
     try:
+        if not path.exists():
+            may_replay = import_blocks or not any(craft.plugins for craft in crafts)
+            if not may_replay or (found := repro.find(directory)) is None:
+                return "the true state is not valid"
+            scratch = path.with_suffix(".tmp")
+            scratch.write_text(repro.to_json(found))
+            scratch.replace(path)
+        return str(repro.load(path))
+    except (InputError, BrokenRunError) as error:
+        return f"the true state is not valid, and the step cannot be traced: {error}"
+
+
+def conclude(directory: Path, problem: str | None = None, import_blocks: bool = True) -> Run:
+    """Close the bag if its recorder did not, and write the summary and the report from it.
+
+    `problem` says what broke the run, if anything did. Tracing a violation builds the graph, which
+    imports the user's blocks unless that is forbidden.
+    """
+    if problem and not any((directory / BAG).glob("*.mcap")):
+        raise BrokenRunError(f"{problem}; nothing was recorded")
+    if (directory / SCENARIO_FILE).is_file():
+        repair(directory / BAG)
+    run = load(directory, REPORT_SAMPLES)
+    # A summary made while the flight was still going is out of date.
+    if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
+        problem = problem or run.summary.get("reason")
+    try:
+        run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
         (directory / SUMMARY_FILE).write_text(json.dumps(run.summary, indent=2) + "\n")
         write_report(run, directory / REPORT_FILE)
     except OSError as error:
@@ -63,7 +120,12 @@ def conclude(directory: Path, problem: str | None = None) -> Run:
 
 def closing_text(run: Run) -> str:
     assert run.directory is not None
-    files = {"bag": run.directory / BAG, "report": run.directory / REPORT_FILE}
-    return "\n".join(
-        [verdict_text(run.summary), *(f"{name + ':':8}{path}" for name, path in files.items() if path.exists())]
-    )
+    names = {"bag": BAG, "report": REPORT_FILE, "repro": repro.REPRO_FILE}
+    lines = [
+        f"{label + ':':8}{run.directory / name}" for label, name in names.items() if (run.directory / name).exists()
+    ]
+    if not is_closed(run.directory / BAG):
+        lines.append(
+            f"The bag is not closed, so other tools may refuse it; `flightgraph report {run.directory}` tries again"
+        )
+    return "\n".join([verdict_text(run.summary), *lines])

@@ -17,7 +17,7 @@ from flightgraph import wiring
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES
-from flightgraph.bags.reader import is_closed, read_bag
+from flightgraph.bags.reader import is_whole, read_bag
 from flightgraph.recording import HEALTH_TOPIC
 from flightgraph.scenario.load import Scenario, load_scenario
 
@@ -59,6 +59,12 @@ class Run:
     @property
     def outcome(self) -> str:
         return str(self.summary["outcome"])
+
+    def holds(self, signal: str, **limits: Any) -> Any:
+        """Whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
+        from flightgraph.testing import holds
+
+        return holds(self, signal, **limits)
 
 
 class Collector:
@@ -149,7 +155,7 @@ def load(directory: str | os.PathLike[str], most_samples: int | None = None) -> 
                 topic, cdr.stamp_of(data), codecs[topic].decode(data) if message_type == DIAGNOSTICS else data
             )
     numeric = {topic: each for topic, each in codecs.items() if each and each.message_type != DIAGNOSTICS}
-    run = collector.run(scenario, numeric, is_closed(directory / BAG), directory)
+    run = collector.run(scenario, numeric, is_whole(directory / BAG), directory)
     if (directory / SUMMARY_FILE).is_file() and (directory / SUMMARY_FILE).stat().st_size:
         run.summary = json.loads((directory / SUMMARY_FILE).read_bytes())
     return run

@@ -37,8 +37,8 @@ def _timing(run: Run) -> dict[str, Any]:
     return timing
 
 
-def summarise(run: Run, problem: str | None = None) -> dict[str, Any]:
-    """`problem` says what broke the run, if anything did. A fleet's outcome is its first failure."""
+def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
+    """`problem` is what broke the run, `violation` an invariant that failed. A fleet's outcome is its first failure."""
     vehicles = {craft.name: _vehicle_summary(run, craft.name) for craft in run.scenario.crafts}
     outcomes = [each["outcome"] for each in vehicles.values()]
     outcome = next((each for each in outcomes if each not in PASSING), min(outcomes))
@@ -50,7 +50,7 @@ def summarise(run: Run, problem: str | None = None) -> dict[str, Any]:
         "seed": run.scenario.seed,
         "passed": outcome in PASSING,
         "outcome": outcome,
-        **({"reason": problem} if problem else {}),
+        **({"reason": problem or violation} if problem or violation else {}),
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
         "min_clearance": min(clearances, default=None),

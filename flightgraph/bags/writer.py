@@ -1,14 +1,17 @@
 """Writes a rosbag2 bag in MCAP, so that a crash loses at most the last half second."""
 
+import fcntl
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from flightgraph.bags.cdr import typestore
+from flightgraph.bags.reader import CUT_SHORT
 
 _FLUSH_S = 0.5
 _FOREVER = QosTime(9223372036, 854775807)
@@ -22,11 +25,15 @@ def _offered(depth: int) -> Qos:
 
 
 class BagWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cut_short: bool = False) -> None:
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        if cut_short:
+            self._writer.set_custom_data(CUT_SHORT, "true")
         self._writer.open()
-        self._storage: Any = self._writer.storage
+        self._storage = cast(Any, self._writer.storage)
+        with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.
+            fcntl.flock(self._storage.bio, fcntl.LOCK_EX | fcntl.LOCK_NB)
         self._connections: dict[str, Connection] = {}
         self._flushed_stamp = 0
         self._flushed_at = time.monotonic()
@@ -54,4 +61,7 @@ class BagWriter:
             self._storage.bio.flush()
 
     def close(self) -> None:
-        self._writer.close()
+        try:
+            self._writer.close()
+        finally:
+            self._writer.abort()  # Lets go of the file if the disk is full.

@@ -1,0 +1,84 @@
+"""The subcommands `replay`, `diff` and `csv`. Each imports what it needs when it runs."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flight_core.errors import InputError
+
+
+def _tolerances(given: list[str]) -> dict[str, float]:
+    tolerances: dict[str, float] = {}
+    for entry in given:
+        pattern, _, amount = entry.rpartition("=")
+        try:
+            tolerances.pop(pattern or "*", None)  # So that a repeated pattern counts as the later one.
+            tolerances[pattern or "*"] = float(amount)
+        except ValueError:
+            raise InputError(
+                f"--tolerance {entry[:80]}: expected a number, or one like 'odom:position.*=1e-9'"
+            ) from None
+    return tolerances
+
+
+def _shared(args: argparse.Namespace) -> dict[str, Any]:
+    return {"nodes": args.node, "tolerances": _tolerances(args.tolerance), "scenario": args.scenario}
+
+
+def _replay(args: argparse.Namespace) -> int:
+    from flightgraph.cli import overrides_from
+    from flightgraph.replay import regression, repro
+
+    if args.directory.suffix == ".json" and not args.directory.is_dir():
+        if args.node or args.set or args.tolerance or args.scenario or args.out:
+            raise InputError(f"{args.directory} is one whole step and takes no options; edit a copy of it instead")
+        valid, text = repro.execute(args.directory)
+        print(text)
+        return 0 if valid else 1
+    comparison = regression.replay(args.directory, params=overrides_from(args.set), out=args.out, **_shared(args))
+    print(comparison)
+    return 0 if comparison.passed else 1
+
+
+def _diff(args: argparse.Namespace) -> int:
+    from flightgraph.replay import regression
+
+    comparison = regression.diff(*args.directories, **_shared(args))
+    print(comparison)
+    return 0 if comparison.passed else 1
+
+
+def _csv(args: argparse.Namespace) -> int:
+    from flightgraph.replay.export import export_csv
+
+    print(export_csv(args.directory, args.out, args.scenario))
+    return 0
+
+
+def add_commands(
+    command: Callable[[str, Any, str], argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
+) -> None:
+    replay = command("replay", _replay, "feed a recording to today's nodes and compare their outputs with it")
+    replay.add_argument("directory", type=Path, metavar="DIR", help="a run, a bag, or a repro.json")
+    add_set(replay)
+    replay.add_argument("--out", type=Path, metavar="DIR", help="a new folder for what today's nodes commanded")
+
+    diff = command("diff", _diff, "compare two recordings")
+    diff.add_argument("directories", type=Path, nargs=2, metavar="DIR", help="a run or a bag")
+
+    csv = command("csv", _csv, "export a recording, one file a topic")
+    csv.add_argument("directory", type=Path, metavar="DIR", help="a run or a bag")
+    csv.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the files (default: DIR/csv)")
+
+    for sub in (replay, diff):
+        sub.add_argument("--node", action="append", default=[], metavar="NAME", help="only this node's topics")
+        sub.add_argument(
+            "--tolerance",
+            action="append",
+            default=[],
+            metavar="[TOPIC[:FIELD]=]X",
+            help="the largest difference allowed, with wildcards; the last match applies (default: the same bits)",
+        )
+    for sub in (replay, diff, csv):
+        sub.add_argument("--scenario", metavar="FILE", help="what was flown, for a bag from `ros2 bag record`")

@@ -1,0 +1,53 @@
+"""Today's blocks on recorded inputs. Each reads the recording, never another's new output, so a change stays local."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from flight_core.errors import InputError
+from flightgraph.graph import Graph, Node, Topic
+from flightgraph.replay.source import Recorded, Sample
+from flightgraph.stage import Inbox, Stage, inbox_for
+
+
+def runnable(graph: Graph, names: Sequence[str] = ()) -> list[Node]:
+    """The named nodes in firing order, or without names every one whose code we have."""
+    ours = [node for node in graph.nodes if node is not graph.gateway and node.external is None]
+    named = [graph.node(name) for name in names]
+    for node in named:
+        if node not in ours:
+            why = "carries the inputs from outside" if node is graph.gateway else "is external, with no code here"
+            raise InputError(f"node {node.name} {why}, so its recorded topics are taken as given; choose another node")
+    return [node for node in ours if node in named or not named]
+
+
+def inputs_of(graph: Graph, nodes: Sequence[Node]) -> list[str]:
+    return list(dict.fromkeys([graph.events.name, *(read.topic for node in nodes for read in node.reads.values())]))
+
+
+def outputs_of(nodes: Sequence[Node]) -> list[str]:
+    return [name for node in nodes for name in node.writes]
+
+
+class Feed:
+    def __init__(self, recorded: Recorded, nodes: Sequence[Node]) -> None:
+        self._inboxes: dict[str, list[Inbox]] = defaultdict(list)
+        self.stages = [Stage(recorded.graph, node, self._connect) for node in nodes]
+        self.topics = list(dict.fromkeys(inputs_of(recorded.graph, nodes) + outputs_of(nodes)))
+        self._ticks = recorded.ticks(self.topics)
+
+    def _connect(self, topic: Topic, delayed: bool) -> Inbox:
+        self._inboxes[topic.name].append(inbox_for(topic, delayed))
+        return self._inboxes[topic.name][-1]
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Sample], dict[str, Any]]]:
+        """Each tick, with the recorded samples and today's signals by topic."""
+        for tick, samples in self._ticks:
+            for name, sample in samples.items():
+                for inbox in self._inboxes[name]:
+                    inbox.put(sample.value)
+            today: dict[str, Any] = {}
+            for stage in self.stages:
+                if stage.tick == tick and stage.ready():
+                    today.update(zip(stage.node.writes, stage.fire(), strict=True))
+            yield tick, samples, today

@@ -1,0 +1,116 @@
+"""`replay` holds today's blocks to a recording, and `diff` holds one recording to another."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph import folder
+from flightgraph.bags.writer import BagWriter
+from flightgraph.build import load_graph
+from flightgraph.graph import Graph
+from flightgraph.replay.compare import Comparison, Tolerances
+from flightgraph.replay.feed import Feed, outputs_of, runnable
+from flightgraph.replay.source import FlawError, Place, Recorded, Sample, find_bag, find_scenario, when
+from flightgraph.run import BAG
+from flightgraph.scenario.load import Source
+
+
+def _mismatch(first: Graph, second: Graph) -> str | None:
+    """Why the two graphs' samples cannot be paired."""
+    if first.tick_hz != second.tick_hz:
+        return f"tick_hz is {first.tick_hz} in one and {second.tick_hz} in the other"
+    if unshared := first.topics.keys() ^ second.topics.keys():
+        return f"only one has /{min(unshared)}"
+    for name, topic in first.topics.items():
+        if (topic.period, topic.signal) != (second.topics[name].period, second.topics[name].signal):
+            return f"/{name} has another rate or type"
+    return None
+
+
+@contextmanager
+def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[Callable[[str, int, bytes], None]]:
+    if out is None:
+        yield lambda topic, stamp, data: None
+        return
+    path = folder.create(graph, out) / BAG
+    try:
+        with closing(BagWriter(path)) as bag:
+            for name in topics:
+                bag.add_topic(name, graph.topics[name].codec.message_type, graph.queue_depth(graph.topics[name]))
+            yield bag.write
+    except OSError as error:
+        raise BrokenRunError(f"cannot write {path}: {error.strerror}; make room, or choose another --out") from None
+
+
+def replay(
+    place: Place,
+    *,
+    nodes: Sequence[str] = (),
+    params: Mapping[str, Any] | None = None,
+    tolerances: Tolerances | None = None,
+    scenario: Source | None = None,
+    out: Place | None = None,
+) -> Comparison:
+    """`params` does what `--set` does. `out` is a new folder for today's outputs and the inputs that gave them."""
+    recorded = Recorded(place, scenario, params)
+    graph = recorded.graph
+    if params and not scenario and (why := _mismatch(load_graph(recorded.scenario), graph)):
+        raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
+    chosen = runnable(graph, nodes)
+    comparison = Comparison(graph, outputs_of(chosen), tolerances or {}, ("recorded", "today"))
+    feed = Feed(recorded, chosen)
+    given = [f"{node.name} (external)" for node in graph.nodes if node.external is not None and not nodes]
+    comparison.notes.append(
+        f"Taken as recorded: {'every other node' if nodes else ', '.join([graph.gateway.name, *given])}"
+    )
+    with _saving(graph, feed.topics, out) as save:
+        try:
+            for tick, samples, today in feed:
+                stamp = graph.stamp(tick)
+                for name, sample in samples.items():
+                    data = sample.data
+                    if name in today:
+                        codec = graph.topics[name].codec
+                        data = codec.encode(stamp, today[name])
+                        comparison.add(tick, name, sample, Sample(data, codec.decode(data)))
+                    save(name, stamp, data)
+        except FlawError as flaw:
+            comparison.flaws.append(str(flaw))
+    if out is not None:
+        comparison.notes.append(f"Today's outputs: {out}")
+    return comparison
+
+
+def diff(
+    first: Place,
+    second: Place,
+    *,
+    nodes: Sequence[str] = (),
+    tolerances: Tolerances | None = None,
+    scenario: Source | None = None,
+) -> Comparison:
+    """A bag with no scenario of its own takes `scenario`, or else the other's."""
+    own = [find_scenario(find_bag(place)) for place in (first, second)]
+    a, b = Recorded(first, own[0] or scenario or own[1]), Recorded(second, own[1] or scenario or own[0])
+    graph = a.graph
+    if why := _mismatch(graph, b.graph):
+        raise InputError(f"{first} and {second} are flights of unlike graphs: {why}; compare runs of one scenario")
+    topics = outputs_of([graph.node(name) for name in nodes] or graph.nodes)
+    comparison = Comparison(graph, topics, tolerances or {}, (str(first), str(second)))
+    streams = a.ticks(topics), b.ticks(topics)
+    try:
+        while True:
+            left, right = (next(stream, None) for stream in streams)
+            if left is None or right is None:
+                break
+            for name, sample in left[1].items():
+                if name in comparison.counts:
+                    comparison.add(left[0], name, sample, right[1][name])
+        if longer := left or right:
+            comparison.flaws.append(
+                f"{second if left else first} ends before {when(graph, longer[0])}; the other goes on"
+            )
+    except FlawError as flaw:
+        comparison.flaws.append(str(flaw))
+    return comparison

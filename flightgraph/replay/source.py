@@ -1,0 +1,145 @@
+"""A recording as whole ticks, in whatever order its topics were received. Time comes from stamps alone."""
+
+import os
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flight_core.errors import InputError
+from flightgraph.bags import cdr
+from flightgraph.bags.reader import Message, is_whole, read_bag, topics_of
+from flightgraph.build import load_graph
+from flightgraph.graph import Graph
+from flightgraph.run import BAG, SCENARIO_FILE
+from flightgraph.scenario.load import Source
+from flightgraph.stage import ends_flight
+
+Place = str | os.PathLike[str]
+
+_MOST_WAITING = 200_000
+"""Messages held back while a topic lags, before it counts as having stopped. This bounds the memory."""
+
+
+class Sample(NamedTuple):
+    data: bytes
+    value: Any
+
+
+class FlawError(Exception):
+    """The recording cannot be followed any further, so it cannot pass."""
+
+
+def find_bag(place: Place) -> Path:
+    """From a run's folder, a bag's folder, or one .mcap or .db3 file."""
+    path = Path(place).expanduser()
+    bag = path / BAG if (path / BAG).is_dir() else path
+    if not (bag.is_file() or (bag / "metadata.yaml").is_file() or any(bag.glob("*.mcap"))):
+        raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
+    return bag
+
+
+def find_scenario(bag: Path) -> Path | None:
+    """That of the run which the bag belongs to."""
+    folder = bag.resolve().parent if bag.is_file() else bag.resolve()
+    beside = folder.parent / SCENARIO_FILE
+    return beside if folder.name == BAG and beside.is_file() else None
+
+
+class Recorded:
+    """A bag, and the graph that flew it."""
+
+    def __init__(
+        self, place: Place, scenario: Source | None = None, overrides: Mapping[str, Any] | None = None
+    ) -> None:
+        self.bag = find_bag(place)
+        self.topics = topics_of(self.bag)
+        source = scenario or find_scenario(self.bag)
+        if source is None:
+            raise InputError(
+                f"{place} has no {SCENARIO_FILE}; if it is a recording of a flightgraph flight, "
+                f"give that run's {SCENARIO_FILE} with --scenario"
+            )
+        self.scenario = source
+        self.graph: Graph = load_graph(source, overrides)
+
+    def require(self, names: Collection[str]) -> None:
+        """That the bag has these topics, with the graph's types."""
+        present = [name for name, topic in self.topics.items() if topic.count]
+        if not present:
+            raise InputError(f"{self.bag} is empty; record the flight again")
+        events = self.graph.events.name
+        if events not in present and (events in names or not names):
+            raise InputError(
+                f"{self.bag} lacks /{events}, which every node of a flight reads, and has {_listed(present)}; "
+                "if it is a flightgraph flight, check the scenario's namespace, or record that topic too"
+            )
+        if missing := [name for name in names if name not in present]:
+            raise InputError(
+                f"{self.bag} lacks {_listed(missing)}; record those too, or choose with --node a node that needs none"
+            )
+        for name in names:
+            found, wanted = self.topics[name].message_type, self.graph.topics[name].codec.message_type
+            if found != wanted:
+                raise InputError(f"{self.bag}: /{name} is {found}, not {wanted}; it was not recorded from this graph")
+
+    def decode(self, message: Message) -> tuple[int, Any]:
+        """Its stamp and its signal."""
+        try:
+            return cdr.stamp_of(message.data), self.graph.topics[message.topic].codec.decode(message.data)
+        except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.
+            raise InputError(f"{self.bag}: a message on /{message.topic} is damaged: {error}") from None
+
+    def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
+        """Every tick's samples of these topics and of the gateway's events. Raises FlawError where they break off."""
+        queues: dict[str, deque[tuple[int, Sample]]] = {name: deque() for name in (self.graph.events.name, *names)}
+        self.require(queues)
+        return self._ticks(queues)
+
+    def _ticks(self, queues: dict[str, deque[tuple[int, Sample]]]) -> Iterator[tuple[int, dict[str, Sample]]]:
+        graph, messages, waiting = self.graph, read_bag(self.bag, queues), 0
+        for tick, nodes in graph.schedule():
+            samples = {}
+            for name in (name for node in nodes for name in node.writes if name in queues):
+                while not queues[name]:
+                    message = next(messages, None)
+                    if message is None or waiting > _MOST_WAITING:
+                        raise FlawError(f"{self.bag} is cut short: /{name} stops before {when(graph, tick)}")
+                    stamp, value = self.decode(message)
+                    queues[message.topic].append((stamp, Sample(message.data, value)))
+                    waiting += 1
+                stamp, samples[name] = queues[name].popleft()
+                waiting -= 1
+                if stamp != graph.stamp(tick):
+                    raise self._out_of_step(name, tick, stamp)
+            yield tick, samples
+            if graph.events.name in samples and ends_flight(samples[graph.events.name].value):
+                break
+        extra = [name for name, queue in queues.items() if queue] or [
+            each.topic for each in [next(messages, None)] if each
+        ]
+        if extra:
+            raise FlawError(
+                f"{self.bag}: /{extra[0]} has a sample too many after the flight's end, {when(graph, tick)}"
+            )
+        if not is_whole(self.bag):
+            raise FlawError(f"{self.bag} is cut short: its recorder never closed it")
+
+    def _out_of_step(self, name: str, tick: int, stamp: int) -> Exception:
+        if tick == 0:
+            return InputError(
+                f"{self.bag}: /{name} starts at {stamp / 1e9:.6f} s, but blocks have state, so the recording must "
+                "start at tick 0; fly with --paused, start recording, then call the resume service"
+            )
+        flaw = "has a gap" if stamp > self.graph.stamp(tick) else "repeats a sample, or has another rate"
+        return FlawError(
+            f"{self.bag}: /{name} {flaw}: {when(self.graph, tick)} was due, but {stamp / 1e9:.6f} s came next"
+        )
+
+
+def when(graph: Graph, tick: int) -> str:
+    return f"tick {tick} ({tick / graph.tick_hz:.6f} s)"
+
+
+def _listed(topics: list[str], most: int = 8) -> str:
+    return ", ".join(f"/{name}" for name in topics[:most]) + f" and {len(topics) - most} more" * (len(topics) > most)
