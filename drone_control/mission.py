@@ -6,16 +6,17 @@ A step ends on the sensed state, so none ends while that is invalid, except a ti
 from typing import NamedTuple
 
 from flight_core.block import Block, Setup
-from flight_core.scalar import NAN, anywhere, kernel, maximum, minimum, where
+from flight_core.scalar import NAN, anywhere, is_finite, kernel, maximum, minimum, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Step
 from flight_core.signals import Event, Odometry, Setpoint, go_to
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.table import row_at, stack
-from flight_core.vector import Vec3, norm, sub
+from flight_core.vector import Vec3, norm, sub, with_z
 
 _REACHED_M = 0.8 * ARRIVAL_RADIUS_M
 """Inside the arrival radius by more than the sensed state's error."""
 _HEIGHT_REACHED_M = 0.15
+_LOWEST_GOAL_M = 1.0
 _COMMANDS = ("goto", "takeoff", "hold", "land", "kill")
 
 
@@ -59,8 +60,11 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         following = row_at(params.steps, minimum(params.length - state.steps_left, params.length - 1.0))
         following = where(state.steps_left > 0.0, following, Step(ACTION.done, state.current.target, 0.0))
         state = where(over, State(following, maximum(state.steps_left - 1.0, 0.0), 0.0), state)
-    outputs = Outputs(Task(state.current.action, state.steps_left), go_to(state.current.target))
-    return State(state.current, state.steps_left, state.elapsed_s + params.dt), outputs
+    action, target, seconds = state.current
+    at_present_height = (action == ACTION.goto) & negate(is_finite(target.z))
+    target = with_z(target, where(at_present_height, maximum(inputs.state.position.z, _LOWEST_GOAL_M), target.z))
+    outputs = Outputs(Task(action, state.steps_left), go_to(target))
+    return State(Step(action, target, seconds), state.steps_left, state.elapsed_s + params.dt), outputs
 
 
 def _steps(setup: Setup) -> tuple[Step, ...]:

@@ -19,7 +19,6 @@ from flight_core.vector import Vec3
 PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
 
 WARNING = 1
-_LOWEST_GOAL_M = 1.0
 
 
 class Steer(NamedTuple):
@@ -76,21 +75,12 @@ def _pilot(state: State, vehicle: str, time_s: float, sensed: Odometry) -> Setpo
     return steer.setpoint
 
 
-def _at_present_height(event: Event, heights: dict[str, float]) -> Event:
-    if event.name != "goto" or event.values[2][1] != "nan":
-        return event
-    height = max(_LOWEST_GOAL_M, heights[event.vehicle])  # In this order, max drops a NaN.
-    return event._replace(values=(*event.values[:2], ("z", repr(height))))
-
-
-def _accept(
-    params: Params, state: State, requests: Sequence[Request], time_s: float, heights: dict[str, float]
-) -> tuple[State, list[Event]]:
+def _accept(params: Params, state: State, requests: Sequence[Request], time_s: float) -> tuple[State, list[Event]]:
     events, steering = [], dict(state.steering)
     for request in requests:
         vehicles = [request.vehicle] if request.vehicle else params.vehicles
         if isinstance(request, Event):
-            events.append(_at_present_height(request, heights))
+            events.append(request)
             if request.name == "reset":
                 steering = {vehicle: steer for vehicle, steer in steering.items() if vehicle not in vehicles}
         elif is_active(request.setpoint) and not any(abs(x) > WORLD_M for x in leaves(request.setpoint)):
@@ -111,8 +101,7 @@ def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
     events: list[Event] = []
     if outside or given > state.cues_given:
         requests = [*(request for _, request in params.script[state.cues_given : given]), *outside]
-        heights = {vehicle: own.position.z for vehicle, own in zip(params.vehicles, sensed[::2], strict=True)}
-        state, events = _accept(params, State(given, state.steering), requests, time_s, heights)
+        state, events = _accept(params, State(given, state.steering), requests, time_s)
 
     names = [event.name for event in events]
     decided = all(verdict.outcome > OUTCOME.flying for verdict in sensed[1::2])

@@ -68,7 +68,9 @@ class Live:
         os.environ.update(confinement(os.environ))
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(self.domain)}
         self._context = rclpy.Context()
-        rclpy.init(args=[], context=self._context, domain_id=self.domain, signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(
+            args=[], context=self._context, domain_id=self.domain, signal_handler_options=SignalHandlerOptions.NO
+        )
         self.node = rclpy.create_node("observer", context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)

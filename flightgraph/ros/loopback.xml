@@ -28,4 +28,8 @@
       </builtin>
     </rtps>
   </participant>
+  <!-- On a busy machine the default 100 ms is too short for a new client to match, and its reply is dropped. -->
+  <data_writer profile_name="service">
+    <qos><reliability><kind>RELIABLE</kind><max_blocking_time><sec>5</sec></max_blocking_time></reliability></qos>
+  </data_writer>
 </profiles>

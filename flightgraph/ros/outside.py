@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
 from flight_core.errors import InputError
@@ -22,6 +23,8 @@ from flightgraph.ros.member import READY
 from flightgraph.scenario.world import read_place
 
 _TWIST, _POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
+_STEERING = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Matches a publisher of any QoS."""
 _VEHICLE_SERVICES = ("takeoff", "land", "hold", "kill")
 _TAKEOFF_HEIGHT_M = 2.0
 _MOST_PENDING = 1000
@@ -51,11 +54,11 @@ class Outside:
         self._listen(DIAGNOSTICS, graph.path(ports.REQUESTS), ports.kept(1000), self._on_requests)
         serve(gateway.ros, "reset", partial(self._command, Event("reset")))
         for vehicle in graph.declared:
-            self._listen(_TWIST, graph.path(vehicle, "cmd_vel"), 1, partial(self._on_twist, vehicle))
+            self._listen(_TWIST, graph.path(vehicle, "cmd_vel"), _STEERING, partial(self._on_twist, vehicle))
             self._listen(
                 codec(Setpoint).message_type,
                 graph.path(vehicle, "cmd_setpoint"),
-                1,
+                _STEERING,
                 partial(self._on_setpoint, vehicle),
             )
             self._listen(_POSE, graph.path(vehicle, "goal_pose"), 10, partial(self._on_goal, vehicle))

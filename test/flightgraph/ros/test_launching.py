@@ -1,0 +1,64 @@
+"""The launch files' logic, driven as `launch` drives it but with plain subprocesses."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from flight_core.errors import InputError
+from flightgraph.ros.launching import ARGUMENTS, LaunchedFlight
+from flightgraph.ros.plan import EXECUTABLES
+
+
+def arguments(tmp_path, **given):
+    return (
+        {name: default for name, (default, _) in ARGUMENTS.items()}
+        | {"scenario": "hover", "out": str(tmp_path / "run")}
+        | given
+    )
+
+
+def test_every_executable_is_installed():
+    assert {path.name for path in (Path(__file__).parents[3] / "libexec").iterdir()} == set(EXECUTABLES)
+
+
+def test_a_launch_takes_a_ros_parameter_file_and_concludes_when_the_recorder_ends(tmp_path):
+    pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+    (tmp_path / "gains.yaml").write_text("/**:\n  ros__parameters:\n    MC_ROLL_P: 4.25\n")
+    flight = LaunchedFlight(
+        arguments(tmp_path, speed="0", params_file=str(tmp_path / "gains.yaml"), set="duration=0.5", seed="7")
+    )
+    [process] = flight.processes
+    command = [sys.executable, "-m", "flightgraph", "node", process.executable, *process.arguments, "--ros-args"]
+    status = subprocess.run(command, env=os.environ | flight.plan.environment).returncode
+
+    over, text = flight.ended(process, status)
+    assert over
+    assert text.startswith("PASSED: hover: completed after 0.50 s")
+    resolved = (tmp_path / "run" / "scenario.yaml").read_text()
+    assert "MC_ROLL_P: 4.25" in resolved
+    assert "seed: 7" in resolved
+
+
+def test_only_a_node_that_fails_shuts_an_uncomposed_launch_down(tmp_path):
+    flight = LaunchedFlight(arguments(tmp_path, composed="false", namespace="uav"))
+    flight.plan.release()
+    processes = {process.name: process for process in flight.processes}
+    assert processes["uav/rate_controller"].executable == "rate_controller"
+    assert flight.ended(processes["uav/imu"], 0) == (False, "")
+    assert flight.ended(processes["uav/plant"], -9) == (True, "")
+    over, text = flight.ended(processes["uav/recorder"], 3)
+    assert over
+    assert "node uav/plant died: signal 9" in text
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"speed": "fast"}, {"composed": "maybe"}, {"scenario": "forrest"}, {"namespace": "9 lives"}, {"set": "a='"}],
+)
+def test_a_bad_argument_is_refused_before_a_folder_is_made(tmp_path, given):
+    with pytest.raises(InputError, match=next(iter(given))):
+        LaunchedFlight(arguments(tmp_path, **given))
+    assert not (tmp_path / "run").exists()
