@@ -10,7 +10,7 @@ from flightgraph.build import load_graph
 from flightgraph.engines.signals import interruptible
 from flightgraph.graph import Graph
 from flightgraph.options import Options
-from flightgraph.ros import ports
+from flightgraph.ros import player, ports
 from flightgraph.ros.alone import Alone
 from flightgraph.ros.block_node import BlockNode
 from flightgraph.ros.host import Host
@@ -96,6 +96,8 @@ def _leave_reason(directory: Path, error: Exception) -> bool:
 def main(executable: str, arguments: list[str]) -> int:
     executable = known(executable, EXECUTABLES, "executable")
     split = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
+    if executable == "player":
+        return player.main(arguments[:split], arguments[split:])
     args = _parser(executable).parse_args(arguments[:split])
     if args.run is None and executable not in BLOCK_EXECUTABLES:
         raise InputError(

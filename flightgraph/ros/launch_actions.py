@@ -18,8 +18,8 @@ def _on_exit(flight: LaunchedFlight, process: Process, event: Any, context: Any)
     )
 
 
-def _start(context: Any) -> list[Any]:
-    flight = LaunchedFlight(context.launch_configurations)
+def _start(context: Any, launched: Any) -> list[Any]:
+    flight = launched(context.launch_configurations)
     shared = {"additional_env": flight.plan.environment, "output": "screen"}
     actions = [Node(package="rviz2", executable="rviz2", arguments=flight.rviz, **shared)] if flight.rviz else []
     for process in flight.processes:
@@ -34,9 +34,13 @@ def _start(context: Any) -> list[Any]:
 
 
 def flight_description(default_scenario: str) -> Any:
-    arguments = {"scenario": (default_scenario, "A shipped name or a YAML file"), **ARGUMENTS}
+    return description({"scenario": (default_scenario, "A shipped name or a YAML file"), **ARGUMENTS}, LaunchedFlight)
+
+
+def description(arguments: dict[str, tuple[str, str]], launched: Any) -> Any:
+    """`launched` is LaunchedFlight, or a class like it."""
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=meaning)
         for name, (default, meaning) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=_start)])
+    return LaunchDescription([*declared, OpaqueFunction(function=_start, args=[launched])])

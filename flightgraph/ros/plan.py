@@ -14,7 +14,7 @@ from flightgraph.ros.network import Claim, confinement
 
 PROBLEM_FILE = "error.txt"
 BLOCK_EXECUTABLES = ("gateway", *dict.fromkeys(wire.block.name for wire in wiring.QUADROTOR))
-EXECUTABLES = (*BLOCK_EXECUTABLES, "recorder", "viewer", "graph")
+EXECUTABLES = (*BLOCK_EXECUTABLES, "recorder", "viewer", "player", "graph")
 
 
 class Process(NamedTuple):

@@ -1,0 +1,68 @@
+"""What replay.launch.py does, apart from talking to `launch`, and the checks that it shares with the player."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from flight_core.errors import InputError
+from flightgraph.cli import BAD_INPUT, BROKEN, overrides_from
+from flightgraph.graph import Node
+from flightgraph.options import Options
+from flightgraph.replay.feed import inputs_of, outputs_of, runnable
+from flightgraph.replay.source import FlawError, Recorded
+from flightgraph.ros import launching
+from flightgraph.ros.plan import Plan, Process
+from flightgraph.scenario.document import parse
+
+ARGUMENTS = {
+    "bag": ("", "A run's folder, or a bag"),
+    "nodes": ("", "Names with spaces between them: today's nodes to run live instead of playing their topics"),
+    "scenario": ("", "What was flown, for a bag from `ros2 bag record`"),
+    "paused": ("false", "Wait for the resume service"),
+    **{name: launching.ARGUMENTS[name] for name in ("speed", "rviz", "foxglove", "set")},
+}
+
+
+def prepare(
+    bag: str, scenario: str | None, assignments: Sequence[str], names: Sequence[str]
+) -> tuple[Recorded, list[Node]]:
+    """The recording, and the live nodes, whose other inputs it must have from tick 0."""
+    if assignments and not names and not scenario:
+        raise InputError("a recorded topic does not change with a parameter; name the nodes to run live")
+    recorded = Recorded(bag, scenario, overrides_from(assignments))
+    graph = recorded.graph
+    live = runnable(graph, names) if names else []
+    recorded.require([name for name in graph.topics if name in recorded.topics and recorded.topics[name].count])
+    if live:
+        with suppress(FlawError):
+            next(recorded.ticks([name for name in inputs_of(graph, live) if name not in outputs_of(live)]))
+    return recorded, live
+
+
+class LaunchedReplay:
+    """Checks the arguments, and lists the one process: the player, which hosts the live nodes."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        try:
+            if not given["bag"]:
+                raise InputError("say what to play with bag:=DIR")
+            flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused", "rviz")}
+            options = Options(speed=parse(given["speed"]), foxglove=flags["foxglove"]).checked()
+            names, assignments = given["nodes"].replace(",", " ").split(), shlex.split(given["set"])
+            graph = prepare(given["bag"], given["scenario"], assignments, names)[0].graph
+            self.plan = Plan(graph, options)
+        except InputError:
+            launching.exit_with(BAD_INPUT)
+            raise
+        arguments = [given["bag"], f"--speed={options.speed!r}", f"--clock={self.plan.clock_topic}"]
+        arguments += [f"--scenario={given['scenario']}"] * bool(given["scenario"])
+        arguments += [f"--node={name}" for name in names] + [f"--set={each}" for each in assignments]
+        arguments += [f"--{flag}" for flag in ("foxglove", "paused") if flags[flag]]
+        self.processes = [Process("player", "player", arguments, records=True)]
+        self.rviz = launching.rviz_arguments(self.plan, graph.namespace) if flags["rviz"] else None
+
+    def ended(self, process: Process, status: int) -> tuple[bool, str]:
+        """Whether the launch should now shut down, and what to tell the user."""
+        self.plan.release()
+        launching.exit_with(status if status in (0, BAD_INPUT) else BROKEN)
+        return True, ""
