@@ -99,7 +99,9 @@ class Recording:
 
     def close(self) -> None:
         self._progress.close()
-        if self.server:
-            self.server.close()
-        with self._guarded():
-            self.bag.close()
+        try:
+            with self._guarded():
+                self.bag.close()
+        finally:
+            if self.server:
+                self.server.close()

@@ -1,6 +1,7 @@
 """Serves a flight to Foxglove on loopback, as it is recorded. Needs the `foxglove` extra."""
 
 import sys
+import threading
 from collections import deque
 from collections.abc import Collection, Mapping
 
@@ -11,6 +12,7 @@ from flightgraph.bags import cdr
 
 HOST, PORT = "127.0.0.1", 8765
 _MOST_WAITING = 1000
+_FAREWELL_S = 0.5
 
 
 class FoxgloveServer(ServerListener):
@@ -70,7 +72,10 @@ class FoxgloveServer(ServerListener):
                 self._channels[topic].log(self._kept[topic], log_time=stamp)
 
     def close(self) -> None:
-        self._server.stop()
+        """The SDK waits for ever for a client that has stopped reading, so it gets only a moment."""
+        stopping = threading.Thread(target=self._server.stop, daemon=True)
+        stopping.start()
+        stopping.join(_FAREWELL_S)
 
     def on_subscribe(self, client: Client, channel: ChannelView) -> None:
         self._subscribed.append(channel.topic[1:])
