@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,11 @@ def _check_declaration(block: Block) -> None:
     for port in (*block.inputs._fields, *block.outputs._fields):
         if not is_signal(ports.get(port)) and (port in ports or port not in ("time_s", "noise")):
             raise InputError(f"port {port} has no signal type; see docs/plugging-in.md")
+    if block.renew:
+        raise InputError("a user's block cannot have `renew`; do that work in its step")
+    rates = block.rate if isinstance(block.rate, tuple) else (block.rate,)
+    if not rates or not all(isinstance(rate, int | str) for rate in rates):
+        raise InputError(f"a block's rate must be a whole number of Hz or a name such as 'rate_hz', not {block.rate!r}")
     parameters = block.parameters
     if not isinstance(parameters, tuple | list) or not all(isinstance(each, Parameter) for each in parameters):
         raise InputError("a block's parameters must be a tuple of Parameter; a tuple of one needs its comma")
@@ -84,6 +90,7 @@ def _sender(port: str, signal: Any) -> Callable[[Any], Any]:
 
 
 def _guarded(function: Callable[..., Any], file: str, passing: tuple[type[Exception], ...] = ()) -> Callable[..., Any]:
+    @wraps(function)
     def call(*arguments: Any) -> Any:
         try:
             return function(*arguments)
@@ -103,11 +110,13 @@ def import_block(file: str) -> Block:
     _check_declaration(block)
     senders = [_sender(port, signal) for port, signal in block.output_ports.items()]
 
-    def step(params: Any, state: Any, inputs: Any) -> tuple[Any, Any]:
+    @wraps(block.step)  # The compiled engine looks for a kernel inside.
+    def step(params: Any, state: Any, inputs: Any) -> Any:
         result = block.step(params, state, inputs)
-        if type(result) is not tuple or len(result) != 2 or not isinstance(result[1], block.outputs):
+        if type(result) is not tuple or len(result) < 2 or not isinstance(result[1], block.outputs):
             raise TypeError(f"step must return (state, {block.outputs.__name__}(...)), not {reprlib.repr(result)}")
-        return result[0], block.outputs(*(send(value) for send, value in zip(senders, result[1], strict=True)))
+        outputs = block.outputs(*(send(value) for send, value in zip(senders, result[1], strict=True)))
+        return result[0], outputs, *result[2:]
 
     return replace(
         block,

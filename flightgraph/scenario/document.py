@@ -90,7 +90,7 @@ def parse(text: bytes | str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(
-            f"{line}not valid YAML: {error.problem}; check the indentation (no tabs) and brackets"
+            f"{line}not valid YAML: {error.problem}; check colons, brackets and spaces (no tabs or non-breaking ones)"
         ) from None
     except yaml.YAMLError:
         raise InputError("not readable as text; save it as UTF-8") from None

@@ -154,7 +154,7 @@ def _read_craft(
     )
     with at("vehicle"):
         vehicle = read_vehicle(entries["vehicle"], folder)
-    given = {"vehicle": vehicle.values}
+    given = dict(vehicle.given)
     if "params_file" in entries:
         path = folder / text("params_file", entries["params_file"])
         given[str(path)] = read_parameter_file(path)

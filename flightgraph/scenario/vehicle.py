@@ -16,8 +16,8 @@ _OF_ROS_ITSELF = ("use_sim_time", "start_type_description_service", "qos_overrid
 
 class Vehicle(NamedTuple):
     name: str
-    values: dict[str, Any]
-    """Its constants, and the parameters that its file sets."""
+    given: dict[str, dict[str, Any]]
+    """Constants and parameters by the file that sets them, bases first."""
 
 
 def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
@@ -25,22 +25,22 @@ def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
     if depth > _MOST_BASES:
         raise InputError(f"more than {_MOST_BASES} bases deep; does a vehicle name itself as its base?")
     if isinstance(entry, dict):
-        return _from_mapping(entry, "custom", folder, depth)
+        return _from_mapping(entry, "custom", "vehicle" + ": base" * depth, folder, depth)
     path = shipped.find("vehicle", text("vehicle", entry), folder)
     with at(path):
-        return _from_mapping(read(path), path.stem, path.parent, depth)
+        return _from_mapping(read(path), path.stem, str(path), path.parent, depth)
 
 
-def _from_mapping(document: object, name: str, folder: Path, depth: int) -> Vehicle:
+def _from_mapping(document: object, name: str, place: str, folder: Path, depth: int) -> Vehicle:
     entries = mapping(document, ["name", "base", "params", *CONSTANTS])
     base = read_vehicle(entries["base"], folder, depth + 1) if "base" in entries else Vehicle(name, {})
     constants = {key: CONSTANTS[key].check(value) for key, value in entries.items() if key in CONSTANTS}
     with at("params"):
-        values = {**base.values, **constants, **mapping(entries.get("params", {}))}
-    missing = [key for key in airframe.REQUIRED if key not in values]
+        given = {**base.given, place: {**constants, **mapping(entries.get("params", {}))}}
+    missing = [key for key in airframe.REQUIRED if not any(key in values for values in given.values())]
     if missing:
         raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(airframe.REQUIRED)}, or a `base`")
-    return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), values)
+    return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), given)
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:
