@@ -10,7 +10,7 @@ else
 EXTRAS := standalone,test,lint
 endif
 
-.PHONY: fly test long lint docs bench setup
+.PHONY: fly test long lint docs golden bench setup
 
 fly: setup
 	$(BIN)/flightgraph fly $(SCENARIO)
@@ -29,6 +29,9 @@ lint: setup
 
 docs: setup
 	$(BIN)/python -m flightgraph.reference > docs/reference.md
+
+golden: setup
+	$(BIN)/python test/golden/traces.py
 
 bench: setup
 	$(BIN)/python bench/graph.py

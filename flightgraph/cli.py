@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     fly = command("fly", _fly, "fly a scenario and record it")
     fly.add_argument("scenario", help="a shipped name or a YAML file")
     fly.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the run (default: under runs/)")
-    fly.add_argument("--engine", default="ros", metavar="E", help="ros (default) or direct")
+    fly.add_argument("--engine", default="ros", metavar="E", help="ros (default), direct or compiled")
     fly.add_argument("--seed", type=int, metavar="N", help="replaces the scenario's")
     _add_set(fly)
     fly.add_argument("--speed", type=float, default=0.0, metavar="X", help="1 is real time; 0 (default) is flat out")
@@ -104,3 +104,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_INPUT if isinstance(error, InputError) else BROKEN
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # As after `| head`.
+        return 141
