@@ -1,0 +1,1 @@
+"""Finding gains: the linearised loops, and the search."""
