@@ -23,6 +23,7 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-plotly</exec_depend>
@@ -30,7 +31,6 @@
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
-  <test_depend>python3-numba</test_depend>
   <test_depend>python3-transforms3d</test_depend>
   <test_depend>launch_pytest</test_depend>
 

@@ -20,8 +20,9 @@ from flight_core.quaternion import (
     unrotate,
     z_axis,
 )
-from flight_core.scalar import atan2, finite_or, kernel, maximum, where, wrap_angle
+from flight_core.scalar import finite_or, kernel, maximum, where, wrap_angle
 from flight_core.signals import Odometry, Setpoint
+from flight_core.trig import atan2
 from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, cross, dot, limit_axes, scale, times
 
 PARAMETERS = (

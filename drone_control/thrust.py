@@ -6,7 +6,8 @@ Thrust is a share of the vehicle's most.
 from typing import NamedTuple
 
 from flight_core.quaternion import Quat, from_axes
-from flight_core.scalar import TINY, cos, kernel, maximum, minimum, sin, sqrt, where
+from flight_core.scalar import TINY, kernel, maximum, minimum, sqrt, where
+from flight_core.trig import sin_cos
 from flight_core.vector import UP, Vec3, cross, dot, horizontal, limit_norm, norm, scale, unit, with_z
 
 
@@ -51,6 +52,7 @@ def saturate(limits: ThrustLimits, thrust: Vec3) -> Vec3:
 def attitude_for(thrust: Vec3, yaw_rad: float) -> Quat:
     """Body z along the thrust, with the nose in the vertical plane of the heading."""
     z = where(dot(thrust, thrust) < 1.2e-7, UP, unit(thrust))
-    nose = scale(unit(cross(Vec3(-sin(yaw_rad), cos(yaw_rad), 0.0), z)), where(z.z < 0.0, -1.0, 1.0))
+    sine, cosine = sin_cos(yaw_rad)
+    nose = scale(unit(cross(Vec3(-sine, cosine, 0.0), z)), where(z.z < 0.0, -1.0, 1.0))
     x = where(abs(z.z) < 1e-6, Vec3(0.0, 0.0, -1.0), nose)
     return from_axes(x, cross(z, x), z)

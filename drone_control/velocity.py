@@ -19,8 +19,9 @@ from flight_core.filters import low_pass, smoothing_at
 from flight_core.limits import THRUST_MAX, TILT_MAX, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, yaw_of, z_axis
-from flight_core.scalar import TINY, atan2, clip, is_finite, kernel, maximum, where, wrap_angle
+from flight_core.scalar import TINY, clip, is_finite, kernel, maximum, where, wrap_angle
 from flight_core.signals import Odometry, Setpoint, at_velocity_level, is_active, is_valid, world_velocity
+from flight_core.trig import atan2
 from flight_core.vector import (
     ZERO,
     Vec3,

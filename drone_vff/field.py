@@ -38,7 +38,7 @@ PARAMETERS = (
     Parameter("d_slow", 4.0, "m", 0.1, 100.0, "Distance from the target at which slowing starts"),
 )
 _ROUTE_REPULSION = Parameter(
-    "ROUTE_REPULSION", 0.05, "", 0.0, 1.0, "Share of the obstacle force that is kept on a route"
+    "ROUTE_REPULSION", 0.05, "", 0.0, 1.0, "Most obstacle force on a route, as a share of F_goal_const"
 )
 
 _LEFT_GOAL_M = 3.0 * ARRIVAL_RADIUS_M
@@ -122,7 +122,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
 def configure(setup: Setup) -> Params:
     field = Field(*(setup.values[each.name] for each in PARAMETERS))
-    return Params(field, obstacle_table(setup.scene.obstacles), setup.values.get(_ROUTE_REPULSION.name, 1.0))
+    share = setup.values.get(_ROUTE_REPULSION.name)
+    repulsion = 1.0 if share is None else min(share * field.goal_pull / max(field.squashed, TINY), 1.0)
+    return Params(field, obstacle_table(setup.scene.obstacles), repulsion)
 
 
 BARE = Block("guidance", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, lambda setup: State(0.0))

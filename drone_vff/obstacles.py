@@ -1,6 +1,7 @@
 """Worlds of spheres."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ FAR_M = 1e9
 WALLS = 6
 _WALL_RADIUS_M = 1e12
 """A sphere this large is flat to 1 cm over the whole world, and its distances are still good to 0.3 mm."""
+_OUTWARDS = np.repeat((-_WALL_RADIUS_M, _WALL_RADIUS_M), 3)
 _GROUND_LAYER_M = 0.2
 _NOWHERE = Sphere(Vec3(0.0, 0.0, -10.0 * FAR_M), 0.0, 0.0)
 
@@ -24,9 +26,19 @@ def default_charge(radius_m: float) -> float:
     return min(radius_m / 1.5, 1.0)
 
 
+_last_table: list[Any] = [None, None]
+
+
 def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
-    """An empty world gets one uncharged row out of reach, so that reductions have a value."""
-    return stack(obstacles or [_NOWHERE])
+    """An empty world gets one uncharged row out of reach, so that reductions have a value.
+
+    Each block of a flight asks for the same table, so the last one is kept.
+    """
+    made_for, table = _last_table
+    if made_for is not obstacles or not isinstance(obstacles, tuple):
+        table = stack(obstacles or [_NOWHERE])
+        _last_table[:] = obstacles, table
+    return cast(Sphere, table)
 
 
 def barriers(scene: Scene, radius_m: float) -> Sphere:
@@ -35,12 +47,12 @@ def barriers(scene: Scene, radius_m: float) -> Sphere:
     The ground is first, then the other five walls, then the obstacles, grown by the vehicle's radius.
     """
     low, high = flyable(scene)
-    walls = [(axis, sign, limit[axis]) for sign, limit in ((-1.0, low), (1.0, high)) for axis in (2, 0, 1)]
-    rows = [
-        Sphere(Vec3(*(at + sign * _WALL_RADIUS_M if i == axis else 0.0 for i in range(3))), _WALL_RADIUS_M, 0.0)
-        for axis, sign, at in walls
-    ]
-    return stack(rows + [Sphere(sphere.center, sphere.radius + radius_m, sphere.charge) for sphere in scene.obstacles])
+    walls = np.zeros((5, WALLS))
+    walls[(2, 0, 1, 2, 0, 1), range(WALLS)] = np.add((low.z, low.x, low.y, high.z, high.x, high.y), _OUTWARDS)
+    walls[3] = _WALL_RADIUS_M
+    center, radius, charge = obstacle_table(scene.obstacles)
+    x, y, z, radius, charge = np.hstack([walls, (*center, radius + radius_m, charge)])
+    return Sphere(Vec3(x, y, z), radius, charge)
 
 
 def flyable(scene: Scene) -> Box:

@@ -1,19 +1,23 @@
-"""Plans a route, and how far along it to look ahead from each point."""
+"""Plans a route, and how far along it to look ahead from each point. Points are the columns of arrays."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from drone_vff import polyline
-from drone_vff.obstacles import WALLS, swept_gap
+from drone_vff.obstacles import WALLS
+from drone_vff.polyline import clearances, distances, lengths
 from drone_vff.roadmap import find_way
 from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.vector import Vec3
 
-SPACING_M = 0.25
+_SPACING_M = 0.25
+_BAND_SPACING_M = 1.5
 _SHORTEST_LOOKAHEAD_M = 0.6
-_DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)])
+_DETOUR_M = 6.0
+"""A way is looked for within this of the ends' own box first, which is quicker."""
+_DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)]).T
 
 
 class Terrain(NamedTuple):
@@ -25,78 +29,125 @@ class Terrain(NamedTuple):
     lookahead_m: float
 
 
-def _room(terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
-    """The box less the floor, or its middle half where it is too thin for that."""
+class _Space(NamedTuple):
+    """The obstacles without the walls, and the box less the floor, or its middle half where it is too thin for that."""
+
+    centers: np.ndarray
+    radii: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def _space(terrain: Terrain) -> _Space:
     low, high = np.array(terrain.box)
-    inset = np.minimum(terrain.floor_m, 0.25 * (high - low))
-    return low + inset - 1e-4, high - inset + 1e-4
+    inset = np.minimum(terrain.floor_m, 0.25 * (high - low)) - 1e-4
+    return _Space(
+        np.array(terrain.barriers.center)[:, WALLS:],
+        np.asarray(terrain.barriers.radius)[WALLS:],
+        low + inset,
+        high - inset,
+    )
 
 
-def _spheres(terrain: Terrain) -> Sphere:
-    return polyline.rows_of(terrain.barriers, slice(WALLS, None))
+def _table(centers: np.ndarray, radii: Any) -> Sphere:
+    return Sphere(Vec3(*centers), radii, 0.0)
 
 
-def _obstacles(terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
-    return np.transpose(terrain.barriers.center)[WALLS:], np.asarray(terrain.barriers.radius)[WALLS:]
-
-
-def _nearest_free(terrain: Terrain, point: np.ndarray, within_m: float) -> np.ndarray | None:
-    (low, high), (centers, radii) = _room(terrain), _obstacles(terrain)
-    away = point - centers
-    distance = np.linalg.norm(away, axis=1)
-    if (distance - radii >= terrain.floor_m).all() and (low <= point).all() and (point <= high).all():
+def _nearest_free(space: _Space, floor_m: float, place: Vec3, within_m: float) -> np.ndarray | None:
+    point, low, high = np.array(place)[:, None], space.low[:, None], space.high[:, None]
+    away = point - space.centers
+    gaps = lengths(away) - space.radii
+    if gaps.min() >= floor_m and ((low <= point) & (point <= high)).all():
         return point
-    near = np.argsort(distance - radii)[:200]
-    normals = away[near[:3]] / (distance[near[:3], None] + 1e-12)
-    directions = np.vstack([np.cumsum(normals, axis=0), _DIRECTIONS])
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12
-    tries = np.clip(point + (np.linspace(0.0, within_m, 30)[:, None, None] * directions).reshape(-1, 3), low, high)
-    gaps = np.linalg.norm(tries[:, None] - centers[near], axis=2) - radii[near]
-    moved = np.where((gaps >= terrain.floor_m).all(axis=1), np.linalg.norm(tries - point, axis=1), np.inf)
-    return tries[moved.argmin()] if moved.min() <= within_m + 1e-9 else None
+    near = np.argsort(gaps, kind="stable")[:200]
+    normals = away[:, near[:3]] / (lengths(away[:, near[:3]]) + 1e-12)
+    directions = np.hstack([np.cumsum(normals, axis=1), _DIRECTIONS])
+    offsets = (directions / (lengths(directions) + 1e-12))[..., None] * np.linspace(0.0, within_m, 30)
+    tries = np.clip(point + offsets.reshape(3, -1), low, high)
+    clear = (lengths(tries[..., None] - space.centers[:, None, near]) - space.radii[near] >= floor_m).all(axis=1)
+    moved = np.where(clear, lengths(tries - point), np.inf)
+    return tries[:, [moved.argmin()]] if moved.min() <= within_m + 1e-9 else None
 
 
-def _path(terrain: Terrain, ends: np.ndarray) -> np.ndarray | None:
-    (low, high), (centers, radii) = _room(terrain), _obstacles(terrain)
-    spheres = _spheres(terrain)
-    if not len(radii) or swept_gap(spheres, Vec3(*ends[0]), Vec3(*ends[1])) >= terrain.preferred_m:
-        return ends
+def _reaching(space: _Space, low: np.ndarray, high: np.ndarray, within_m: float) -> np.ndarray:
+    """The spheres that come this near to a box."""
+    outside = np.maximum(np.maximum(low[:, None] - space.centers, space.centers - high[:, None]), 0.0)
+    return np.flatnonzero(lengths(outside) <= space.radii + within_m)
+
+
+def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None:
+    """A roomy way near the straight line, or else the best of all."""
+    least, most = ends.min(axis=1), ends.max(axis=1)
     # Beyond the outermost obstacle one way is as good as another.
-    spread = radii[:, None] + 2.0 * terrain.preferred_m
-    outline = np.vstack([centers - spread, centers + spread, ends - 1.0, ends + 1.0])
-    box = np.maximum(low, outline.min(axis=0)), np.minimum(high, outline.max(axis=0))
-    path = find_way(centers, radii, box, ends, terrain.floor_m, terrain.preferred_m)
+    spread = space.radii + 2.0 * terrain.preferred_m
+    whole = (
+        np.maximum(space.low, np.minimum((space.centers - spread).min(axis=1), least - 1.0)),
+        np.minimum(space.high, np.maximum((space.centers + spread).max(axis=1), most + 1.0)),
+    )
+    nearby = np.maximum(whole[0], least - _DETOUR_M), np.minimum(whole[1], most + _DETOUR_M)
+    found = None
+    for box in (nearby, whole):
+        rows = _reaching(space, *box, terrain.floor_m + 1e-3)
+        if not len(rows):
+            return ends
+        found = find_way(space.centers[:, rows], space.radii[rows], box, ends, terrain.floor_m, terrain.preferred_m)
+        if found and found[1] >= 0.4 * terrain.preferred_m:
+            break
+    return found[0] if found else None
+
+
+def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """With each segment's gap to the obstacles."""
+    straight = clearances(_table(space.centers, space.radii), ends[:, :1], ends[:, 1:])
+    if straight[0] >= terrain.preferred_m:
+        return ends, straight
+    path = _way(terrain, space, ends)
     if path is None:
         return None
-    for _ in range(2):
-        path = polyline.shortened(terrain.barriers, path, 0.7 * terrain.preferred_m)[::-1]
-    return polyline.relaxed(terrain.barriers, path, terrain.preferred_m, terrain.floor_m)
+
+    rows = _reaching(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
+    rows = rows if len(rows) else np.arange(1)
+    with_walls = np.concatenate([np.arange(WALLS), rows + WALLS])
+    barriers = _table(np.array(terrain.barriers.center)[:, with_walls], np.asarray(terrain.barriers.radius)[with_walls])
+    for _ in range(4):
+        before_m, path = distances(path)[-1], polyline.shortened(barriers, path, 0.7 * terrain.preferred_m)
+        if distances(path)[-1] > 0.75 * before_m:
+            break
+    taut = polyline.subdivided(path, _BAND_SPACING_M)
+    band = np.clip(polyline.relaxed(barriers, taut, terrain.preferred_m), space.low[:, None], space.high[:, None])
+    obstacles = _table(space.centers[:, rows], space.radii[rows])
+    gaps = clearances(obstacles, band[:, :-1], band[:, 1:])
+    return (
+        (band, gaps)
+        if gaps.min() >= 0.9 * terrain.floor_m
+        else (taut, clearances(obstacles, taut[:, :-1], taut[:, 1:]))
+    )
 
 
-def _reaches(terrain: Terrain, points: np.ndarray) -> np.ndarray:
+def _reaches(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """Less where the route is tight or bends. The field then flies slower and cuts less."""
-    index, spacing_m = np.arange(len(points)), max(float(np.linalg.norm(points[1] - points[0])), 0.5 * SPACING_M)
-
-    def ahead(distance_m: np.ndarray | float) -> np.ndarray:
-        return np.column_stack([np.interp(index + distance_m / spacing_m, index, axis) for axis in points.T])
-
-    longest_m = terrain.lookahead_m
-    table = _spheres(terrain) if len(_obstacles(terrain)[1]) else terrain.barriers
-    gaps = np.maximum(polyline.clearances(table, np.vstack([points, points[-1]]), 2.0), 0.0)
-    bulge = np.linalg.norm(points - 0.5 * (ahead(-0.5 * longest_m) + ahead(0.5 * longest_m)), axis=1)
-    bulge[(index * spacing_m < 0.5 * longest_m) | (index[::-1] * spacing_m < 0.5 * longest_m)] = 0.0
+    half_m = np.minimum(np.minimum(along_m, along_m[::-1]), 0.5 * longest_m)
+    chord_middles = 0.5 * (
+        polyline.sampled(points, along_m, along_m - half_m) + polyline.sampled(points, along_m, along_m + half_m)
+    )
+    bulge = lengths(points - chord_middles)
     reach = np.minimum(_SHORTEST_LOOKAHEAD_M + 4.0 * gaps, longest_m * np.sqrt(0.5 * gaps / (bulge + 1e-9)))
-    reach = np.clip(reach, min(_SHORTEST_LOOKAHEAD_M, longest_m), longest_m)
-    slope = 0.7 * spacing_m * index
+    reach = np.minimum(np.maximum(reach, _SHORTEST_LOOKAHEAD_M), longest_m)
+    # It shrinks gradually before such a place.
+    slope = 0.7 * along_m
     return np.asarray(np.minimum.accumulate((reach + slope)[::-1])[::-1] - slope)
 
 
 def plan(terrain: Terrain, start: Vec3, goal: Vec3) -> tuple[np.ndarray, np.ndarray] | None:
-    """Evenly spaced points, each with how far to look ahead, or None if no way leads to within the arrival radius."""
-    first = _nearest_free(terrain, np.array(start), 1.0 + terrain.floor_m)
-    last = _nearest_free(terrain, np.array(goal), 0.86 * ARRIVAL_RADIUS_M)
-    path = None if first is None or last is None else _path(terrain, np.array([first, last]))
-    if path is None:
+    """Evenly spaced points, each with how far to look ahead; or None if no way leads to within the arrival radius."""
+    space = _space(terrain)
+    first = _nearest_free(space, terrain.floor_m, start, 1.0 + terrain.floor_m)
+    last = _nearest_free(space, terrain.floor_m, goal, 0.86 * ARRIVAL_RADIUS_M)
+    found = None if first is None or last is None else _path(terrain, space, np.hstack([first, last]))
+    if found is None:
         return None
-    points = polyline.evenly(path, SPACING_M)
-    return points, _reaches(terrain, points)
+    marks = distances(found[0])
+    along_m = np.linspace(0.0, marks[-1], int(marks[-1] / _SPACING_M) + 2)
+    points = polyline.sampled(found[0], marks, along_m)
+    gaps = np.clip(found[1][np.searchsorted(marks[1:-1], along_m)], 0.0, 10.0)
+    return points, _reaches(terrain.lookahead_m, points, along_m, gaps)

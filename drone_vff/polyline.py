@@ -1,91 +1,111 @@
-"""Shortens and rounds a path among spheres without giving up its clearance. A path is an (n, 3) array."""
+"""Shortens and rounds a path among spheres without giving up its clearance. A path is a (3, n) array."""
 
-import itertools
 from typing import Any
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from drone_vff.obstacles import gap_to
 from flight_core.scene import Sphere
 from flight_core.vector import Vec3
 
-_RELAXATIONS = 25
-_LONGEST_MOVE_M = 0.25
+CLIMB_COST = 2.0
+"""A metre up or down costs as much as this many on the level."""
+_RELAXATIONS = 8
+_LONGEST_MOVE_M = 0.35
+_BATCH = 100_000
+"""The most pairs of a segment and a sphere in memory at once."""
 
 
-def rows_of(table: Sphere, rows: Any) -> Sphere:
-    return Sphere(Vec3(*np.array(table.center)[:, rows]), np.asarray(table.radius)[rows], 0.0)
+def lengths(steps: np.ndarray, climb_cost: float = 1.0) -> Any:
+    x, y, z = steps
+    return np.sqrt(x * x + y * y + climb_cost * climb_cost * z * z)
 
 
-def evenly(path: np.ndarray, spacing_m: float) -> np.ndarray:
-    """The same line with points at equal distances along it, at most the spacing."""
-    along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
-    wanted = np.linspace(0.0, along[-1], int(along[-1] / spacing_m) + 2)
-    return np.column_stack([np.interp(wanted, along, axis) for axis in path.T])
+def distances(path: np.ndarray) -> np.ndarray:
+    """Of each point from the first, along the path."""
+    return np.concatenate([[0.0], np.cumsum(lengths(path[:, 1:] - path[:, :-1]))])
+
+
+def sampled(path: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
+    return np.array([np.interp(at, marks, axis) for axis in path])
 
 
 def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
     """The same line, corners kept, with no segment longer than the spacing."""
-    pieces = np.ceil(np.linalg.norm(np.diff(path, axis=0), axis=1) / spacing_m + 1e-9)
-    corners = np.append(0.0, np.cumsum(pieces))
-    return np.column_stack([np.interp(np.arange(corners[-1] + 1), corners, axis) for axis in path.T])
+    corners = np.concatenate([[0.0], np.cumsum(np.floor(lengths(path[:, 1:] - path[:, :-1]) / spacing_m) + 1.0)])
+    return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
 
-def _near(table: Sphere, path: np.ndarray, within_m: float) -> tuple[np.ndarray, Sphere]:
-    """Pairs of a segment's index and a sphere, among them all that are within this distance."""
-    half_m = 0.5 * np.linalg.norm(np.diff(path, axis=0), axis=1).max()
-    found = cKDTree(0.5 * (path[:-1] + path[1:])).query_ball_point(
-        np.transpose(table.center), table.radius + within_m + half_m
-    )
-    segments = np.fromiter(itertools.chain.from_iterable(found), dtype=np.intp)
-    return segments, rows_of(table, np.repeat(np.arange(len(found)), [len(each) for each in found]))
+def _gap_rows(table: Sphere, starts: np.ndarray, ends: np.ndarray) -> Any:
+    """Blocks of the matrix of each segment's gap to each sphere."""
+    block = max(_BATCH // np.size(table.radius), 1)
+    for first in range(0, starts.shape[1], block):
+        rows = np.s_[:, first : first + block, None]
+        yield first, gap_to(table, (Vec3(*starts[rows]), Vec3(*ends[rows])))
 
 
-def clearances(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
-    """Of each segment, up to `enough_m`."""
-    segments, spheres = _near(table, path, enough_m)
-    gaps = np.full(len(path) - 1, enough_m)
-    np.minimum.at(gaps, segments, gap_to(spheres, (Vec3(*path[segments].T), Vec3(*path[segments + 1].T))))
-    return gaps
+def clearances(table: Sphere, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    return np.concatenate([gaps.min(axis=1) for _, gaps in _gap_rows(table, starts, ends)])
 
 
-def shortened(table: Sphere, path: np.ndarray, preferred_m: float) -> np.ndarray:
-    """Takes each chord that has the preferred clearance, or no less than the stretch that it replaces."""
-    path = subdivided(path, 1.0)
-    gaps, last = clearances(table, path, preferred_m), len(path) - 1
-    strides = np.unique(np.geomspace(1, last, 16).round().astype(int))
+def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
+    """The shortest way by chords that each have enough clearance, or no less than the stretch that they replace."""
+    path = subdivided(path, 3.0)
+    last = path.shape[1] - 1
+    strides = 1 << np.arange(last.bit_length() + 1)
+    tails = np.arange(last)
+    heads = np.minimum(tails + strides[:, None], last)
+    starts, ends = np.tile(path[:, :-1], len(strides)), path[:, heads.ravel()]
+    gaps = clearances(table, starts, ends).reshape(heads.shape)
+    costs = lengths(ends - starts, CLIMB_COST).reshape(heads.shape)
+    needed = np.minimum(gaps[0], enough_m) - 1e-3
+    for level, stride in enumerate(strides[:-1], 1):
+        needed = np.minimum(needed, needed[np.minimum(tails + stride, last - 1)])
+        costs[level, gaps[level] < needed] = np.inf
+
+    to_go, following = [0.0] * (last + 1), [last] * last
+    for tail, own_costs, own_heads in zip(
+        range(last - 1, -1, -1), costs.T[::-1].tolist(), heads.T[::-1].tolist(), strict=True
+    ):
+        to_go[tail], following[tail] = min(
+            [(cost + to_go[head] + 1e-6, head) for cost, head in zip(own_costs, own_heads, strict=True)]
+        )
     kept = [0]
     while kept[-1] < last:
-        here = kept[-1]
-        ends = np.minimum(here + strides, last)
-        chords = np.min(gap_to(table, (Vec3(*path[here]), Vec3(*path[ends].T[..., None]))), axis=1)
-        good = chords >= np.minimum.accumulate(gaps[here:])[ends - here - 1] - 1e-3
-        good[0] = True
-        kept.append(ends[good][-1])
-    return path[kept]
+        kept.append(following[kept[-1]])
+    return path[:, kept]
 
 
-def relaxed(table: Sphere, path: np.ndarray, preferred_m: float, floor_m: float) -> np.ndarray:
+def relaxed(table: Sphere, band: np.ndarray, preferred_m: float) -> np.ndarray:
     """An elastic band: tension rounds the corners, and spheres nearer than preferred push it sideways."""
-    band = subdivided(path, 1.5)
-    least_m = min(clearances(table, band, preferred_m).min(), 3.0 * floor_m)
-    segments, spheres = _near(table, band, preferred_m + 1.0)
-    centers = np.transpose(spheres.center)
+    near = [
+        (np.nonzero(gaps < preferred_m + 0.7), first) for first, gaps in _gap_rows(table, band[:, :-1], band[:, 1:])
+    ]
+    segments = np.concatenate([rows + first for (rows, _), first in near])
+    spheres = np.concatenate([columns for (_, columns), _ in near])
+    centers, radii = np.array(table.center)[:, spheres], np.asarray(table.radius)[spheres]
+    band, count = band.copy(), band.shape[1]
+    # Each pair acts on both ends of its segment, with a push along three axes and a stiffness.
+    targets = (np.array([segments, segments + 1])[:, None] + count * np.arange(4)[:, None]).ravel()
+    effects = np.empty((4, len(segments)))
     for _ in range(_RELAXATIONS):
-        along, offset = band[segments + 1] - band[segments], band[segments] - centers
-        fraction = np.clip(-(offset * along).sum(axis=1) / ((along * along).sum(axis=1) + 1e-12), 0.0, 1.0)[:, None]
+        steps = band[:, 1:] - band[:, :-1]
+        along, offset = steps[:, segments], band[:, segments] - centers
+        fraction = np.minimum(
+            np.maximum(-(offset * along).sum(axis=0) / ((along * along).sum(axis=0) + 1e-12), 0.0), 1.0
+        )
         away = offset + fraction * along
-        distance = np.linalg.norm(away, axis=1)
-        gap = np.maximum(distance - spheres.radius, 0.01)
-        weight = np.maximum(preferred_m / gap - 1.0, 0.0)
-        push, stiffness = np.zeros_like(band), np.full(len(band), 2.5)
-        for end, share in ((segments, 1.0 - fraction), (segments + 1, fraction)):
-            np.add.at(push, end, share * away * (0.5 * weight / distance)[:, None])
-            np.add.at(stiffness, end, share[:, 0] * 0.5 * (weight > 0.0) * preferred_m / gap**2)
-        tangent = band[2:] - band[:-2]
-        tangent /= np.linalg.norm(tangent, axis=1, keepdims=True) + 1e-12
-        push = push[1:-1] - tangent * (push[1:-1] * tangent).sum(axis=1, keepdims=True)
-        move = (band[2:] + band[:-2] - 2.0 * band[1:-1] + push) / stiffness[1:-1, None]
-        band[1:-1] += move * np.minimum(1.0, _LONGEST_MOVE_M / (np.linalg.norm(move, axis=1, keepdims=True) + 1e-12))
-    return band if clearances(table, band, preferred_m).min() >= min(least_m, floor_m) else path
+        distance = lengths(away)
+        tightness = preferred_m / np.maximum(distance - radii, 0.01)
+        effects[:3] = away * (0.5 * np.maximum(tightness - 1.0, 0.0) / distance)
+        effects[3] = (tightness > 1.0) * tightness * tightness * (0.5 / preferred_m)
+        at_heads = effects * fraction
+        sums = np.bincount(targets, np.concatenate([effects - at_heads, at_heads]).ravel(), 4 * count).reshape(
+            4, count
+        )[:, 1:-1]
+
+        tangent = steps[:, 1:] + steps[:, :-1]
+        sideways = sums[:3] - tangent * ((sums[:3] * tangent).sum(axis=0) / ((tangent * tangent).sum(axis=0) + 1e-12))
+        move = (steps[:, 1:] - steps[:, :-1] + sideways) / (2.5 + sums[3])
+        band[:, 1:-1] += move * (_LONGEST_MOVE_M / np.maximum(lengths(move), _LONGEST_MOVE_M))
+    return band

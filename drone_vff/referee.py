@@ -9,7 +9,7 @@ from drone_vff.obstacles import FAR_M, obstacle_table, swept_gap
 from flight_core.airframe import RADIUS
 from flight_core.block import Block, Setup
 from flight_core.quaternion import z_axis
-from flight_core.scalar import NAN, kernel, minimum, negate, where
+from flight_core.scalar import NAN, kernel, maximum, minimum, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.signals import Odometry, Setpoint, is_valid
 from flight_core.status import ACTION, MODE, OUTCOME, ModeStatus, Task, Verdict
@@ -78,7 +78,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     blocked_s = where(inputs.mode.mode == MODE.blocked, state.blocked_s + params.dt, 0.0)
     mode = inputs.mode.mode
     stays_aloft = (mode == MODE.goto) | (mode == MODE.hold) | (mode == MODE.blocked)
-    too_fast = state.speed > where(stays_aloft, 0.0, HARD_LANDING_M_S)
+    too_fast = maximum(state.speed, (state.position.z - here.z) / params.dt) > where(stays_aloft, 0.0, HARD_LANDING_M_S)
     crashed = (here.z <= 0.0) & (too_fast | (z_axis(truth.orientation).z < UPRIGHT_COS))
 
     outcome = _mission_outcome(params, inputs, blocked_s)
@@ -88,7 +88,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     outcome = where(is_valid(truth), outcome, OUTCOME.invalid_state)
 
     # A vehicle that has finished can still come to harm while others of its fleet fly on.
-    harmed = (outcome == OUTCOME.collided) | (outcome == OUTCOME.crashed) | (outcome == OUTCOME.out_of_bounds)
+    harmed = negate(is_valid(truth) & _inside(params.bounds, here)) | crashed | (clearance_m <= 0.0)
     passed = (state.outcome == OUTCOME.arrived) | (state.outcome == OUTCOME.completed)
     outcome = where((state.outcome == OUTCOME.flying) | (passed & harmed), outcome, state.outcome)
     reported_m = where((outcome != OUTCOME.flying) & (clearance_m < FAR_M), clearance_m, NAN)

@@ -70,7 +70,7 @@ def _place(state: State, progress: float) -> tuple[Waypoint, Vec3]:
 
 
 @kernel
-def follow(state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
+def step(params: tuple[()], state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
     """Also says whether a new plan is due, in which case the rest is void."""
     here = inputs.state.position
     place, along = _place(state, state.progress)
@@ -89,7 +89,11 @@ def follow(state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
 
 
 def _state(goal: Vec3, points: Any, reaches_m: Any) -> State:
-    return State(goal, Waypoint(Vec3(*np.transpose(points)), np.asarray(reaches_m)), len(points) - 1.0, 0.0)  # type: ignore[arg-type]
+    return State(goal, Waypoint(Vec3(*points), reaches_m), len(reaches_m) - 1.0, 0.0)
+
+
+def _no_route(goal: Vec3, place: Vec3) -> State:
+    return _state(goal, np.transpose([place, place]), np.full(2, NAN))
 
 
 def replanned(setup: Setup, inputs: Inputs) -> State:
@@ -104,17 +108,13 @@ def replanned(setup: Setup, inputs: Inputs) -> State:
         max(values["ROUTE_CLEARANCE"], 2.0 * floor_m),
         values["ROUTE_LOOKAHEAD"],
     )
-    return _state(goal, *(plan(terrain, start, goal) or ([start] * 2, [NAN] * 2)))
-
-
-def step(setup: Setup, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    followed, outputs, plan_due = follow(state, inputs)
-    return follow(replanned(setup, inputs), inputs)[:2] if plan_due else (followed, outputs)
+    found = plan(terrain, start, goal)
+    return _state(goal, *found) if found else _no_route(goal, start)
 
 
 def initial(setup: Setup) -> State:
     import_module("drone_vff.planner")  # SciPy loads here: only in this block's host, and before the flight.
-    return _state(NO_VECTOR, [NO_VECTOR] * 2, [NAN] * 2)
+    return _no_route(NO_VECTOR, NO_VECTOR)
 
 
-BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, initial=initial)
+BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, lambda setup: (), initial, renew=replanned)

@@ -34,7 +34,7 @@ class Block:
     inputs: Any
     """A NamedTuple class: one field for each port, annotated with its signal type."""
     outputs: Any
-    step: Callable[[Any, Any, Any], tuple[Any, Any]]
+    step: Callable[[Any, Any, Any], tuple[Any, ...]]
     parameters: tuple[Parameter, ...] = ()
     configure: Callable[[Setup], Any] = lambda setup: setup
     """Makes `params`, at the start and after each change of a parameter."""
@@ -44,6 +44,9 @@ class Block:
     """How many draws `inputs.noise` holds."""
     on_event: Callable[[Any, Event], Any] = lambda state, event: state
     """The state after an event from the gateway."""
+    renew: Callable[[Setup, Any], Any] | None = None
+    """For rare work that no kernel can do. The step then returns a third value, and if that is
+    true, the host makes a new state from the setup and the inputs with this, and steps again."""
 
     @cached_property
     def input_ports(self) -> dict[str, Any]:

@@ -26,6 +26,8 @@ class Parameter(NamedTuple):
 
     def check(self, value: object) -> Value:
         """The value in this parameter's type, or an error that says what is allowed."""
+        if type(value) is float and type(self.default) is float and self.low <= value <= self.high:
+            return value
         if not isinstance(self.default, Vec3):
             return self._number(value, whole=isinstance(self.default, int))
         if not isinstance(value, list | tuple) or len(value) != 3:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from flight_core.scalar import NAN, TINY, atan2, cos, kernel, maximum, sin, sqrt, where
+from flight_core.scalar import NAN, TINY, kernel, maximum, sqrt, where
+from flight_core.trig import atan2, sin_cos
 from flight_core.vector import Vec3
 
 
@@ -79,7 +80,8 @@ def z_axis(q: Quat) -> Vec3:
 
 @kernel
 def from_yaw(yaw_rad: float) -> Quat:
-    return Quat(cos(0.5 * yaw_rad), 0.0, 0.0, sin(0.5 * yaw_rad))
+    sine, cosine = sin_cos(0.5 * yaw_rad)
+    return Quat(cosine, 0.0, 0.0, sine)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The primitives that kernels are written in.
 
 A kernel is a plain function over scalars and NamedTuples of scalars. It uses `+ - * /`, `abs`,
-comparisons, `&`, `|` and the functions here, and `where` in place of a branch on data. So one
+comparisons, `&`, `|` and the functions here and in `trig`, and `where` in place of a branch on data. So one
 source runs on floats, NumPy arrays, narrow floats and under Numba. `**` and `math.hypot` are
 left out because Numba rounds them differently.
 """
@@ -71,13 +71,7 @@ def _elementary(for_float: Callable[[float], float], for_others: Any) -> Callabl
 
 
 sqrt = _elementary(math.sqrt, np.sqrt)
-sin = _elementary(math.sin, np.sin)
-cos = _elementary(math.cos, np.cos)
 tanh = _elementary(math.tanh, np.tanh)
-
-
-def atan2(y: float, x: float) -> float:
-    return math.atan2(y, x) if isinstance(y, float) and isinstance(x, float) else np.arctan2(y, x)
 
 
 def single(x: float) -> float:

@@ -3,6 +3,7 @@
 Frames follow REP-103: world east-north-up, body forward-left-up, SI units.
 """
 
+from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, rotate
@@ -78,6 +79,7 @@ class Event(NamedTuple):
 Events = tuple[Event, ...]
 
 
+@cache
 def unset(signal_type: Any) -> Any:
     """The sample of this type that says nothing."""
     if signal_type == Events:

@@ -55,19 +55,20 @@ def row_at(table: Row, index: float) -> Row:
 
 
 def map_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
-    """The table of term(row, context)."""
-    return term(table, context)
+    """The table of term(row, context). Compiled, a table has room for one such result at a time."""
+    with np.errstate(all="ignore"):  # As on floats: kernels expect NaN and infinity to pass quietly.
+        return term(table, context)
 
 
 def sum_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
     """Σ term(row, context) of a flat tuple, in row order. `np.sum` adds pairwise, which rounds differently."""
-    terms: Any = term(table, context)
+    terms: Any = map_over(term, table, context)
     total: Result = tuple.__new__(type(terms), np.add.accumulate(terms, axis=1)[:, -1].tolist())
     return total
 
 
 def least_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
     """The first term(row, context) with the least value. Of a tuple, the value is its first field."""
-    results: Any = term(table, context)
+    results: Any = map_over(term, table, context)
     least: Result = row_at(results, (results[0] if isinstance(results, tuple) else results).argmin())
     return least

@@ -7,6 +7,8 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "fly": "flightgraph.flight",
+    "sweep": "flightgraph.batch.sweep",
+    "calibrate": "flightgraph.calibration.calibrate",
     "load": "flightgraph.run",
     "Run": "flightgraph.run",
     "InputError": "flight_core.errors",

@@ -1,7 +1,7 @@
 """Builds a scenario's Graph, and refuses whatever could not fly."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from flight_core.faults import TARGETS, fault_block
 from flight_core.parameters import Parameter
 from flightgraph import gateway, settings, wiring
 from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
+from flightgraph.params.notes import announce
 from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Craft, Scenario, Source, load_scenario
 from flightgraph.scenario.plugins import Plugin
@@ -62,8 +63,8 @@ def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
         wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name), topics)
 
 
-def _rig(craft: Craft) -> _Rig:
-    wires = {wire.block.name: wire for wire in wiring.QUADROTOR if wire.used(craft)}
+def _rig(craft: Craft, table: Sequence[Wire]) -> _Rig:
+    wires = {wire.block.name: wire for wire in table if wire.used(craft)}
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             wires[name] = _plug_in(name, plugin, wires.get(name))
@@ -160,9 +161,9 @@ def _connect(node: Node, topics: dict[str, Topic]) -> Node:
     return replace(node, reads=reads)
 
 
-def build_graph(scenario: Scenario) -> Graph:
+def build_graph(scenario: Scenario, table: Sequence[Wire] = wiring.QUADROTOR) -> Graph:
     with at(scenario.source):
-        rigs = [_rig(craft) for craft in scenario.crafts]
+        rigs = [_rig(craft, table) for craft in scenario.crafts]
         tick_hz = math.lcm(*(rig.values["tick_hz"] for rig in rigs))
         if tick_hz > MAX_TICK_HZ:
             raise InputError(f"the vehicles' ticks have no common multiple up to {MAX_TICK_HZ} Hz; change a tick_hz")
@@ -171,17 +172,36 @@ def build_graph(scenario: Scenario) -> Graph:
         nodes = [_connect(node, topics) for node in nodes]
         for node in nodes:
             node.block.configure(node.setup)
-        return Graph(
-            scenario.name,
-            scenario.seed,
-            tick_hz,
-            scenario.duration_s,
-            in_firing_order(nodes, topics),
-            topics,
-            {rig.craft.name: rig.declared for rig in rigs},
-            scenario.resolved({rig.craft.name: rig.values for rig in rigs}),
-        )
+        declared, values = {rig.craft.name: rig.declared for rig in rigs}, {rig.craft.name: rig.values for rig in rigs}
+        return Graph(scenario, tick_hz, in_firing_order(nodes, topics), topics, declared, values)
+
+
+def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Graph:
+    """What building would give, much more quickly, for a scenario that differs in its seed and obstacles alone.
+
+    `changes` are parameter values on top of it. They must not be rates.
+    """
+    crafts = {craft.name: replace(craft, given={**craft.given, "--vary": dict(changes)}) for craft in scenario.crafts}
+    values = {name: settings.resolve(craft, graph.declared[name]) for name, craft in crafts.items()}
+    nodes = []
+    for node in graph.nodes:
+        craft = crafts.get(node.vehicle, scenario.crafts[0])
+        own = {name: values[craft.name][name] for name in node.setup.values} if changes else node.setup.values
+        nodes.append(replace(node, setup=Setup(own, node.setup.dt, craft.scene)))
+    return replace(graph, scenario=scenario, nodes=tuple(nodes), values=values)
+
+
+def portable(graph: Graph) -> dict[str, Any]:
+    """The scenario in one document that still draws its forest, and still derives what was not given."""
+    scenario = graph.scenario
+    document = scenario.resolved(
+        {craft.name: settings.given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
+    )
+    del document["obstacles"][len(scenario.entries.get("obstacles", [])) :]
+    return document | {key: scenario.entries[key] for key in ("forest",) if key in scenario.entries}
 
 
 def load_graph(source: Source, overrides: Mapping[str, Any] | None = None) -> Graph:
-    return build_graph(load_scenario(source, overrides))
+    graph = build_graph(load_scenario(source, overrides))
+    announce(graph)
+    return graph

@@ -8,6 +8,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import __version__
+from flightgraph.batch import commands as batch_commands
 from flightgraph.replay.commands import add_commands
 
 BAD_INPUT, BROKEN = 2, 3
@@ -43,6 +44,14 @@ def _report(args: argparse.Namespace) -> int:
     from flightgraph import folder
 
     print(folder.closing_text(folder.conclude(args.directory, import_blocks=False)))
+    return 0
+
+
+def _show_params(args: argparse.Namespace) -> int:
+    from flightgraph.build import SHIPPED_PARAMETERS
+    from flightgraph.params.notes import show
+
+    show(args.file, SHIPPED_PARAMETERS)
     return 0
 
 
@@ -85,9 +94,14 @@ def _parser() -> argparse.ArgumentParser:
     fly.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
 
     add_commands(command, _add_set)
+    batch_commands.add_commands(command, _add_set)
 
     report = command("report", _report, "make a run's report and summary again from its bag")
     report.add_argument("directory", type=Path, metavar="DIR")
+
+    params = command("params", _show_params, "list what we use of a PX4, ArduPilot or YAML parameter file")
+    params.add_argument("action", choices=["show"], help="print NAME VALUE, as in the file")
+    params.add_argument("file", type=Path, metavar="FILE")
 
     node = command("node", _node, "run one node, as `ros2 run flightgraph EXECUTABLE` does")
     node.add_argument("executable")

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,32 @@ from typing import Any
 from flight_core.errors import BrokenRunError
 from flightgraph import folder
 from flightgraph.build import build_graph
-from flightgraph.engines.direct import DirectEngine, direct_engine
+from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.graph import Graph
 from flightgraph.options import Options
+from flightgraph.params.notes import announce
 from flightgraph.ros.engine import ros_engine
 from flightgraph.run import Collector, Run, load
 from flightgraph.scenario.load import Scenario, Source, load_scenario
 from flightgraph.summary import BROKEN, summarise
 
 
+def _in_process(graph: Graph, options: Options) -> DirectEngine:
+    if options.engine == "compiled":
+        from flightgraph.compiled.engine import CompiledEngine
+
+        return CompiledEngine(graph, options)
+    return DirectEngine(graph, options)
+
+
 def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -> Run:
     """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
-    engine = {"ros": ros_engine, "direct": direct_engine}[options.engine]
-    with interruptible() as interruption, engine(graph, options) as fly_into:
-        directory = folder.create(graph, out)
+    engine = (
+        ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
+    )
+    with interruptible() as interruption, engine as fly_into:
+        directory = folder.create(graph.name, graph.document, out)
         try:
             fly_into(directory, interruption)
         except BrokenRunError as error:
@@ -32,8 +44,8 @@ def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -
         return folder.conclude(directory)
 
 
-def _fly_in_memory(scenario: Scenario, graph: Graph, speed: float) -> Run:
-    engine, collector = DirectEngine(graph, speed), Collector()
+def _fly_in_memory(scenario: Scenario, graph: Graph, options: Options) -> Run:
+    engine, collector = _in_process(graph, options), Collector()
     for tick, samples in engine.ticks(Interruption()):
         stamp = graph.stamp(tick)
         for topic, sample in samples:
@@ -63,8 +75,9 @@ def fly(
     options = Options(engine, speed, processes).checked()
     loaded = load_scenario(scenario, {**keys, **(params or {})})
     graph = build_graph(loaded)
-    if out is None and options.engine == "direct":
-        return _fly_in_memory(loaded, graph, options.speed)
+    announce(graph)
+    if out is None and options.engine != "ros":
+        return _fly_in_memory(loaded, graph, options)
     with tempfile.TemporaryDirectory() as scratch:
         run = record(graph, out or scratch, options)
         if run.outcome == BROKEN:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from flight_core.errors import BrokenRunError, InputError
 from flight_core.status import OUTCOME
 from flightgraph.bags.reader import is_closed
 from flightgraph.bags.repair import repair
-from flightgraph.graph import Graph
 from flightgraph.replay import repro
 from flightgraph.report import write_report
 from flightgraph.run import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, Run, load
@@ -58,12 +58,12 @@ def empty_folder(out: str | os.PathLike[str]) -> Path:
     return directory
 
 
-def create(graph: Graph, out: str | os.PathLike[str] | None) -> Path:
+def create(name: str, document: dict[str, Any], out: str | os.PathLike[str] | None) -> Path:
     """With the resolved scenario in it. By default it is a new folder under runs/."""
     with _making(out):
-        directory = empty_folder(out) if out else _fresh_folder(graph.name)
+        directory = empty_folder(out) if out else _fresh_folder(name)
         with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
-            file.write(dump(graph.document))
+            file.write(dump(document))
     return directory
 
 

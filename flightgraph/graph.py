@@ -12,6 +12,7 @@ from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flight_core.signals import Events
 from flightgraph.bags.codec import Codec, codec
+from flightgraph.scenario.load import Scenario
 
 NANOSECONDS = 10**9
 _LEAD_SAMPLES = 128
@@ -62,17 +63,32 @@ class Node:
 
 @dataclass(frozen=True)
 class Graph:
-    name: str
-    seed: int
+    scenario: Scenario
     tick_hz: int
-    duration_s: float
     nodes: tuple[Node, ...]
     """Each comes after those whose samples of the same tick it reads. The gateway is first."""
     topics: dict[str, Topic]
     declared: dict[str, dict[str, Parameter]]
     """By vehicle: every parameter that may be given."""
-    document: dict[str, Any]
-    """The resolved scenario."""
+    values: dict[str, dict[str, Any]]
+    """By vehicle: the value of each."""
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def seed(self) -> int:
+        return self.scenario.seed
+
+    @property
+    def duration_s(self) -> float:
+        return self.scenario.duration_s
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """The resolved scenario."""
+        return self.scenario.resolved(self.values)
 
     @property
     def gateway(self) -> Node:
@@ -80,7 +96,7 @@ class Graph:
 
     @property
     def namespace(self) -> str:
-        return self.gateway.namespace
+        return self.scenario.namespace
 
     @property
     def events(self) -> Topic:
@@ -90,6 +106,14 @@ class Graph:
     def timekeeper(self) -> Node:
         """The node that is paced, paused and held back for the recorder: the first plant, if it is ours."""
         return next((node for node in self.nodes if node.block.name == "plant" and node.external is None), self.gateway)
+
+    @property
+    def last_tick(self) -> int:
+        """At which the gateway ends the flight, if nothing else has."""
+        gateway = self.gateway
+        return (
+            math.floor(gateway.setup.scene.last_tick_after(gateway.setup.dt) / gateway.setup.dt) + 1
+        ) * gateway.period
 
     @cached_property
     def lead(self) -> int:
@@ -101,7 +125,7 @@ class Graph:
         return 2 * (self.lead + max(node.period for node in self.nodes)) // topic.period + 8
 
     def path(self, *parts: str) -> str:
-        return "/".join(part for part in (self.namespace, *parts) if part)
+        return self.scenario.path(*parts)
 
     def node(self, name: str) -> Node:
         """By its name, with or without the flight's namespace."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flight_core.errors import InputError, known
 from flightgraph.scenario.document import number
 
-ENGINES = ("ros", "direct")
+ENGINES = ("ros", "direct", "compiled")
 
 
 class Options(NamedTuple):

@@ -4,13 +4,32 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from drone_control import tuning
+from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
+from flight_core.table import leaves
 from flight_core.vector import norm, sub
+from flightgraph.params import px4
+from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
 from flightgraph.scenario.load import KEYS, Craft
+from flightgraph.scenario.vehicle import CONSTANTS, Gains
 
+_DYNAMICS = (
+    "mass",
+    "inertia",
+    "arm_length",
+    "max_thrust",
+    "torque_coefficient",
+    "motor_time_constant",
+    "imu_hz",
+    "esc_hz",
+    "rate_hz",
+    "attitude_hz",
+    "position_hz",
+)
+_GAINS_HOLD_WITHIN = 0.05
 _MOST_HOVER_SHARE = 0.97
 """Above this share of its thrust a vehicle has nothing left to steer with."""
 
@@ -39,25 +58,64 @@ def checked_live(given: Mapping[str, Any], declared: Mapping[str, Parameter]) ->
     return values
 
 
-def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    given: dict[str, Any] = {}
+def _airframe(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    estimates = {name: value for name, value in airframe.estimates(given).items() if name not in given}
+    return {**{name: declared[name].default for name in CONSTANTS}, **checked(estimates, declared), **given}
+
+
+def _still_fit(gains: Gains, given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> bool:
+    then, now = _airframe(gains.made_for, declared), _airframe(given, declared)
+    pairs = [pair for name in _DYNAMICS for pair in zip(leaves(then[name]), leaves(now[name]), strict=True)]
+    return all(abs(new - old) <= _GAINS_HOLD_WITHIN * old for old, new in pairs)
+
+
+def _merged(layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {name: value for layer in layers for name, value in layer.items()}
+
+
+def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    """All that is not left to a default. Calibrated gains count only for much the vehicle that they were made for."""
+    layers, dumps = [], []
     for place, entries in craft.given.items():
         with at(place):
-            given |= checked(entries, declared, KEYS if place == "--set" else ())
-    defaults = {name: parameter.default for name, parameter in declared.items()}
-    values = {**defaults, **airframe.estimates(given), **given}
-    _check_can_hover(values)
-    derived = {
+            if isinstance(entries, Dump):
+                layers.append(px4.imported(entries, declared))
+                dumps.append(layers[-1])
+            else:
+                layers.append(checked(entries, declared, KEYS if place == "--set" else ()))
+    for layer in dumps:
+        for name in px4.misfits(layer, _airframe(_merged(layers), declared)):
+            del layer[name]
+    values = _merged(layers)
+    if craft.gains and _still_fit(craft.gains, values, declared):
+        with at(craft.gains.file):
+            return checked(craft.gains.values, declared) | values
+    return values
+
+
+def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    return {
         name: min(max(value, declared[name].low), declared[name].high) for name, value in tuning.derive(values).items()
     }
-    values = checked({**values, **derived, **given}, declared)
+
+
+def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    chosen = given(craft, declared)
+    values: dict[str, Any] = {name: parameter.default for name, parameter in declared.items()} | _airframe(
+        chosen, declared
+    )
+    _check_can_hover(values)
+    values |= derived(values, declared) | chosen
     _check_can_descend(values)
     _check_start(craft, values["radius"])
     return values
 
 
 def _check_can_hover(values: Mapping[str, Any]) -> None:
-    weight, thrust = values["mass"] * values["gravity"], 4.0 * values["max_thrust"] * values["MPC_THR_MAX"]
+    weight, thrust = (
+        values["mass"] * values["gravity"] * max(values["SIM_MASS_SCALE"], 1.0),
+        4.0 * values["max_thrust"] * values["MPC_THR_MAX"],
+    )
     if weight > _MOST_HOVER_SHARE * thrust:
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N and its rotors give {thrust:.4g} N; "
@@ -76,6 +134,8 @@ def _check_can_descend(values: Mapping[str, Any]) -> None:
 
 def _check_start(craft: Craft, radius_m: float) -> None:
     start = craft.scene.start
+    if swept_gap(obstacle_table(craft.scene.obstacles), start, start) > radius_m:
+        return
     for index, sphere in enumerate(craft.scene.obstacles):
         if norm(sub(start, sphere.center)) <= sphere.radius + radius_m:
             raise InputError(

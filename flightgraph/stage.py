@@ -11,7 +11,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any, Protocol
 
-from flight_core.errors import BrokenRunError
+from flight_core.errors import BrokenRunError, InputError
 from flight_core.signals import Event, unset
 from flightgraph.gateway import Request, set_values
 from flightgraph.graph import Graph, Node, Topic
@@ -153,7 +153,10 @@ class Stage:
             changes = {each.name: each.check(given[each.name]) for each in block.parameters if each.name in given}
             if changes:
                 self.setup = self.setup._replace(values={**self.setup.values, **changes})
-                self.params = block.configure(self.setup)
+                try:
+                    self.params = block.configure(self.setup)
+                except InputError as error:
+                    raise BrokenRunError(f"node {self.node.name} refused a change at tick {tick}: {error}") from None
                 self.on_change(changes)
         elif event.name == "reset":
             self.state = block.initial(self.setup)
@@ -168,7 +171,10 @@ class Stage:
         inputs = self._make_inputs([get(tick) for get in self._getters])
         started = perf_counter()
         try:
-            self.state, outputs = node.block.step(self.params, self.state, inputs)
+            results = node.block.step(self.params, self.state, inputs)
+            if node.block.renew and results[2]:
+                results = node.block.step(self.params, node.block.renew(self.setup, inputs), inputs)
+            self.state, outputs = results[0], results[1]
         except Exception as error:
             cause = error if isinstance(error, BrokenRunError) else f"{type(error).__name__}: {error}"
             raise BrokenRunError(f"node {node.name} failed at tick {tick}: {cause}") from error

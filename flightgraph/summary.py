@@ -37,11 +37,15 @@ def _timing(run: Run) -> dict[str, Any]:
     return timing
 
 
+def fleet_outcome(outcomes: list[str]) -> str:
+    """Its first failure, if it has one."""
+    return next((each for each in outcomes if each not in PASSING), min(outcomes))
+
+
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
-    """`problem` is what broke the run, `violation` an invariant that failed. A fleet's outcome is its first failure."""
+    """`problem` is what broke the run, `violation` an invariant that failed."""
     vehicles = {craft.name: _vehicle_summary(run, craft.name) for craft in run.scenario.crafts}
-    outcomes = [each["outcome"] for each in vehicles.values()]
-    outcome = next((each for each in outcomes if each not in PASSING), min(outcomes))
+    outcome = fleet_outcome([each["outcome"] for each in vehicles.values()])
     if problem or not run.complete:
         outcome, problem = BROKEN, problem or "the recording ends before the flight did"
     clearances = [each["min_clearance"] for each in vehicles.values() if each["min_clearance"] is not None]

@@ -70,7 +70,6 @@ _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thru
 _WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
 
 QUADROTOR = (
-    Wire(wind.BLOCK, {"wind": "wind"}, used=lambda craft: craft.scene.wind != Wind()),
     Wire(
         plant.BLOCK,
         {
@@ -83,6 +82,7 @@ QUADROTOR = (
         },
         delayed=("command", "wind"),
     ),
+    Wire(wind.BLOCK, {"wind": "wind"}, used=lambda craft: craft.scene.wind != Wind()),
     Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
     Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
     Wire(mission.BLOCK, {**_STATE, **_MISSION, "mode": "mode"}, delayed=("mode",)),

@@ -1,6 +1,6 @@
 """The model as a block: it sub-steps from one sample to the next and checks the invariants.
 
-A command or wind that is not finite is replaced by the last one that was. On a violation the
+A command that is not finite, or an absurd wind, is replaced by the last good one. On a violation the
 block keeps the state and inputs of the step that failed, and its outputs are invalid.
 """
 
@@ -9,11 +9,12 @@ from typing import NamedTuple
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError
+from flight_core.parameters import Parameter
 from flight_core.quaternion import LEVEL, unrotate
 from flight_core.rotors import each, finite4, sum4
 from flight_core.scalar import kernel, single, sqrt, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
-from flight_core.vector import UP, ZERO, Vec3, all_finite, scale
+from flight_core.vector import UP, ZERO, Vec3, dot, scale
 from quad_plant import model
 from quad_plant.invariants import EPSILON, violation
 
@@ -45,6 +46,12 @@ class Outputs(NamedTuple):
     battery: Battery
 
 
+PARAMETERS = (
+    Parameter("SIM_MASS_SCALE", 1.0, "", 0.2, 5.0, "True mass over the one that the controllers are told"),
+    Parameter("SIM_INERTIA_SCALE", 1.0, "", 0.2, 5.0, "True inertia over the one that the controllers are told"),
+)
+
+_FASTEST_WIND_M_S = 300.0
 _INVALID: Outputs = unset(Outputs)
 
 
@@ -65,7 +72,9 @@ def _observe(params: Params, state: State) -> Outputs:
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     body, code = state.body, state.violation
     command = where(finite4(inputs.command) & (code == 0.0), inputs.command, state.command)
-    wind = where(all_finite(inputs.wind) & (code == 0.0), inputs.wind, state.wind)
+    wind = where(
+        (dot(inputs.wind, inputs.wind) < _FASTEST_WIND_M_S * _FASTEST_WIND_M_S) & (code == 0.0), inputs.wind, state.wind
+    )
     for _ in range(params.substeps):
         stepped = model.step(params.quad, body, command, wind, params.dt)
         moves = (state.started > 0.0) & (code == 0.0)
@@ -86,6 +95,8 @@ def configure(setup: Setup) -> Params:
     longest_s = min(model.LONGEST_STEP_S, quad.tau)
     if 1.0 / physics_hz > longest_s:
         raise InputError(f"physics_hz ({physics_hz}) must be at least {1.0 / longest_s:g} for this motor_time_constant")
+    mass, inertia = quad.mass * setup.values["SIM_MASS_SCALE"], scale(quad.inertia, setup.values["SIM_INERTIA_SCALE"])
+    quad = quad._replace(mass=mass, inertia=inertia)
     return Params(quad, 1.0 / physics_hz, physics_hz // sample_hz, setup.values["battery_voltage"])
 
 
@@ -102,7 +113,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    airframe.AIRFRAME + airframe.RATES,
+    PARAMETERS + airframe.AIRFRAME + airframe.RATES,
     configure,
     initial,
 )

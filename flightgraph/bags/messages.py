@@ -9,6 +9,8 @@ from flight_core.status import ModeStatus, Task, Verdict
 from flight_core.vector import Vec3
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
+TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
+"""Those of `cmd_vel` and `goal_pose`, which come from outside."""
 STATUSES = (Task, ModeStatus, Verdict)
 ROTOR_JOINTS = [f"rotor_{index}" for index in range(4)]
 

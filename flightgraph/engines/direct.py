@@ -1,8 +1,8 @@
 """The `direct` engine: the blocks, called in order from Python."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +11,37 @@ from flight_core.signals import Event, Events
 from flightgraph.engines.health import health
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import Interruption
-from flightgraph.graph import Graph, Topic
+from flightgraph.graph import Graph, Node, Topic
 from flightgraph.options import Options
 from flightgraph.recording import Recording
 from flightgraph.stage import Inbox, Stage, inbox_for
 
 
 class DirectEngine:
-    def __init__(self, graph: Graph, speed: float = 0.0) -> None:
+    def __init__(self, graph: Graph, options: Options, hosted: Sequence[Node] | None = None) -> None:
+        """A subclass that hosts only some of the nodes gives the others' outputs in `outputs`."""
         for node in graph.nodes:
             if node.external is not None:
                 raise InputError(f"{node.name} is external, which needs the ros engine; drop --engine direct")
-        self._graph = graph
+        self._graph, self._options = graph, options
         self._readers: dict[str, list[Callable[[Any], None]]] = {name: [] for name in graph.topics}
-        self.stages = {node: Stage(graph, node, self._connect) for node in graph.nodes}
-        self._pacer = Pacer(speed, graph.timekeeper.setup.dt)
+        self.stages = {node: Stage(graph, node, self._connect) for node in hosted or graph.nodes}
+        self._pacer = Pacer(options.speed, graph.timekeeper.setup.dt)
 
     def _connect(self, topic: Topic, delayed: bool) -> Inbox:
         inbox = inbox_for(topic, delayed)
         self._readers[topic.name].append(inbox.put)
         return inbox
 
+    def outputs(self, tick: int, node: Node) -> Any:
+        stage = self.stages[node]
+        stage.ready()
+        return stage.fire()
+
     def ticks(self, interruption: Interruption) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
         """Each tick's samples, by topic, up to the end of the flight."""
-        graph, stages, readers = self._graph, self.stages, self._readers
-        gateway = stages[graph.gateway]
+        graph, readers = self._graph, self._readers
+        gateway = self.stages[graph.gateway]
         for tick, nodes in graph.schedule():
             if interruption.since and graph.gateway is nodes[0]:
                 gateway.outside.append(Event("stop"))
@@ -45,9 +51,7 @@ class DirectEngine:
                 self._pacer.begin(tick / graph.tick_hz)
             samples: list[tuple[str, Any]] = []
             for node in nodes:
-                stage = stages[node]
-                stage.ready()
-                for sample in zip(node.writes, stage.fire(), strict=True):
+                for sample in zip(node.writes, self.outputs(tick, node), strict=True):
                     samples.append(sample)
                     for put in readers[sample[0]]:
                         put(sample[1])
@@ -58,22 +62,13 @@ class DirectEngine:
     def health(self) -> Events:
         for stage in self.stages.values():
             stage.ready()
-        return tuple(
-            health(stage, self._pacer if node is self._graph.timekeeper else None)
-            for node, stage in self.stages.items()
-        )
+        timed = self._graph.timekeeper if self._graph.timekeeper in self.stages else self._graph.gateway
+        return tuple(health(stage, self._pacer if node is timed else None) for node, stage in self.stages.items())
 
-
-@contextmanager
-def direct_engine(graph: Graph, options: Options) -> Iterator[Callable[[Path, Interruption], None]]:
-    engine = DirectEngine(graph, options.speed)
-    encoders = {name: topic.codec.encode for name, topic in graph.topics.items()}
-
-    def fly_into(directory: Path, interruption: Interruption) -> None:
-        with closing(Recording(graph, directory, options)) as recording:
-            for tick, samples in engine.ticks(interruption):
-                stamp = graph.stamp(tick)
+    def fly_into(self, directory: Path, interruption: Interruption) -> None:
+        encoders = {name: topic.codec.encode for name, topic in self._graph.topics.items()}
+        with closing(Recording(self._graph, directory, self._options)) as recording:
+            for tick, samples in self.ticks(interruption):
+                stamp = self._graph.stamp(tick)
                 recording.write_tick(tick, [(topic, encoders[topic](stamp, sample)) for topic, sample in samples])
-            recording.write_health(engine.health())
-
-    yield fly_into
+            recording.write_health(self.health())

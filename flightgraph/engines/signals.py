@@ -1,5 +1,6 @@
 """Ctrl-C and termination as flags, so that a flight ends between ticks and closes its bag."""
 
+import ctypes
 import signal
 import threading
 import time
@@ -7,6 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+_prctl = getattr(ctypes.CDLL(None), "prctl", lambda *arguments: 0)
+
+
+def end_with_parent() -> None:
+    """On Linux, this process gets SIGTERM when its parent ends, even by `kill -9`."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 @dataclass

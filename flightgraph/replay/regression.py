@@ -33,7 +33,7 @@ def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[
     if out is None:
         yield lambda topic, stamp, data: None
         return
-    path = folder.create(graph, out) / BAG
+    path = folder.create(graph.name, graph.document, out) / BAG
     try:
         with closing(BagWriter(path)) as bag:
             for name in topics:

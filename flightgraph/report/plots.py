@@ -71,3 +71,21 @@ def time_chart(rows: Sequence[Row], height_px: int = 400, **settings: Any) -> Ch
                 data.append({"yaxis": f"y{suffix}", "legendgroup": name, "showlegend": name not in named, **trace})
                 named.add(name)
     return Chart({"data": data, "layout": layout}, height_px, "time")
+
+
+def bars(name: str, x: np.ndarray, heights: np.ndarray, colour: str) -> Trace:
+    return {"type": "bar", "name": label(name), "x": x, "y": heights, "marker": {"color": colour}}
+
+
+def xy_chart(
+    traces: Sequence[Trace], x_title: str, y_title: str, height_px: int = 320, log_x: bool = False, **settings: Any
+) -> Chart:
+    """A chart that is not against flight time."""
+    layout = {
+        "margin": {"l": 64, "r": 14, "t": 34, "b": 44},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"title": {"text": label(x_title)}, "type": "log" if log_x else "linear", "zeroline": False},
+        **settings,
+        "yaxis": {"title": {"text": label(y_title)}, **settings.get("yaxis", {})},
+    }
+    return Chart({"data": list(traces), "layout": layout}, height_px)

@@ -95,7 +95,8 @@ class View:
     @cached_property
     def values(self) -> dict[str, Any]:
         """The vehicle's constants, and the parameters that the scenario gives; a run's folder gives them all."""
-        given = {name: value for place in self.craft.given.values() for name, value in place.items()}
+        places = [place for place in self.craft.given.values() if isinstance(place, dict)]
+        given = {name: value for place in places for name, value in place.items()}
         return {**{each.name: each.default for each in airframe.AIRFRAME}, **airframe.estimates(given), **given}
 
     @cached_property

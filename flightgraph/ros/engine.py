@@ -1,6 +1,5 @@
 """The `ros` engine: starts a flight's processes and outlives them, so that it can say which one died."""
 
-import ctypes
 import importlib.util
 import os
 import signal
@@ -13,12 +12,11 @@ from functools import partial
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError
-from flightgraph.engines.signals import Interruption
+from flightgraph.engines.signals import Interruption, end_with_parent
 from flightgraph.graph import Graph
 from flightgraph.options import Options
 from flightgraph.ros.plan import Plan, Process, problem_with
 
-_PR_SET_PDEATHSIG = 1
 _PATIENCE_S = 2.0
 """How long a process has to end after SIGTERM."""
 _DRAIN_S = 4.0
@@ -35,7 +33,6 @@ def require_ros() -> None:
 
 def _start(process: Process, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
     """In a session of its own, so that Ctrl-C reaches it only through us, and so that it ends if we are killed."""
-    prctl = ctypes.CDLL(None).prctl
     ours = [sys.executable, "-m", "flightgraph", "node", process.executable] if process.executable else []
     try:
         return subprocess.Popen(
@@ -43,7 +40,7 @@ def _start(process: Process, environment: dict[str, str]) -> "subprocess.Popen[b
             env={**os.environ, **environment},
             stdin=subprocess.DEVNULL,
             start_new_session=True,
-            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            preexec_fn=end_with_parent,
         )
     except OSError as error:
         raise BrokenRunError(f"node {process.name} did not start: {process.arguments[0]}: {error.strerror}") from None

@@ -31,6 +31,13 @@ ARGUMENTS = {
 """Each one's default and meaning. Every launch file also has `scenario`."""
 
 
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"set: {error}") from None
+
+
 def is_true(given: Mapping[str, str], name: str) -> bool:
     return known(given[name], ("true", "false", "1", "0"), f"value of {name}") in ("true", "1")
 
@@ -68,14 +75,14 @@ class LaunchedFlight:
 
     def __init__(self, given: Mapping[str, str]) -> None:
         try:
-            overrides = overrides_from(shlex.split(given["set"]))
+            overrides = overrides_from(_words(given["set"]))
             overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
             overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
             flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused", "rviz")}
             options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
             graph = load_graph(given["scenario"], overrides)
             self.plan = Plan(graph, options.checked())
-            self.directory = folder.create(graph, given["out"])
+            self.directory = folder.create(graph.name, graph.document, given["out"])
         except InputError:
             exit_with(BAD_INPUT)
             raise

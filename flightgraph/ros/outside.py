@@ -15,14 +15,13 @@ from flight_core.vector import Vec3
 from flightgraph import settings, wiring
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
-from flightgraph.bags.messages import DIAGNOSTICS
+from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
 from flightgraph.gateway import WARNING, Request, Steer, go_event, set_event, set_values
 from flightgraph.ros import ports
 from flightgraph.ros.block_node import BlockNode
 from flightgraph.ros.member import READY
 from flightgraph.scenario.world import read_place
 
-_TWIST, _POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
 _STEERING = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Matches a publisher of any QoS."""
 _VEHICLE_SERVICES = ("takeoff", "land", "hold", "kill")
@@ -54,14 +53,14 @@ class Outside:
         self._listen(DIAGNOSTICS, graph.path(ports.REQUESTS), ports.kept(1000), self._on_requests)
         serve(gateway.ros, "reset", partial(self._command, Event("reset")))
         for vehicle in graph.declared:
-            self._listen(_TWIST, graph.path(vehicle, "cmd_vel"), _STEERING, partial(self._on_twist, vehicle))
+            self._listen(TWIST, graph.path(vehicle, "cmd_vel"), _STEERING, partial(self._on_twist, vehicle))
             self._listen(
                 codec(Setpoint).message_type,
                 graph.path(vehicle, "cmd_setpoint"),
                 _STEERING,
                 partial(self._on_setpoint, vehicle),
             )
-            self._listen(_POSE, graph.path(vehicle, "goal_pose"), 10, partial(self._on_goal, vehicle))
+            self._listen(POSE, graph.path(vehicle, "goal_pose"), 10, partial(self._on_goal, vehicle))
             for name in _VEHICLE_SERVICES:
                 event = Event(name, (("z", repr(_TAKEOFF_HEIGHT_M)),) if name == "takeoff" else (), vehicle)
                 serve(gateway.ros, gateway.local(graph.path(vehicle, name)), partial(self._command, event))
@@ -124,7 +123,7 @@ class Outside:
             self._gateway.pump()
 
     def _on_twist(self, vehicle: str, data: bytes) -> None:
-        twist = cdr.deserialize(_TWIST, data)
+        twist = cdr.deserialize(TWIST, data)
         setpoint = move_at(Vec3(twist.linear.x, twist.linear.y, twist.linear.z))._replace(
             rates=Vec3(NAN, NAN, twist.angular.z)
         )
@@ -135,7 +134,7 @@ class Outside:
 
     def _on_goal(self, vehicle: str, data: bytes) -> None:
         """rviz gives goals on the ground plane, so a height of 0 means the present one."""
-        message = cdr.deserialize(_POSE, data)
+        message = cdr.deserialize(POSE, data)
         if message.header.frame_id not in ("", wiring.WORLD):
             raise InputError(f"a goal must be in the frame {wiring.WORLD}, not {message.header.frame_id!r}")
         place = message.pose.position

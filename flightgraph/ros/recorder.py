@@ -4,7 +4,7 @@ from collections import deque
 from pathlib import Path
 
 from flight_core.signals import Event
-from flightgraph.bags.messages import DIAGNOSTICS
+from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
 from flightgraph.engines.health import FINISHED
 from flightgraph.graph import Graph
 from flightgraph.options import Options
@@ -15,7 +15,7 @@ from flightgraph.ros.member import Member
 from flightgraph.ros.watchdog import Watchdog
 from flightgraph.stage import ends_flight
 
-_FROM_FOXGLOVE = {"goal_pose": "geometry_msgs/msg/PoseStamped", "cmd_vel": "geometry_msgs/msg/Twist"}
+_FROM_FOXGLOVE = {"goal_pose": POSE, "cmd_vel": TWIST}
 """What it passes on to the gateway, as any outside node would."""
 
 

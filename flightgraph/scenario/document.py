@@ -100,7 +100,7 @@ def parse(text: bytes | str) -> Any:
         raise InputError(f"not valid YAML: {error}") from None
 
 
-def read(path: Path) -> Any:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -108,6 +108,14 @@ def read(path: Path) -> Any:
         raise InputError(f"cannot be read: {error.strerror}; check the path") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB; shorten it")
+    return data
+
+
+def read(path: Path) -> Any:
+    return parse_file(read_bytes(path))
+
+
+def parse_file(data: bytes) -> Any:
     if (document := parse(data)) is None:
         raise InputError("the file is empty; give it lines of `key: value`")
     return document

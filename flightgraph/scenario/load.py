@@ -1,7 +1,7 @@
 """From a scenario file and overrides to a Scenario: checked data, with no block imported or built."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,16 @@ import numpy as np
 
 from flight_core.errors import InputError, known
 from flight_core.faults import Fault
-from flight_core.scene import EVERYWHERE, Scene
+from flight_core.scene import EVERYWHERE, Scene, Sphere
 from flightgraph import shipped
 from flightgraph.noise import stream_seed
+from flightgraph.params.dump import Dump
 from flightgraph.scenario import world
 from flightgraph.scenario.document import MAX_DEPTH, at, flag, items, mapping, number, read, ros_name, text, whole
 from flightgraph.scenario.faults import MAX_FAULTS, describe_fault, read_fault
 from flightgraph.scenario.plugins import Plugin, read_external, read_plugin
 from flightgraph.scenario.script import Cue, read_cue
-from flightgraph.scenario.vehicle import CONSTANTS, read_parameter_file, read_vehicle
+from flightgraph.scenario.vehicle import CONSTANTS, Gains, read_parameter_file, read_vehicle
 
 FORMAT = 1
 MAX_FLEET = 16
@@ -50,7 +51,8 @@ class Craft:
 
     name: str
     model: str
-    given: dict[str, dict[str, Any]]
+    gains: Gains | None
+    given: dict[str, dict[str, Any] | Dump]
     """Parameter values by where they were given; later places win."""
     scene: Scene
     guidance: str
@@ -88,7 +90,7 @@ class Scenario:
         def describe(craft: Craft) -> dict[str, Any]:
             own = values[craft.name]
             return {
-                "vehicle": {"name": craft.model, **{name: own[name] for name in CONSTANTS}},
+                "vehicle": {"name": craft.model, **{name: own[name] for name in CONSTANTS if name in own}},
                 "start": craft.scene.start,
                 **{key: entry for key, entry in craft.entries.items() if key in _MISSION_KEYS},
                 "guidance": craft.guidance,
@@ -154,7 +156,7 @@ def _read_craft(
     )
     with at("vehicle"):
         vehicle = read_vehicle(entries["vehicle"], folder)
-    given = dict(vehicle.given)
+    given: dict[str, dict[str, Any] | Dump] = dict(vehicle.given)
     if "params_file" in entries:
         path = folder / text("params_file", entries["params_file"])
         given[str(path)] = read_parameter_file(path)
@@ -171,6 +173,7 @@ def _read_craft(
     return Craft(
         name,
         vehicle.name,
+        vehicle.gains,
         given,
         scene._replace(start=start, mission=world.read_mission(entries, scene.bounds)),
         known(entries.get("guidance", "route"), ("route", "field"), "guidance"),
@@ -204,6 +207,28 @@ def _read_fleet(entries: dict[str, Any], overrides: dict[str, Any], scene: Scene
         return crafts
 
 
+def _among_obstacles(
+    crafts: Sequence[Craft], listed: Sequence[Sphere], entries: dict[str, Any], seed: int
+) -> tuple[Craft, ...]:
+    """The crafts in a world of the listed obstacles, and of the forest that this seed draws."""
+    obstacles = tuple(listed)
+    if "forest" in entries:
+        places = [place for craft in crafts for place in (craft.scene.start, *craft.scene.goals)]
+        with at("forest"):
+            obstacles += (
+                *world.read_forest(entries["forest"], np.random.default_rng(stream_seed(seed, "", "forest")), places),
+            )
+    if len(obstacles) > world.MAX_OBSTACLES:
+        raise InputError(f"there are {len(obstacles):,} obstacles; the limit is {world.MAX_OBSTACLES:,}")
+    return tuple(replace(craft, scene=craft.scene._replace(obstacles=obstacles)) for craft in crafts)
+
+
+def reseeded(scenario: Scenario, seed: int) -> Scenario:
+    """What loading it with this seed would give, much more quickly."""
+    listed = scenario.crafts[0].scene.obstacles[: len(scenario.entries.get("obstacles", []))]
+    return replace(scenario, seed=seed, crafts=_among_obstacles(scenario.crafts, listed, scenario.entries, seed))
+
+
 def _read(document: object, overrides: Mapping[str, Any], source: str, default_name: str, folder: Path) -> Scenario:
     entries = mapping(document, KEYS)
     parameters = _override(entries, overrides)
@@ -221,23 +246,18 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
     )
     crafts = _read_fleet(entries, parameters, scene, folder)
 
-    obstacles = items("obstacles", entries.get("obstacles", []), world.MAX_OBSTACLES, world.read_obstacle)
-    if "forest" in entries:
-        places = [place for craft in crafts for place in (craft.scene.start, *craft.scene.goals)]
-        with at("forest"):
-            obstacles += world.read_forest(
-                entries["forest"], np.random.default_rng(stream_seed(seed, "", "forest")), places
-            )
-    if len(obstacles) > world.MAX_OBSTACLES:
-        raise InputError(f"there are {len(obstacles):,} obstacles; the limit is {world.MAX_OBSTACLES:,}")
-
     fleet = [craft.name for craft in crafts if craft.name]
     return Scenario(
         source,
         text("name", entries.get("name", default_name)),
         seed,
         ros_name("namespace", entries["namespace"]) if entries.get("namespace") not in (None, "", "/") else "",
-        tuple(replace(craft, scene=craft.scene._replace(obstacles=tuple(obstacles))) for craft in crafts),
+        _among_obstacles(
+            crafts,
+            items("obstacles", entries.get("obstacles", []), world.MAX_OBSTACLES, world.read_obstacle),
+            entries,
+            seed,
+        ),
         tuple(items("events", entries.get("events", []), 10_000, lambda entry: read_cue(entry, fleet))),
         entries,
     )

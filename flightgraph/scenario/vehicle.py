@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from flight_core import airframe
 from flight_core.errors import InputError
 from flightgraph import shipped
-from flightgraph.scenario.document import MAX_DEPTH, at, mapping, read, text
+from flightgraph.params.dump import Dump, read_dump
+from flightgraph.scenario.document import MAX_DEPTH, at, mapping, parse_file, read, read_bytes, text
 
 CONSTANTS = {parameter.name: parameter for parameter in airframe.AIRFRAME + airframe.RATES}
 _MOST_BASES = 8
@@ -14,10 +15,19 @@ _OF_ROS_ITSELF = ("use_sim_time", "start_type_description_service", "qos_overrid
 """`ros2 param dump` lists these for every node."""
 
 
+class Gains(NamedTuple):
+    """A calibration's result, and the constants of the vehicle that it was made for."""
+
+    file: str
+    values: dict[str, Any]
+    made_for: dict[str, Any]
+
+
 class Vehicle(NamedTuple):
     name: str
     given: dict[str, dict[str, Any]]
     """Constants and parameters by the file that sets them, bases first."""
+    gains: Gains | None = None
 
 
 def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
@@ -32,7 +42,7 @@ def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
 
 
 def _from_mapping(document: object, name: str, place: str, folder: Path, depth: int) -> Vehicle:
-    entries = mapping(document, ["name", "base", "params", *CONSTANTS])
+    entries = mapping(document, ["name", "base", "gains", "params", *CONSTANTS])
     base = read_vehicle(entries["base"], folder, depth + 1) if "base" in entries else Vehicle(name, {})
     constants = {key: CONSTANTS[key].check(value) for key, value in entries.items() if key in CONSTANTS}
     with at("params"):
@@ -40,13 +50,24 @@ def _from_mapping(document: object, name: str, place: str, folder: Path, depth: 
     missing = [key for key in airframe.REQUIRED if not any(key in values for values in given.values())]
     if missing:
         raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(airframe.REQUIRED)}, or a `base`")
-    return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), given)
+    gains = base.gains
+    if "gains" in entries:
+        path = folder / text("gains", entries["gains"])
+        made_for = {key: value for values in given.values() for key, value in values.items() if key in CONSTANTS}
+        with at(path):
+            gains = Gains(str(path), mapping(read(path)), made_for)
+    return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), given, gains)
 
 
-def read_parameter_file(path: Path) -> dict[str, Any]:
-    """YAML: either `NAME: value` lines, or a ROS parameter file, whose node names are ignored."""
+def read_parameter_file(path: Path) -> dict[str, Any] | Dump:
+    """A ground station's file, or YAML: `NAME: value` lines, or a ROS parameter file, whose node names are ignored."""
     with at(path):
-        return _flatten(mapping(read(path)))
+        data = read_bytes(path)
+        if dump := read_dump(data):
+            return dump
+        if isinstance(document := parse_file(data), str):
+            raise InputError("found no parameters; write lines of `NAME VALUE` or `NAME: value`, and save it as UTF-8")
+        return _flatten(mapping(document))
 
 
 def _flatten(entries: dict[str, Any], depth: int = 0) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Vehicle:
         self.name, self._samples = name, samples
         self._index = list(graph.declared).index(name)
         self.body_frame = graph.path(name, BODY)
-        self.airframe = (graph.document["fleet"][name] if name else graph.document)["vehicle"]
+        self.airframe = graph.values[name]
         self.sources = {
             role: (topic.name, topic.codec.decode)
             for role, signal in _SIGNALS.items()

@@ -98,11 +98,14 @@ def test_on_arrival_it_holds_the_goal_until_pushed_well_away():
 
 def test_on_a_route_it_heads_for_the_sub_goal_with_weakened_repulsion():
     guide = guidance((away(0.0, -1.0), 0.1), block=field.ROUTED, ROUTE_REPULSION=0.25)
-    assert gap(steer(guide, away(-30.0), target=away(5.0)).force, (2.5, 0.25 * 3.0 * 0.2, 0.0)) < 1e-15
+    assert (
+        gap(steer(guide, away(-30.0), target=away(5.0)).force, (2.5, 0.25 * guide.params.field.goal_pull * 0.2, 0.0))
+        < 1e-15
+    )
 
 
 @pytest.mark.parametrize("bad", NOT_FINITE)
-@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.filterwarnings("error")
 def test_it_is_inactive_without_a_valid_state_a_target_or_the_task(bad):
     guide, nowhere = guidance((away(3.0), 1.0)), Vec3(0.0, bad, 0.0)
     assert is_active(steer(guide, away(9.0)).setpoint)

@@ -5,8 +5,9 @@ import pytest
 from kernel_helpers import NOT_FINITE
 
 from flight_core import scalar
-from flight_core.scalar import atan2, clip, finite_or, nearest_integer, single, where, wrap_angle
+from flight_core.scalar import clip, finite_or, nearest_integer, single, where, wrap_angle
 from flight_core.table import same_bits
+from flight_core.trig import atan2, sin_cos
 from flight_core.vector import ZERO, Vec3
 
 KINDS = pytest.mark.parametrize("kind", [float, np.float32, lambda x: np.array([x])], ids=["float", "float32", "array"])
@@ -40,7 +41,7 @@ def test_atan2_takes_a_float_beside_an_array():
 
 
 def test_functions_give_nan_outside_their_domain():
-    assert np.isnan([scalar.sqrt(-1.0), scalar.sin(math.inf), scalar.cos(-math.inf), wrap_angle(math.inf)]).all()
+    assert np.isnan([scalar.sqrt(-1.0), *sin_cos(math.inf), wrap_angle(math.inf)]).all()
 
 
 def test_clip_limits_infinity_and_passes_nan():

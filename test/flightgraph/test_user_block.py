@@ -176,7 +176,7 @@ def test_a_badly_declared_block_is_refused(block, parts, message):
     "name",
     [
         *("guidance", "modes", "safety", "velocity_controller", "rate_controller", "allocation", "esc"),
-        pytest.param("wind", marks=pytest.mark.xfail(strict=True, reason="the plant accepts any finite wind")),
+        "wind",
     ],
 )
 def test_whatever_replaces_a_block_cannot_invalidate_the_plant(block, name):

@@ -1,0 +1,1 @@
+"""Many flights of one scenario on the compiled engine."""

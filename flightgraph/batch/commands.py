@@ -1,0 +1,62 @@
+"""The `sweep` and `calibrate` subcommands."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def _shared(args: argparse.Namespace) -> dict[str, Any]:
+    from flightgraph.cli import overrides_from
+
+    names = ("seed", "out", "jobs", "scheduler")
+    return {**{name: getattr(args, name) for name in names}, "params": overrides_from(args.set), "progress": True}
+
+
+def _sweep(args: argparse.Namespace) -> int:
+    from flightgraph.batch.ranges import ends_from
+    from flightgraph.batch.sweep import closing_text, sweep
+
+    summary = sweep(args.scenario, args.runs, vary=ends_from(args.vary), **_shared(args))
+    print(closing_text(summary))
+    return 0 if summary["passed"] else 1
+
+
+def _calibrate(args: argparse.Namespace) -> int:
+    from flightgraph.calibration.calibrate import calibrate, closing_text
+
+    only = [name for names in args.only for name in names.split(",") if name.strip()]
+    summary = calibrate(args.scenario, only=only, from_px4=args.from_px4, generations=args.generations, **_shared(args))
+    print(closing_text(summary))
+    return 0 if summary["passed"] else 1
+
+
+def add_commands(
+    command: Callable[..., argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
+) -> None:
+    sweep = command("sweep", _sweep, "fly a scenario many times on the compiled engine")
+    sweep.add_argument("--runs", type=int, required=True, metavar="N", help="how many flights")
+    sweep.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="KEY=LOW:HIGH",
+        help="draw a parameter or scenario key for each flight",
+    )
+
+    calibrate = command("calibrate", _calibrate, "find gains and field parameters by flying them")
+    calibrate.add_argument(
+        "--only", action="append", default=[], metavar="NAMES", help="names or patterns, such as 'MC_ROLL*,F_sat'"
+    )
+    calibrate.add_argument("--from-px4", action="store_true", help="start from PX4's defaults, not the present values")
+    calibrate.add_argument(
+        "--generations", type=int, metavar="N", help="of CMA-ES in each stage (default: by the number of parameters)"
+    )
+
+    for parser in (sweep, calibrate):
+        parser.add_argument("scenario", help="a shipped name or a YAML file")
+        parser.add_argument("--seed", type=int, metavar="N", help="the first seed; by default the scenario's")
+        parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: under runs/)")
+        add_set(parser)
+        parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="fly on this Dask cluster instead")

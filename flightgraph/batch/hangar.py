@@ -1,0 +1,120 @@
+"""Turns orders, each a seed and some changes to one scenario, into results. This is what a worker runs."""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from flight_core import airframe
+from flight_core.errors import InputError
+from flight_core.vector import NO_VECTOR, Vec3, norm, sub
+from flightgraph.bags.codec import spell
+from flightgraph.batch import score
+from flightgraph.build import build_graph, revised
+from flightgraph.compiled.program import Filling, Program
+from flightgraph.compiled.squadron import WIDTH, Squadron
+from flightgraph.graph import Graph
+from flightgraph.scenario.load import load_scenario, reseeded
+from flightgraph.summary import fleet_outcome
+
+REFUSED = "refused"
+"""The outcome of an order whose values make no valid scenario."""
+_RATES = {parameter.name for parameter in airframe.RATES}
+_MOST_PROGRAMS = 32
+
+
+class Order(NamedTuple):
+    seed: int
+    changes: dict[str, Any]
+    """As for `--set`."""
+
+
+class Result(NamedTuple):
+    """Of a fleet, the first failure, the least clearance and the first vehicle's other figures."""
+
+    outcome: str
+    sim_time: float = 0.0
+    min_clearance: float = math.nan
+    to_goal_m: float = math.nan
+    rms: Vec3 = NO_VECTOR
+    """Of the velocity error, the attitude error, and the torque as a share of the most."""
+
+
+class Hangar:
+    def __init__(self, document: dict[str, Any]) -> None:
+        self._document = document
+        self.graph = build_graph(load_scenario(document), score.WIRING)
+        self._programs = [Program(self.graph)]
+        self._parameters = {name for declared in self.graph.declared.values() for name in declared} - _RATES
+        self._world = lru_cache(64)(lambda seed: reseeded(self.graph.scenario, seed))
+        self._renewals: dict[Any, Any] = {}
+
+    def compile(self) -> None:
+        for _ in self._programs[0].steps(WIDTH):
+            pass
+
+    def graph_for(self, order: Order) -> Graph:
+        if order.changes.keys() <= self._parameters:
+            return revised(self.graph, self._world(order.seed), order.changes)
+        return build_graph(load_scenario(self._document, {**order.changes, "seed": order.seed}), score.WIRING)
+
+    def _filled(self, graph: Graph) -> tuple[Program, Filling]:
+        for program in self._programs:
+            if filling := program.fill(graph):
+                return program, filling
+        self._programs = [Program(graph), *self._programs[:_MOST_PROGRAMS]]
+        return self._filled(graph)
+
+    def fly(self, orders: Sequence[Order]) -> list[Result]:
+        results = [Result(REFUSED)] * len(orders)
+        waiting: dict[Program, dict[int, Filling]] = {}
+
+        def launch(program: Program) -> None:
+            fillings = waiting.pop(program)
+            squadron = Squadron(program, list(fillings.values()), renewals=self._renewals)
+            squadron.fly()
+            for lane, index in enumerate(fillings):
+                results[index] = _result(squadron, lane)
+
+        for index, order in enumerate(orders):
+            try:
+                graph = self.graph_for(order)
+                program, filling = self._filled(graph)
+            except InputError:
+                continue
+            waiting.setdefault(program, {})[index] = filling
+            if len(waiting[program]) == WIDTH:
+                launch(program)
+        for program in list(waiting):
+            launch(program)
+        self._renewals.clear()
+        return results
+
+
+def _result(squadron: Squadron, lane: int) -> Result:
+    graph = squadron.graphs[lane]
+    vehicles = list(graph.values)
+
+    def last(topic: str, vehicle: str = vehicles[0]) -> Any:
+        return squadron.last_sample(lane, graph.path(vehicle, topic))
+
+    verdicts = [last("verdict", vehicle) for vehicle in vehicles]
+    sim_time = graph.stamp(squadron.last_tick(lane)) / 1e9
+    return Result(
+        fleet_outcome([spell("outcome", verdict.outcome) for verdict in verdicts]),
+        sim_time,
+        min(verdict.min_clearance_m for verdict in verdicts),
+        norm(sub(last("ground_truth/odom").position, last("mission/goal").position)),
+        Vec3(*(math.sqrt(max(total, 0.0) / (sim_time or 1.0)) for total in last(score.TOPIC))),
+    )
+
+
+@lru_cache(4)
+def hangar_for(document: str) -> Hangar:
+    """`document` is a portable scenario in JSON, which a worker can remember its hangar by."""
+    return Hangar(json.loads(document))
+
+
+def fly_orders(document: str, orders: Sequence[Order]) -> list[Result]:
+    return hangar_for(document).fly(orders)

@@ -1,0 +1,143 @@
+"""Monte Carlo over seeds, and so forests, wind and noise, and over ranges of any parameter."""
+
+import csv
+import itertools
+import json
+import math
+import os
+import shlex
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph import folder
+from flightgraph.batch.hangar import Order, Result, fly_orders, hangar_for
+from flightgraph.batch.ranges import MAX_RANGES, Range, read_range
+from flightgraph.batch.report import write_sweep_report
+from flightgraph.batch.tally import Tally
+from flightgraph.batch.workers import Map, workers
+from flightgraph.build import load_graph, portable
+from flightgraph.engines.signals import Interruption, interruptible
+from flightgraph.run import REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE
+from flightgraph.scenario.document import at, whole
+from flightgraph.scenario.load import MAX_SEED, Source
+from flightgraph.summary import PASSING
+
+MAX_RUNS = 100_000_000
+TABLE_FILE = "flights.csv"
+_JOB_FLIGHTS = 32
+_COLUMNS = ("outcome", "sim_time", "min_clearance", "to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque")
+
+
+def rerun_command(directory: Path, order: Order) -> str:
+    """On the ROS graph, with the same bits."""
+    sets = [word for key, value in order.changes.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+    return shlex.join(["flightgraph", "fly", str(directory / SCENARIO_FILE), "--seed", str(order.seed), *sets])
+
+
+def flown(run: Map, document: str, orders: Iterator[Order]) -> Iterator[tuple[Order, Result]]:
+    """In the order given."""
+    sent, kept = itertools.tee(iter(lambda: list(itertools.islice(orders, _JOB_FLIGHTS)), []))
+    for results, job in zip(run(fly_orders, ((document, job) for job in sent)), kept, strict=True):
+        yield from zip(job, results, strict=True)
+
+
+def _fill_table(
+    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], interruption: Interruption
+) -> Tally:
+    tally = Tally()
+    with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, "rerun"])
+        for order, result in flights:
+            tally.add(order, result)
+            figures = ["" if math.isnan(each) else each for each in (*result[1:-1], *result.rms)]
+            rerun = "" if result.outcome in PASSING else rerun_command(directory, order)
+            table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun])
+            if interruption.since:
+                break
+    return tally
+
+
+def sweep(
+    scenario: Source,
+    runs: int,
+    *,
+    seed: int | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    params: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Fly `runs` flights into a new folder, and return its summary. Run i has the seed `seed` + i.
+
+    `vary` gives the two ends of a range for parameters or scenario keys; `params` is as `--set`.
+    """
+    runs = whole("--runs", runs, 1, MAX_RUNS)
+    graph = load_graph(scenario, {**(params or {}), **({} if seed is None else {"seed": seed})})
+    first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
+    if len(vary or {}) > MAX_RANGES:
+        raise InputError(f"--vary is given {len(vary or {})} times; the limit is {MAX_RANGES}")
+    declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}
+    ranges = [read_range(key, ends, declared) for key, ends in (vary or {}).items()]
+    document = portable(graph)
+    text = json.dumps(document)
+    hangar = hangar_for(text)
+    for each in ranges:
+        with at(f"--vary {each.key}"):
+            for end in (each.low, each.high):
+                hangar.graph_for(Order(first, {each.key: int(end) if each.whole else end}))
+    if not scheduler:
+        hangar.compile()
+
+    orders = (Order(number, {each.key: each.draw(number) for each in ranges}) for number in range(first, first + runs))
+    with workers(jobs, scheduler) as run, interruptible() as interruption:
+        directory = folder.create(f"{graph.name}-sweep", document, out)
+        started = time.perf_counter()
+        try:
+            with tqdm(
+                flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
+            ) as flights:
+                tally = _fill_table(directory, ranges, flights, interruption)
+            figures = tally.figures()
+            summary = {
+                "scenario": graph.name,
+                "seed": first,
+                "passed": figures["runs"] == runs and not figures["failed_seeds"],
+                "cut_short": figures["runs"] < runs,
+                "flights_per_second": figures["runs"] / (time.perf_counter() - started),
+                "directory": str(directory),
+                **figures,
+                "rerun": [rerun_command(directory, order) for order, _ in tally.failures],
+            }
+            (directory / SUMMARY_FILE).write_text(json.dumps(summary, indent=2) + "\n")
+            write_sweep_report(directory / REPORT_FILE, summary, tally)
+        except OSError as error:
+            raise BrokenRunError(f"cannot write to {directory}: {error.strerror}") from None
+    return summary
+
+
+def closing_text(summary: dict[str, Any]) -> str:
+    cut = ", cut short" if summary["cut_short"] else ""
+    lines = [
+        f"{'PASSED' if summary['passed'] else 'FAILED'}: {summary['scenario']}: {summary['runs']:,} flights{cut}, "
+        f"median {summary['median_sim_time']:.2f} s, {summary['flights_per_second']:,.0f} flights/s"
+    ]
+    for outcome, rate in summary["rates"].items():
+        lines.append(
+            f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  "
+            f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
+        )
+    if summary["rerun"]:
+        lines += [
+            f"To rerun a failure on the ROS graph ({TABLE_FILE} has all):",
+            *(f"  {each}" for each in summary["rerun"][:5]),
+        ]
+    directory = Path(summary["directory"])
+    return "\n".join([*lines, f"table:  {directory / TABLE_FILE}", f"report: {directory / REPORT_FILE}"])
