@@ -99,7 +99,8 @@ def _low_pass(alpha: float, back: Complex) -> Complex:
 
 def _delay_line(seconds: float, hz: int, s: Complex) -> Complex:
     length, fraction = latency(seconds, 1.0 / hz)
-    return np.exp(-s * (length - 2) / hz) * (1.0 - fraction + fraction * np.exp(-s / hz))
+    line: Complex = np.exp(-s * (length - 2) / hz) * (1.0 - fraction + fraction * np.exp(-s / hz))
+    return line
 
 
 def _waiting(route: tuple[int, ...], s: Complex) -> Complex:
