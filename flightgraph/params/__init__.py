@@ -1,0 +1,1 @@
+"""PX4 and ArduPilot parameter files. See docs/parameter-files.md."""

@@ -1,0 +1,70 @@
+"""Tells the user what became of a parameter file."""
+
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from flight_core import airframe
+from flight_core.parameters import Parameter, Values
+from flightgraph import settings
+from flightgraph.calibration.loops import margins
+from flightgraph.graph import Graph
+from flightgraph.params import px4
+from flightgraph.params.dump import Dump
+from flightgraph.scenario.document import at
+from flightgraph.scenario.vehicle import read_parameter_file
+
+_CONVERTED = "For the same torque, rate gains and integral limits fly at √2 (roll, pitch) or 2 (yaw) times the file's."
+
+
+def _say(*paragraphs: str) -> None:
+    for each in paragraphs:
+        print(
+            textwrap.fill(each, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False),
+            file=sys.stderr,
+        )
+
+
+def show(path: Path, declared: Mapping[str, Parameter]) -> None:
+    """Prints the file's own values, so that they can be compared with it."""
+    entries = read_parameter_file(path)
+    with at(path):
+        if isinstance(entries, Dump):
+            values, ignored = px4.imported(entries, declared), entries.count_ignored(declared)
+            converted = {name: row.value for name, row in entries.used(declared).items() if name in px4.TORQUE_SCALE}
+        else:
+            values, ignored, converted = settings.checked(entries, declared), 0, {}
+    for name, value in (values | converted).items():
+        print(name, list(value) if isinstance(value, tuple) else value)
+    _say(f"{path}: {len(values)} used, {ignored} ignored.", *[_CONVERTED] * bool(converted))
+
+
+def _notes(place: str, dump: Dump, declared: Mapping[str, Parameter], vehicle: Values) -> Iterator[str]:
+    values = px4.imported(dump, declared)
+    misfits = px4.misfits(values, vehicle)
+    used = [name for name in values if name not in misfits]
+    yield f"{place}: {len(used)} used, {dump.count_ignored(declared) + len(misfits)} ignored."
+    if used:
+        yield f"Used: {', '.join(used)}."
+    if values.keys() & px4.TORQUE_SCALE:
+        yield _CONVERTED
+    if misfits:
+        yield (
+            f"Ignored {', '.join(misfits)}: the file's airframe hovers at {values['MPC_THR_HOVER']:.3g} of its thrust, "
+            f"and this one at {airframe.hover_share(vehicle):.3g}. To use them anyway, set them under `params`."
+        )
+    if unstable := [name for name, margin in margins(vehicle).items() if margin.gain_db < 0.0]:
+        yield f"Warning: these loops are unstable on this vehicle: {', '.join(unstable)}. Run `flightgraph calibrate`."
+
+
+def announce(graph: Graph) -> None:
+    """Says what a flight takes from each PX4 or ArduPilot file, once for all vehicles that fare alike."""
+    notes = [
+        tuple(_notes(place, entries, graph.declared[craft.name], graph.values[craft.name]))
+        for craft in graph.scenario.crafts
+        for place, entries in craft.given.items()
+        if isinstance(entries, Dump)
+    ]
+    for paragraphs in dict.fromkeys(notes):
+        _say(*paragraphs)
