@@ -99,7 +99,7 @@ def mix(mixer: Mixer, torque: Vec3, thrust: float, airmode: float, yaw_margin: f
 @kernel
 def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], Outputs]:
     wrench, unit, mixer = inputs.wrench, params.torque_unit, params.mixer
-    torque = Vec3(wrench.torque.x / unit.x, wrench.torque.y / unit.y, wrench.torque.z / unit.z)
+    torque = times(wrench.torque, Vec3(1.0 / unit.x, 1.0 / unit.y, 1.0 / unit.z))
     u = clip4(mix(mixer, torque, wrench.force.z / params.max_thrust, params.airmode, params.yaw_margin), 1.0)
     u = where(all_finite(torque) & is_finite(wrench.force.z), u, each(NAN))
     command = scale4(Rotors(sqrt(u[0]), sqrt(u[1]), sqrt(u[2]), sqrt(u[3])), params.max_speed)

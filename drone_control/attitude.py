@@ -12,18 +12,15 @@ from flight_core.parameters import Parameter
 from flight_core.quaternion import (
     Quat,
     conjugate,
-    from_yaw,
     is_rotation,
     multiply,
     normalised,
-    rotate,
     unrotate,
-    z_axis,
 )
-from flight_core.scalar import finite_or, kernel, maximum, where, wrap_angle
+from flight_core.scalar import finite_or, kernel, where
 from flight_core.signals import Odometry, Setpoint
-from flight_core.trig import atan2
-from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, cross, dot, limit_axes, scale, times
+from flight_core.trig import atan2, sin_cos
+from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, limit_axes, scale, times
 
 PARAMETERS = (
     *ATTITUDE_GAINS,
@@ -33,6 +30,8 @@ PARAMETERS = (
     Parameter("MC_PITCHRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most pitch rate"),
     Parameter("MC_YAWRATE_MAX", 200.0, "deg/s", 0.0, 1800.0, "Most yaw rate"),
 )
+
+_UPSIDE_DOWN = 1e-9
 
 
 class Params(NamedTuple):
@@ -52,22 +51,16 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def _tilted(q: Quat, q_wanted: Quat) -> Quat:
-    """q, turned the shortest way to the wanted thrust direction."""
-    z, z_wanted = z_axis(q), z_axis(q_wanted)
-    axis, alignment = cross(z, z_wanted), dot(z, z_wanted)
-    opposite = (dot(axis, axis) < 1e-10) & (alignment < 0.0)
-    axis = where(opposite, rotate(q, Vec3(1.0, 0.0, 0.0)), axis)
-    turn = normalised(Quat(where(opposite, 0.0, 1.0 + alignment), axis.x, axis.y, axis.z))
-    return where(maximum(abs(turn.x), abs(turn.y)) > 1.0 - 1e-5, q_wanted, multiply(turn, q))
-
-
-@kernel
 def rates_for(params: Params, q: Quat, q_wanted: Quat, yaw_rate: float) -> Vec3:
-    q_tilted = _tilted(q, q_wanted)
-    q_yaw = multiply(conjugate(q_tilted), q_wanted)
-    yaw_error = wrap_angle(2.0 * atan2(q_yaw.z, q_yaw.w))
-    e = multiply(conjugate(q), multiply(q_tilted, from_yaw(params.yaw_weight * yaw_error)))
+    """The whole error is a tilt followed by a yaw of δ = 2 atan(z / w), and 1 - weight of that yaw is taken back.
+
+    Upside down, δ is undefined and the whole error is used.
+    """
+    whole = multiply(conjugate(q), q_wanted)
+    half_yaw = atan2(where(whole.w < 0.0, -whole.z, whole.z), abs(whole.w))
+    half_yaw = where(whole.w * whole.w + whole.z * whole.z < _UPSIDE_DOWN, 0.0, half_yaw)
+    sine, cosine = sin_cos((params.yaw_weight - 1.0) * half_yaw)
+    e = multiply(whole, Quat(cosine, 0.0, 0.0, sine))
     leading = where(abs(e.w) > 1.2e-7, e.w, where(abs(e.x) > 1.2e-7, e.x, where(abs(e.y) > 1.2e-7, e.y, e.z)))
     error = scale(Vec3(e.x, e.y, e.z), where(leading < 0.0, -2.0, 2.0))
     gain = Vec3(params.p.x, params.p.y, params.p.z / where(params.yaw_weight > 1e-4, params.yaw_weight, 1.0))
@@ -77,7 +70,7 @@ def rates_for(params: Params, q: Quat, q_wanted: Quat, yaw_rate: float) -> Vec3:
 @kernel
 def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], Outputs]:
     q, source_rates = inputs.state.orientation, inputs.setpoint.rates
-    rates = rates_for(params, normalised(q), normalised(inputs.attitude), finite_or(source_rates.z, 0.0))
+    rates = rates_for(params, q, normalised(inputs.attitude), finite_or(source_rates.z, 0.0))
     passed = where(all_finite(source_rates), limit_axes(source_rates, params.max_rate), ZERO)
     return state, Outputs(where(is_rotation(q) & is_rotation(inputs.attitude), rates, passed))
 

@@ -92,7 +92,7 @@ def axis_step(
     error = rate_sp - rate
     torque = gains.k * (gains.p * error - gains.d * acceleration) + integral + gains.ff * rate_sp
     error = where(shortfall > 0.0, minimum(error, 0.0), where(shortfall < 0.0, maximum(error, 0.0), error))
-    fade = maximum(1.0 - (error / _INTEGRAL_FADE_RAD_S) * (error / _INTEGRAL_FADE_RAD_S), 0.0)
+    fade = maximum(1.0 - error * error * (1.0 / (_INTEGRAL_FADE_RAD_S * _INTEGRAL_FADE_RAD_S)), 0.0)
     return clip(integral + fade * gains.k * gains.i * error * dt, -gains.integral_limit, gains.integral_limit), torque
 
 

@@ -16,7 +16,7 @@ from drone_control.thrust import ThrustLimits, attitude_for, saturate, thrust_fo
 from flight_core.airframe import GRAVITY
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing_at
-from flight_core.limits import THRUST_MAX, TILT_MAX, VELOCITY_GAIN
+from flight_core.limits import CLIMB_GAIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, yaw_of, z_axis
 from flight_core.scalar import TINY, clip, is_finite, kernel, maximum, where, wrap_angle
@@ -45,7 +45,7 @@ PARAMETERS = (
     Parameter("MPC_Y_VEL_P_SCALE", 1.0, "", 0.1, 10.0, "P gain along world y, as a multiple of that along x"),
     Parameter("MPC_Y_VEL_I_SCALE", 1.0, "", 0.0, 10.0, "I gain along world y, as a multiple of that along x"),
     Parameter("MPC_Y_VEL_D_SCALE", 1.0, "", 0.0, 10.0, "D gain along world y, as a multiple of that along x"),
-    Parameter("MPC_Z_VEL_P_ACC", 4.0, "1/s", 0.05, 30.0, "Vertical velocity P gain"),
+    CLIMB_GAIN,
     Parameter("MPC_Z_VEL_I_ACC", 2.0, "1/s²", 0.0, 60.0, "Vertical velocity I gain"),
     Parameter("MPC_Z_VEL_D_ACC", 0.0, "", 0.0, 2.0, "Vertical velocity D gain"),
     Parameter("MPC_VELD_LP", 5.0, "Hz", 0.0, 50.0, "Cutoff of the velocity derivative's filter; 0 is off"),

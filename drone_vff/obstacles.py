@@ -84,5 +84,6 @@ def forest(
             drawn = drawn[np.linalg.norm(drawn[:, :3] - point, axis=1) - drawn[:, 3] >= FOREST_CLEARING_M]
         rows = np.vstack([rows, drawn])
         if len(rows) >= count:
-            return [Sphere(Vec3(x, y, z), radius, default_charge(radius)) for x, y, z, radius in rows[:count].tolist()]
+            new = tuple.__new__  # Three times as quick as the constructors, which counts in a sweep.
+            return [new(Sphere, (new(Vec3, row[:3]), row[3], default_charge(row[3]))) for row in rows[:count].tolist()]
     raise InputError(f"the region has no room {FOREST_CLEARING_M:g} m clear of the start and goals; make it larger")

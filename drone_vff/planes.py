@@ -1,22 +1,25 @@
 """The velocity nearest to a wanted one that keeps a table of speed limits, n·u ≥ -s.
 
-Newton's method minimises |u - wanted|² + W Σ min(n·u + s, 0)², where a vertical change may count
-for more than a level one. Unlike an exact projection this
-has an answer when limits conflict, the middle of a gap, and moves smoothly as the planes do:
-a setpoint that chatters would cost the vehicle its thrust. Plain projections then remove the
-little that is left.
+It minimises |u - wanted|² + W Σ min(n·u + s, 0)², where a vertical change may count for more than
+a level one. Unlike an exact projection this has an answer when limits conflict, the middle of a
+gap, and moves smoothly as the planes do: a setpoint that chatters would cost the vehicle its
+thrust. Newton steps start from the last answer, and each stops just past the first limit that it
+newly breaks, so they cannot cycle. Plain projections then remove the little that is left.
 """
 
 from typing import NamedTuple
 
-from flight_core.scalar import anywhere, kernel, minimum, where
+from flight_core.scalar import TINY, anywhere, kernel, maximum, minimum, where
 from flight_core.table import least_over, sum_over
-from flight_core.vector import Vec3, add, add_scaled, cross, dot, norm, scale, sub, times
+from flight_core.vector import Vec3, add_scaled, all_finite, cross, dot, norm, scale, sub, times
 
 _WEIGHT = 60.0
-_NEWTON_STEPS = 8
+_NEWTON_STEPS = 5
 _SETTLED_M_S = 0.01
-_PROJECTIONS = 3
+_SMALL_MOVE_M_S = 0.3
+"""After a whole step this short, the next tick's steps will do."""
+_PROJECTIONS = 2
+_ALLOWED_M_S = 0.02
 
 
 class Plane(NamedTuple):
@@ -71,22 +74,32 @@ def _worst(plane: Plane, velocity: Vec3) -> _Worst:
 
 
 @kernel
-def nearest_within(planes: Plane, wanted: Vec3, vertical_cost: float) -> Vec3:
+def _free_share(plane: Plane, motion: tuple[Vec3, Vec3]) -> float:
+    """How much of a move takes the velocity just past a limit that it now keeps."""
+    room, closing = slack(plane, motion[0]), -dot(plane.normal, motion[1])
+    return where(room < 0.0, 1.0, (room + _SETTLED_M_S) / maximum(closing, TINY))
+
+
+@kernel
+def nearest_within(planes: Plane, wanted: Vec3, guess: Vec3, vertical_cost: float) -> tuple[Vec3, Vec3]:
+    """The answer, and the guess for next time."""
     ease = scale(Vec3(1.0, 1.0, vertical_cost), 1.0 / _WEIGHT)
-    move = _newton_step(planes, wanted, ease, wanted)
-    velocity, moving = add(wanted, move), dot(move, move) > _SETTLED_M_S * _SETTLED_M_S
-    for _ in range(_NEWTON_STEPS - 1):
+    moving = all_finite(wanted)
+    for _ in range(_NEWTON_STEPS):
+        move = _newton_step(planes, wanted, ease, guess)
+        share = minimum(least_over(_free_share, planes, (guess, move)), 1.0)
+        guess = where(moving, add_scaled(guess, move, share), guess)
+        moving = moving & ((share < 1.0) | (dot(move, move) > _SMALL_MOVE_M_S * _SMALL_MOVE_M_S))
         if not anywhere(moving):
             break
-        move = _newton_step(planes, wanted, ease, velocity)
-        velocity = where(moving, add(velocity, move), velocity)
-        moving = moving & (dot(move, move) > _SETTLED_M_S * _SETTLED_M_S)
 
     # The penalty leaves at most this much of a limit that does not conflict with another.
-    residue = 2.0 * norm(times(ease, sub(wanted, velocity)))
+    velocity, residue = guess, 2.0 * norm(times(ease, sub(wanted, guess)))
     for _ in range(_PROJECTIONS):
         room, normal = least_over(_worst, planes, velocity)
-        if not anywhere(room < -_SETTLED_M_S):
+        if not anywhere(room < -_ALLOWED_M_S):
             break
-        velocity = where(room < -_SETTLED_M_S, add_scaled(velocity, normal, minimum(-room, residue)), velocity)
-    return velocity
+        velocity = where(
+            room < -_ALLOWED_M_S, add_scaled(velocity, normal, minimum(-room - _ALLOWED_M_S, residue)), velocity
+        )
+    return velocity, guess

@@ -15,6 +15,8 @@ from flight_core.vector import Vec3
 _SPACING_M = 0.25
 _BAND_SPACING_M = 1.5
 _SHORTEST_LOOKAHEAD_M = 0.6
+_BULGE_M = 0.25
+"""How far the route may bend from the chord to the sub-goal. At cruise speed that is a turn at 3 m/s²."""
 _DETOUR_M = 6.0
 """A way is looked for within this of the ends' own box first, which is quicker."""
 _DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)]).T
@@ -131,10 +133,12 @@ def _reaches(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np
         polyline.sampled(points, along_m, along_m - half_m) + polyline.sampled(points, along_m, along_m + half_m)
     )
     bulge = lengths(points - chord_middles)
-    reach = np.minimum(_SHORTEST_LOOKAHEAD_M + 4.0 * gaps, longest_m * np.sqrt(0.5 * gaps / (bulge + 1e-9)))
+    reach = np.minimum(
+        _SHORTEST_LOOKAHEAD_M + 4.0 * gaps, longest_m * np.sqrt(np.minimum(0.5 * gaps, _BULGE_M) / (bulge + 1e-9))
+    )
     reach = np.minimum(np.maximum(reach, _SHORTEST_LOOKAHEAD_M), longest_m)
     # It shrinks gradually before such a place.
-    slope = 0.7 * along_m
+    slope = 0.4 * along_m
     return np.asarray(np.minimum.accumulate((reach + slope)[::-1])[::-1] - slope)
 
 

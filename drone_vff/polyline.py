@@ -12,7 +12,7 @@ CLIMB_COST = 2.0
 """A metre up or down costs as much as this many on the level."""
 _RELAXATIONS = 8
 _LONGEST_MOVE_M = 0.35
-_BATCH = 100_000
+_BATCH = 30_000
 """The most pairs of a segment and a sphere in memory at once."""
 
 

@@ -9,6 +9,9 @@ from which braking at a still stops in time. a is a share of what the thrust and
 give in that direction, T is the lag of the velocity and attitude loops, and τ makes the last
 stretch gentle. Inside the margin the vehicle is pushed out.
 
+A saturated loop does not accelerate towards its setpoint, so the limits are also tested on the part
+of the setpoint that the loop can follow, and it is that part which is corrected.
+
 A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
 and any while the state is invalid, when the modes are in failsafe.
 """
@@ -23,17 +26,32 @@ from drone_vff.planes import Plane, nearest_within, slack
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing
-from flight_core.limits import ATTITUDE_GAINS, SAFE_MARGIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
-from flight_core.parameters import Parameter
+from flight_core.limits import ATTITUDE_GAINS, CLIMB_GAIN, SAFE_MARGIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
+from flight_core.parameters import Parameter, Values
 from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
+from flight_core.scene import Wind
 from flight_core.signals import Odometry, Setpoint, is_valid, with_velocity, world_velocity
 from flight_core.status import MODE, ModeStatus
 from flight_core.table import least_over, map_over
-from flight_core.vector import ZERO, Vec3, add_scaled, all_finite, dot, norm, sub, unit
+from flight_core.vector import (
+    NO_VECTOR,
+    ZERO,
+    Vec3,
+    add,
+    add_scaled,
+    all_finite,
+    dot,
+    horizontal,
+    limit_norm,
+    norm,
+    sub,
+    unit,
+    with_z,
+)
 
 PARAMETERS = (
     SAFE_MARGIN,
-    Parameter("SAFE_SPEED_MARGIN", 0.05, "s", 0.0, 1.0, "Margin added for each m/s of speed"),
+    Parameter("SAFE_SPEED_MARGIN", 0.06, "s", 0.0, 1.0, "Margin added for each m/s of speed"),
     Parameter("SAFE_BRAKE_SHARE", 0.55, "", 0.05, 1.0, "Share of the vehicle's braking that the filter counts on"),
     Parameter("SAFE_APPROACH_TIME", 0.5, "s", 0.1, 5.0, "Time constant of the last approach to the margin"),
 )
@@ -44,6 +62,9 @@ _COURSE_SMOOTHING_S = 0.1
 _TORQUE_RESERVE = 0.45
 """Share of the spare thrust that goes to making torque in a hard manoeuvre (measured on the x500)."""
 _FASTEST_PUSH_M_S = 3.0
+_FASTEST_GUESS_M_S = 100.0
+_DROP_SHARE = 0.2
+"""Of the weight. Dropping faster leaves too little thrust to steer with."""
 _GROUND_RELIEF_M = 2.0
 """In a landing or a take-off the ground counts as this much lower."""
 
@@ -59,6 +80,14 @@ class Braking(NamedTuple):
     approach_s: float
 
 
+class Reach(NamedTuple):
+    """The velocity errors, in m/s, at which the loop asks for all that there is."""
+
+    level: float
+    up: float
+    down: float
+
+
 class Barrier(NamedTuple):
     center: Vec3
     radius: float
@@ -67,6 +96,7 @@ class Barrier(NamedTuple):
 
 class Params(NamedTuple):
     braking: Braking
+    reach: Reach
     margin_m: float
     speed_margin_s: float
     course_alpha: float
@@ -77,6 +107,7 @@ class Params(NamedTuple):
 class State(NamedTuple):
     velocity: Vec3
     """Smoothed. It only chooses the planes, and any plane that touches its sphere is a safe one."""
+    guess: Vec3
 
 
 class Inputs(NamedTuple):
@@ -119,15 +150,27 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
     gap = gap + now.ground_relief_m * barrier.is_ground
     a = _deceleration(braking, normal.z)
     gentle, outside = a * braking.approach_s, maximum(gap, 0.0)
-    push = minimum((outside - gap) / braking.approach_s, _FASTEST_PUSH_M_S)
+    push = minimum((outside - gap) * (1.0 / braking.approach_s), _FASTEST_PUSH_M_S)
     return Plane(normal, sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push)
+
+
+@kernel
+def _followed(reach: Reach, velocity: Vec3, setpoint: Vec3) -> Vec3:
+    """The setpoint, brought near enough to the velocity that the loop follows it without saturating."""
+    error = sub(setpoint, velocity)
+    return add(velocity, with_z(limit_norm(horizontal(error), reach.level), clip(error.z, -reach.down, reach.up)))
+
+
+@kernel
+def _lesser_slack(plane: Plane, velocities: tuple[Vec3, Vec3]) -> float:
+    return minimum(slack(plane, velocities[0]), slack(plane, velocities[1]))
 
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     wanted, velocity, valid = inputs.wanted, world_velocity(inputs.state), is_valid(inputs.state)
-    state = where(valid, State(low_pass(state.velocity, velocity, params.course_alpha)), state)
-    speed, course = norm(state.velocity), unit(state.velocity)
+    smoothed = where(valid, low_pass(state.velocity, velocity, params.course_alpha), state.velocity)
+    speed, course = norm(smoothed), unit(smoothed)
     near_ground = (inputs.mode.mode == MODE.land) | (inputs.mode.mode == MODE.takeoff)
     now = _Situation(
         params.braking,
@@ -139,12 +182,23 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         where(near_ground, _GROUND_RELIEF_M, 0.0),
     )
     planes = map_over(_plane, params.barriers, now)
-    unsafe = valid & all_finite(wanted.velocity) & (least_over(slack, planes, wanted.velocity) < 0.0)
-    if not anywhere(unsafe):
-        return state, Outputs(wanted)
-    return state, Outputs(
-        where(unsafe, with_velocity(wanted, nearest_within(planes, wanted.velocity, params.vertical_cost)), wanted)
+    followed = _followed(params.reach, velocity, wanted.velocity)
+    unsafe = (
+        valid & all_finite(wanted.velocity) & (least_over(_lesser_slack, planes, (wanted.velocity, followed)) < 0.0)
     )
+    safe = guess = followed
+    if anywhere(unsafe):
+        solved = nearest_within(planes, where(unsafe, safe, NO_VECTOR), state.guess, params.vertical_cost)
+        safe, guess = where(unsafe, solved, (safe, guess))
+    guess = where(all_finite(guess), limit_norm(guess, _FASTEST_GUESS_M_S), ZERO)
+    return State(smoothed, guess), Outputs(where(unsafe, with_velocity(wanted, safe), wanted))
+
+
+def margin_for(values: Values, wind: Wind) -> float:
+    """SAFE_MARGIN, widened by what gusts and position errors beyond the defaults add to the tracking error."""
+    gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
+    blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
+    return min(0.04 + max(blur, 0.06) + 0.07 * (wind.turbulence + 0.3 * gust), SAFE_MARGIN.high)  # type: ignore[no-any-return]
 
 
 def configure(setup: Setup) -> Params:
@@ -163,11 +217,14 @@ def configure(setup: Setup) -> Params:
     )
     # A vehicle that can hardly climb should brake rather than dodge up or down.
     vertical_cost = min(max(_deceleration(braking, 0.0) / _deceleration(braking, 1.0), 1.0), 8.0)
+    level, climb = _deceleration(braking, 0.0) / braking.share, values["MPC_Z_VEL_P_ACC"]
+    reach = Reach(level / values["MPC_XY_VEL_P_ACC"], spare / climb, _DROP_SHARE * gravity / climb)
     center, radius, _ = barriers(setup.scene, values["radius"])
     is_ground: Any = np.zeros_like(radius)
     is_ground[0] = setup.scene.bounds.low.z <= 0.0
     return Params(
         braking,
+        reach,
         values["SAFE_MARGIN"],
         values["SAFE_SPEED_MARGIN"],
         smoothing(_COURSE_SMOOTHING_S, setup.dt),
@@ -182,7 +239,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    (*PARAMETERS, VELOCITY_GAIN, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME),
+    (*PARAMETERS, VELOCITY_GAIN, CLIMB_GAIN, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME),
     configure,
-    lambda setup: State(ZERO),
+    lambda setup: State(ZERO, ZERO),
 )

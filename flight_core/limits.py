@@ -3,6 +3,7 @@
 from flight_core.parameters import Parameter
 
 VELOCITY_GAIN = Parameter("MPC_XY_VEL_P_ACC", 1.8, "1/s", 0.05, 30.0, "Horizontal velocity P gain")
+CLIMB_GAIN = Parameter("MPC_Z_VEL_P_ACC", 4.0, "1/s", 0.05, 30.0, "Vertical velocity P gain")
 THRUST_MAX = Parameter("MPC_THR_MAX", 1.0, "", 0.05, 1.0, "Most thrust")
 TILT_MAX = Parameter("MPC_TILTMAX_AIR", 45.0, "deg", 5.0, 89.0, "Most tilt")
 ATTITUDE_GAINS = (

@@ -100,5 +100,5 @@ def set_or(a: Vec3, fallback: Vec3) -> Vec3:
 def distance_to_segment(point: Vec3, start: Vec3, end: Vec3) -> float:
     along = sub(end, start)
     offset = sub(point, start)
-    fraction = clip(dot(offset, along) / maximum(dot(along, along), TINY), 0.0, 1.0)
+    fraction = clip(dot(offset, along) * (1.0 / maximum(dot(along, along), TINY)), 0.0, 1.0)
     return norm(add_scaled(offset, along, -fraction))

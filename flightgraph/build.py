@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from drone_vff.obstacles import FOREST_CLEARING_M
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError, known
 from flight_core.faults import TARGETS, fault_block
@@ -181,8 +182,13 @@ def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Gra
 
     `changes` are parameter values on top of it. They must not be rates.
     """
-    crafts = {craft.name: replace(craft, given={**craft.given, "--vary": dict(changes)}) for craft in scenario.crafts}
-    values = {name: settings.resolve(craft, graph.declared[name]) for name, craft in crafts.items()}
+    crafts, values = {craft.name: craft for craft in scenario.crafts}, dict(graph.values)
+    for name, craft in crafts.items():
+        if changes:
+            changed = replace(craft, given={**craft.given, "--vary": dict(changes)})
+            values[name] = settings.resolve(changed, graph.declared[name])
+        elif values[name]["radius"] >= FOREST_CLEARING_M:
+            settings.check_start(craft, values[name]["radius"])
     nodes = []
     for node in graph.nodes:
         craft = crafts.get(node.vehicle, scenario.crafts[0])

@@ -5,6 +5,7 @@ from typing import Any
 
 from drone_control import tuning
 from drone_vff.obstacles import obstacle_table, swept_gap
+from drone_vff.safety import margin_for
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
@@ -88,8 +89,9 @@ def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
             del layer[name]
     values = _merged(layers)
     if craft.gains and _still_fit(craft.gains, values, declared):
-        with at(craft.gains.file):
-            return checked(craft.gains.values, declared) | values
+        for place, entries in reversed(craft.gains.given.items()):
+            with at(place):
+                values = checked(entries, declared) | values
     return values
 
 
@@ -105,9 +107,9 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         chosen, declared
     )
     _check_can_hover(values)
-    values |= derived(values, declared) | chosen
+    values |= derived(values, declared) | {"SAFE_MARGIN": margin_for(values, craft.scene.wind)} | chosen
     _check_can_descend(values)
-    _check_start(craft, values["radius"])
+    check_start(craft, values["radius"])
     return values
 
 
@@ -132,7 +134,7 @@ def _check_can_descend(values: Mapping[str, Any]) -> None:
         )
 
 
-def _check_start(craft: Craft, radius_m: float) -> None:
+def check_start(craft: Craft, radius_m: float) -> None:
     start = craft.scene.start
     if swept_gap(obstacle_table(craft.scene.obstacles), start, start) > radius_m:
         return

@@ -14,7 +14,7 @@ from flight_core import airframe
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, add_scaled_quat, multiply, normalised, rotate, unrotate, z_axis
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, clip4, dot4, scale4, sum4, times4
-from flight_core.scalar import kernel, maximum, minimum, where
+from flight_core.scalar import anywhere, kernel, maximum, minimum, where
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, add_scaled, cross, sub, times, with_z
 
@@ -76,7 +76,7 @@ def quadrotor(values: Values) -> Quadrotor:
 
 @kernel
 def battery_used(quad: Quadrotor, energy: float) -> float:
-    return minimum(energy / quad.capacity, 1.0)
+    return minimum(energy * (1.0 / quad.capacity), 1.0)
 
 
 @kernel
@@ -105,15 +105,17 @@ def _derivative(quad: Quadrotor, x: Motion, target_speeds: Rotors, wind_world: V
     _, v, q, w, speeds, _ = x
     lift = thrusts(quad, x)
     force = rotate(q, body_force(quad, x, sum4(lift), wind_world))
+    # Constant divisors are written as reciprocals, which a compiler works out once for all four stages.
+    per_kg = 1.0 / quad.mass
     gyroscopic = cross(w, times(quad.inertia, w))
     return Motion(
         v,
-        Vec3(force.x / quad.mass, force.y / quad.mass, force.z / quad.mass - quad.gravity),
+        Vec3(force.x * per_kg, force.y * per_kg, force.z * per_kg - quad.gravity),
         multiply(q, Quat(0.0, 0.5 * w.x, 0.5 * w.y, 0.5 * w.z)),
         Vec3(
-            (quad.rotor_offset * dot4(ROLL_SIGN, lift) - gyroscopic.x) / quad.inertia.x,
-            (quad.rotor_offset * dot4(PITCH_SIGN, lift) - gyroscopic.y) / quad.inertia.y,
-            (quad.k_m * dot4(YAW_SIGN, lift) - gyroscopic.z) / quad.inertia.z,
+            (quad.rotor_offset * dot4(ROLL_SIGN, lift) - gyroscopic.x) * (1.0 / quad.inertia.x),
+            (quad.rotor_offset * dot4(PITCH_SIGN, lift) - gyroscopic.y) * (1.0 / quad.inertia.y),
+            (quad.k_m * dot4(YAW_SIGN, lift) - gyroscopic.z) * (1.0 / quad.inertia.z),
         ),
         scale4(add_scaled4(target_speeds, speeds, -1.0), 1.0 / quad.tau),
         quad.k_p * dot4(speeds, times4(speeds, speeds)),
@@ -163,12 +165,8 @@ def step(quad: Quadrotor, state: State, command: Rotors, wind_world: Vec3, dt: f
     lift = z_axis(x.q_world_body).z * sum4(thrusts(quad, x))
     stays = (state.on_ground > 0.0) & (lift <= quad.mass * quad.gravity)
     grounded = stays | (p.z <= quad.ground_z)
-    motion = Motion(
-        where(stays, x.p_world, with_z(p, maximum(p.z, quad.ground_z))),
-        where(grounded, ZERO, v),
-        where(stays, x.q_world_body, q),
-        where(grounded, ZERO, w),
-        clip4(speeds, quad.max_speed),
-        maximum(energy, x.energy),
-    )
+    if anywhere(grounded):
+        p = where(stays, x.p_world, with_z(p, maximum(p.z, quad.ground_z)))
+        v, q, w = where(grounded, ZERO, v), where(stays, x.q_world_body, q), where(grounded, ZERO, w)
+    motion = Motion(p, v, q, w, clip4(speeds, quad.max_speed), maximum(energy, x.energy))
     return State(motion, where(grounded, 1.0, 0.0))

@@ -12,7 +12,7 @@ from flight_core.errors import InputError
 from flight_core.parameters import Parameter
 from flight_core.quaternion import LEVEL, unrotate
 from flight_core.rotors import each, finite4, sum4
-from flight_core.scalar import kernel, single, sqrt, where
+from flight_core.scalar import anywhere, kernel, negate, single, sqrt, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
 from flight_core.vector import UP, ZERO, Vec3, dot, scale
 from quad_plant import model
@@ -78,8 +78,11 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     for _ in range(params.substeps):
         stepped = model.step(params.quad, body, command, wind, params.dt)
         moves = (state.started > 0.0) & (code == 0.0)
-        code = where(moves, violation(params.quad, stepped.motion, EPSILON), code)
-        body = where(moves & (code == 0.0), stepped, body)
+        found = violation(params.quad, stepped.motion, EPSILON)
+        if anywhere(negate(moves & (found == 0.0))):  # A branch, so that the next step need not wait for the check.
+            code = where(moves, found, code)
+            stepped = where(moves & (code == 0.0), stepped, body)
+        body = stepped
     state = State(body, command, wind, 1.0, code)
     return state, _observe(params, state)
 

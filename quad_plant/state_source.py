@@ -69,7 +69,7 @@ def _corrupt(truth: Vec3, error: Error, noise: Vec3, bias: Vec3) -> Vec3:
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     truth, noise = inputs.truth, _draws(inputs.noise)
-    bias = where(state.started > 0.0, state.bias, _draws(inputs.noise[9:]))
+    bias = where(state.started > 0.0, state.bias, noise)  # The first sample's draws serve twice.
     position = _corrupt(truth.position, params.position, noise.position, bias.position)
     velocity = _corrupt(world_velocity(truth), params.velocity, noise.velocity, bias.velocity)
     q = multiply(truth.orientation, from_small_rotation(_corrupt(ZERO, params.attitude, noise.attitude, bias.attitude)))
@@ -87,4 +87,4 @@ def initial(setup: Setup) -> State:
     return State(Draws(ZERO, ZERO, ZERO), 0.0)
 
 
-BLOCK = Block("state_source", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=18)
+BLOCK = Block("state_source", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=9)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.vector import NO_VECTOR, Vec3, norm, sub
@@ -22,6 +24,7 @@ REFUSED = "refused"
 """The outcome of an order whose values make no valid scenario."""
 _RATES = {parameter.name for parameter in airframe.RATES}
 _MOST_PROGRAMS = 32
+_KEPT_BYTES = 16_000_000
 
 
 class Order(NamedTuple):
@@ -43,6 +46,8 @@ class Result(NamedTuple):
 
 class Hangar:
     def __init__(self, document: dict[str, Any]) -> None:
+        # Freeing one large block makes the C allocator keep its pages, rather than fault them in for each route.
+        np.empty(_KEPT_BYTES, np.uint8)
         self._document = document
         self.graph = build_graph(load_scenario(document), score.WIRING)
         self._programs = [Program(self.graph)]

@@ -29,7 +29,7 @@ from flightgraph.summary import PASSING
 
 MAX_RUNS = 100_000_000
 TABLE_FILE = "flights.csv"
-_JOB_FLIGHTS = 32
+_JOB_FLIGHTS = 48
 _COLUMNS = ("outcome", "sim_time", "min_clearance", "to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque")
 
 

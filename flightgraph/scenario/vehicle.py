@@ -7,7 +7,7 @@ from flight_core import airframe
 from flight_core.errors import InputError
 from flightgraph import shipped
 from flightgraph.params.dump import Dump, read_dump
-from flightgraph.scenario.document import MAX_DEPTH, at, mapping, parse_file, read, read_bytes, text
+from flightgraph.scenario.document import MAX_DEPTH, at, items, mapping, parse_file, read, read_bytes, text
 
 CONSTANTS = {parameter.name: parameter for parameter in airframe.AIRFRAME + airframe.RATES}
 _MOST_BASES = 8
@@ -18,8 +18,8 @@ _OF_ROS_ITSELF = ("use_sim_time", "start_type_description_service", "qos_overrid
 class Gains(NamedTuple):
     """A calibration's result, and the constants of the vehicle that it was made for."""
 
-    file: str
-    values: dict[str, Any]
+    given: dict[str, dict[str, Any]]
+    """By file; later ones win."""
     made_for: dict[str, Any]
 
 
@@ -41,6 +41,11 @@ def read_vehicle(entry: object, folder: Path, depth: int = 0) -> Vehicle:
         return _from_mapping(read(path), path.stem, str(path), path.parent, depth)
 
 
+def _read_gains(path: Path) -> dict[str, Any]:
+    with at(path):
+        return mapping(read(path))
+
+
 def _from_mapping(document: object, name: str, place: str, folder: Path, depth: int) -> Vehicle:
     entries = mapping(document, ["name", "base", "gains", "params", *CONSTANTS])
     base = read_vehicle(entries["base"], folder, depth + 1) if "base" in entries else Vehicle(name, {})
@@ -52,10 +57,10 @@ def _from_mapping(document: object, name: str, place: str, folder: Path, depth: 
         raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(airframe.REQUIRED)}, or a `base`")
     gains = base.gains
     if "gains" in entries:
-        path = folder / text("gains", entries["gains"])
+        names = entries["gains"] if isinstance(entries["gains"], list) else [entries["gains"]]
+        paths = items("gains", names, _MOST_BASES, lambda name: folder / text("a file", name))
         made_for = {key: value for values in given.values() for key, value in values.items() if key in CONSTANTS}
-        with at(path):
-            gains = Gains(str(path), mapping(read(path)), made_for)
+        gains = Gains({str(path): _read_gains(path) for path in paths}, made_for)
     return Vehicle(text("name", entries.get("name", base.name if name == "custom" else name)), given, gains)
 
 

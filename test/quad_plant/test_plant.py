@@ -65,7 +65,8 @@ def test_the_last_finite_command_and_wind_stand_in_for_invalid_ones(bad):
 
 
 def test_a_violation_keeps_the_failed_step_and_makes_every_output_invalid():
-    vehicle, storm = x500("plant"), Vec3(1e200, 0.0, 0.0)
+    vehicle, storm = x500("plant"), Vec3(200.0, 0.0, 0.0)
+    vehicle.params = vehicle.params._replace(quad=vehicle.params.quad._replace(drag_quadratic=Vec3(1e200, 0.0, 0.0)))
     vehicle(command=COMMAND, wind=ZERO)
     before = vehicle.state.body
     assert all_nan(vehicle(command=COMMAND, wind=storm))
