@@ -1,6 +1,7 @@
 # Every target sets up .venv on first use. Where ROS 2 is sourced, it is used and no ROS wheels are installed.
 PYTHON ?= python3
 BIN := .venv/bin
+PEER := .venv/peer
 SCENARIO ?= forest
 
 ifdef ROS_DISTRO
@@ -10,7 +11,7 @@ else
 EXTRAS := standalone,test,lint
 endif
 
-.PHONY: fly test long lint docs golden bench setup
+.PHONY: gains fly test long lint docs golden bench setup
 
 fly: setup
 	$(BIN)/flightgraph fly $(SCENARIO)
@@ -33,8 +34,25 @@ docs: setup
 golden: setup
 	$(BIN)/python test/golden/traces.py
 
-bench: setup
-	$(BIN)/python bench/graph.py
+bench: setup $(PEER)/installed
+	$(BIN)/python bench/engine.py $(PEER)/bin/python
+	$(BIN)/python bench/commands.py
+
+# Crazyflow and JAX take 1 GB, so they get an environment of their own.
+$(PEER)/installed:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/python -m pip install --quiet crazyflow==0.4.0 jax==0.10.1
+	touch $@
+
+# Makes config/gains again. The field is calibrated in a thin forest, the only kind that it can fly alone.
+gains: setup
+	set -e; for vehicle in x500 rp1; do \
+	  out=$$(mktemp -d); calibrate="$(BIN)/flightgraph calibrate forest --from-px4 --set vehicle=$$vehicle"; \
+	  $$calibrate --only 'MPC_*,MC_*' --out $$out/cascade; \
+	  cp $$out/cascade/gains.yaml config/gains/$${vehicle}_cascade.yaml; \
+	  $$calibrate --only 'Q_*,F_*' --set forest.count=12 --out $$out/field; \
+	  cp $$out/field/gains.yaml config/gains/$${vehicle}_field.yaml; \
+	done
 
 setup: .venv/installed
 

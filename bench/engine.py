@@ -171,9 +171,8 @@ def main():
         next(line for line in info.splitlines() if line.startswith(key)).split(": ")[1]
         for key in ("model name", "cpu family")
     )
-    print(
-        f"{name}, family {family}, {'with' if 'avx512f' in info else 'without'} AVX-512. Millions of vehicle-steps a second:"
-    )
+    print(f"{name}, family {family}, {'with' if 'avx512f' in info else 'without'} AVX-512")
+    print("Millions of vehicle-steps a second, and our ratio to each peer:")
     os.sched_setaffinity(0, CORES[:1])
     print(f"{'':26}{'ours':>7}{'Euler f32':>18}{'RK4 f64':>18}")
     speeds = {}
@@ -193,14 +192,12 @@ def main():
 
     flops, peak = flops_per_step(), peak_flops()
     reached = flops * speeds["Physics, batch"]
-    print(
-        f"The plant step has {flops} operations: {reached / 1e9:.0f} GFLOP/s, {reached / peak:.0%} of the measured peak without FMA"
-    )
+    print(f"The plant step has {flops} operations: {reached / 1e9:.0f} GFLOP/s,", end=" ")
+    print(f"{reached / peak:.0%} of the core's measured peak without FMA")
     if len(CORES) > 1:
         os.sched_setaffinity(0, CORES[:2])
-        print(
-            f"A second core: {ours('closed_loop', BATCH, threads=2) / speeds['Closed loop, batch']:.2f}× on the closed-loop batch"
-        )
+        gain = ours("closed_loop", BATCH, threads=2) / speeds["Closed loop, batch"]
+        print(f"A second core: {gain:.2f}× on the closed-loop batch")
 
 
 if __name__ == "__main__":

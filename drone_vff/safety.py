@@ -198,7 +198,7 @@ def margin_for(values: Values, wind: Wind) -> float:
     """SAFE_MARGIN, widened by what gusts and position errors beyond the defaults add to the tracking error."""
     gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
     blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
-    return min(0.04 + max(blur, 0.06) + 0.07 * (wind.turbulence + 0.3 * gust), SAFE_MARGIN.high)  # type: ignore[no-any-return]
+    return min(0.04 + max(blur, 0.06) + 0.07 * (wind.turbulence + 0.3 * gust), SAFE_MARGIN.high)
 
 
 def configure(setup: Setup) -> Params:

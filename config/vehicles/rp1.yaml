@@ -17,3 +17,5 @@ physics_hz: 2000
 rate_hz: 1000
 attitude_hz: 250
 position_hz: 50
+
+gains: [../gains/rp1_cascade.yaml, ../gains/rp1_field.yaml]

@@ -16,3 +16,5 @@ physics_hz: 120
 rate_hz: 60
 attitude_hz: 60
 position_hz: 60
+
+gains: [../gains/x500_cascade.yaml, ../gains/x500_field.yaml]

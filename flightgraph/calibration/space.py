@@ -94,7 +94,7 @@ def space_of(names: list[str], present: Mapping[str, Any], declared: Mapping[str
         if name.startswith("MPC_Y_"):
             low, high = 1.0 / _Y_SCALE_SPAN, _Y_SCALE_SPAN
         if name in _ATTITUDE:
-            low = _LEAST_ATTITUDE_SHARE * unit
+            low = float(f"{_LEAST_ATTITUDE_SHARE * unit:.3g}")
         units.append(unit)
         lows.append(present[name] if name in _FLOORED else max(low, parameter.low))
         highs.append(max(present[name] if name in _CEILED else min(high, parameter.high), lows[-1]))

@@ -1,0 +1,164 @@
+import csv
+import json
+import shlex
+import signal
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import flightgraph
+from flightgraph.batch.hangar import Order, Result
+from flightgraph.batch.tally import Tally, confidence_bounds, median
+from flightgraph.cli import main
+
+
+def table(folder):
+    with (folder / "flights.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("vehicle", ["x500", "rp1"])
+def test_a_hundred_forests_all_arrive_without_contact(tmp_path, vehicle):
+    assert (
+        main(
+            ["sweep", "forest", "--runs", "100", "--seed", "500", "--set", f"vehicle={vehicle}", "--out", str(tmp_path)]
+        )
+        == 0
+    )
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["runs"], summary["outcomes"], summary["failed_seeds"]) == (100, {"arrived": 100}, [])
+    assert summary["min_clearance"] > 0.0
+    assert summary["median_sim_time"] == np.median([float(row["sim_time"]) for row in table(tmp_path)]) <= 13.5
+    assert [int(row["seed"]) for row in table(tmp_path)] == list(range(500, 600))
+
+
+def test_the_command_of_a_failure_reruns_it_on_the_ros_graph_with_the_same_bits(tmp_path):
+    pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+    vary = {"wind.mean": [[0, 0, 0], [0, 4, 0]], "forest.count": [40, 160], "mass": [1.9, 2.1], "MC_AIRMODE": [0, 2]}
+    summary = flightgraph.sweep("forest", 20, vary=vary, params={"guidance": "field"}, out=tmp_path / "my sweep")
+    rows = table(tmp_path / "my sweep")
+    failures = [row for row in rows if row["outcome"] != "arrived"]
+    assert not summary["passed"]
+    assert summary["failed_seeds"] == [int(row["seed"]) for row in failures]
+    assert len({row["mass"] for row in rows}) == 20
+    assert {row["MC_AIRMODE"] for row in rows} == {"0", "1", "2"}
+
+    assert main([*shlex.split(failures[-1]["rerun"])[1:], "--out", str(tmp_path / "again")]) == 1
+    again = json.loads((tmp_path / "again" / "summary.json").read_text())
+    assert [str(again[key]) for key in ("outcome", "sim_time", "min_clearance")] == [
+        failures[-1][key] for key in ("outcome", "sim_time", "min_clearance")
+    ]
+
+
+@pytest.mark.parametrize("vary", [{}, {"MC_ROLL_P": [3, 5], "ESC_LATENCY": [0.0, 0.03]}])
+def test_run_i_is_the_flight_of_seed_n_plus_i_whatever_the_number_of_jobs(tmp_path, vary):
+    for jobs in (1, 2):
+        flightgraph.sweep("forest", 60, seed=40, vary=vary, jobs=jobs, out=tmp_path / str(jobs))
+    assert table(tmp_path / "1") == table(tmp_path / "2")
+    row = table(tmp_path / "2")[53]
+    alone = flightgraph.fly("forest", seed=93, params={name: float(row[name]) for name in vary})
+    assert (float(row["sim_time"]), float(row["min_clearance"])) == (alone.sim_time, alone.summary["min_clearance"])
+
+
+def test_a_dask_cluster_gives_the_same_results_although_a_worker_is_killed(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    import psutil
+
+    flightgraph.sweep("forest", 1000, jobs=1, out=tmp_path / "local")
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        command = [
+            sys.executable,
+            "-m",
+            "flightgraph",
+            "sweep",
+            "forest",
+            "--runs",
+            "1000",
+            "--out",
+            tmp_path / "cluster",
+        ]
+        sweep = subprocess.Popen([*command, "--scheduler", cluster.scheduler_address])
+        while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
+            assert sweep.poll() is None
+        psutil.Process(next(nanny.pid for nanny in cluster.workers.values() if nanny.worker_address == busy[0])).kill()
+        assert sweep.wait(120) == 0
+    assert table(tmp_path / "cluster") == table(tmp_path / "local")
+
+
+def test_ctrl_c_keeps_what_was_flown_and_does_not_pass(tmp_path):
+    command = [sys.executable, "-m", "flightgraph", "sweep", "hover", "--runs", "10000000", "--out", tmp_path]
+    sweep, deadline = subprocess.Popen(command), time.monotonic() + 120
+    while not any(path.stat().st_size for path in tmp_path.glob("flights.csv")):
+        assert sweep.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    sweep.send_signal(signal.SIGINT)
+    assert sweep.wait(60) == 1
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["cut_short"]
+    assert summary["outcomes"] == {"completed": len(table(tmp_path))}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--runs", "0"], "--runs must be"),
+        (["--runs", "5", "--jobs", "0"], "--jobs must be"),
+        (["--runs", "5", "--vary", "MC_ROL_P=1:2"], "did you mean 'MC_ROLL_P'"),
+        (["--runs", "5", "--vary", "MC_ROLL_P=5"], "KEY=LOW:HIGH"),
+        (["--runs", "5", "--vary", "MC_ROLL_P=5:2"], "low end first"),
+        (["--runs", "5", "--vary", "mass=2:9"], "too heavy"),
+        (["--runs", "5", "--vary", "wind.turbulance=0:1"], "did you mean 'turbulence'"),
+        (["--runs", "5", "--set", "events=[{at: 1, land: true}]"], "cannot run gateway"),
+    ],
+)
+def test_bad_input_is_refused_before_a_folder_is_made(tmp_path, capsys, arguments, message):
+    assert main(["sweep", "forest", *arguments, "--out", str(tmp_path / "sweep")]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "sweep").exists()
+
+
+def test_a_name_holding_html_stays_text_in_the_report(tmp_path):
+    flightgraph.sweep("hover", 3, params={"name": "<img src=x>"}, out=tmp_path)
+    assert "Sweep of &lt;img src=x&gt;" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(("count", "runs"), [(0, 100), (3, 40), (10_000, 10_000)])
+def test_confidence_bounds_are_the_exact_binomial_ones(count, runs):
+    assert confidence_bounds(count, runs) == pytest.approx(tuple(binomtest(count, runs).proportion_ci()), abs=1e-9)
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 50])
+def test_the_median_of_counts_is_the_median(size):
+    values = np.random.default_rng(size).integers(0, 9, size).tolist()
+    assert median(Counter(values)) == np.median(values)
+
+
+def test_a_tally_does_not_grow_with_the_flights_that_pass():
+    tally = Tally()
+
+    def add(seeds):
+        for seed in seeds:
+            tally.add(Order(seed, {}), Result("arrived", seed % 300 / 60, seed % 100 / 100))
+
+    add(range(5000))
+    tracemalloc.start()
+    add(range(5000, 55_000))
+    grown = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert grown < 20_000
+
+
+@pytest.mark.long
+def test_ten_thousand_unseen_forests(tmp_path):
+    summary = flightgraph.sweep("forest", 10_000, seed=5_000_000, out=tmp_path)
+    assert not summary["outcomes"].keys() & {"collided", "crashed", "out_of_bounds"}
+    assert summary["outcomes"]["arrived"] >= 9990
+    assert summary["median_sim_time"] <= 13.5

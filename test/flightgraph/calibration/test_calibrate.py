@@ -1,0 +1,141 @@
+import json
+import shlex
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import flightgraph
+from flight_core.vector import Vec3
+from flightgraph import shipped
+from flightgraph.batch.hangar import Result
+from flightgraph.build import load_graph
+from flightgraph.calibration.cost import course_of
+from flightgraph.calibration.loops import margins
+from flightgraph.calibration.space import CASCADE, FIELD, chosen, space_of
+from flightgraph.cli import main
+
+HOP = {"vehicle": "x500", "start": [0, 0, 3], "goal": [4, 4, 3], "wind": {"turbulence": 0.5}, "duration": 8}
+
+
+def keeps_margins(values):
+    return all(margin.sufficient for margin in margins(values).values())
+
+
+def test_px4s_unstable_yaw_gains_are_brought_within_the_margins_and_the_files_fly(tmp_path):
+    summary = flightgraph.calibrate(HOP, only=["MC_YAW*"], from_px4=True, generations=25, out=tmp_path)
+    scores = summary["scores"]["cascade"]
+    assert summary["passed"]
+    assert (scores["before"]["keeps_margins"], scores["after"]["keeps_margins"]) == (False, True)
+    assert scores["after"]["cost"] < scores["before"]["cost"]
+    assert summary["parameters"].keys() == {"MC_YAW_P", *(f"MC_YAWRATE_{term}" for term in ("P", "I", "D", "FF", "K"))}
+
+    for name in ("gains.yaml", "gains.params"):
+        values = load_graph(HOP, {"params_file": str(tmp_path / name)}).values[""]
+        assert {key: values[key] for key in summary["parameters"]} == pytest.approx(summary["parameters"], rel=1e-12)
+        assert keeps_margins(values)
+    report = (tmp_path / "report.html").read_text()
+    assert "Bode plot of yaw rate" in report
+    assert "Step response of velocity z" in report
+
+
+def test_a_killed_calibration_resumes_to_the_result_of_an_unbroken_one(tmp_path, capsys):
+    (tmp_path / "hop.yaml").write_text(json.dumps(HOP))
+    arguments = ["calibrate", str(tmp_path / "hop.yaml"), "--only", "MC_ROLL_P,Q_goal", "--generations", "12", "--out"]
+    journal, deadline = tmp_path / "broken" / "generations.jsonl", time.monotonic() + 120
+    killed = subprocess.Popen([sys.executable, "-m", "flightgraph", *arguments, journal.parent])
+    while not journal.exists() or journal.read_text().count("\n") < 4:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    killed.kill()
+    killed.wait()
+    assert not (journal.parent / "summary.json").exists()
+    kept = journal.read_text()
+    journal.write_text(kept + '["cascade", [1.0, 2')
+
+    assert main([*arguments, str(journal.parent), "--seed", "9"]) == 2
+    assert "holds another calibration" in capsys.readouterr().err
+    assert main([*arguments, str(journal.parent)]) == 0
+    assert main([*arguments, str(tmp_path / "whole"), "--jobs", "1"]) == 0
+    for name in ("gains.yaml", "generations.jsonl"):
+        assert (journal.parent / name).read_text() == (tmp_path / "whole" / name).read_text()
+    assert main([*arguments, str(journal.parent)]) == 2
+
+
+def test_a_dask_cluster_gives_the_same_calibration(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    job = {"only": ["MC_PITCH_P", "MPC_XY_VEL_P_ACC"], "generations": 3}
+    local = flightgraph.calibrate(HOP, out=tmp_path / "local", **job)
+    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**options) as cluster:
+        remote = flightgraph.calibrate(HOP, out=tmp_path / "remote", scheduler=cluster.scheduler_address, **job)
+    assert (remote["parameters"], remote["scores"]) == (local["parameters"], local["scores"])
+
+
+def test_margins_that_the_chosen_parameters_cannot_mend_fail_the_calibration(tmp_path):
+    summary = flightgraph.calibrate(HOP, only=["MC_YAW_P"], params={"MC_ROLLRATE_K": 9.0}, generations=2, out=tmp_path)
+    assert not summary["passed"]
+
+
+@pytest.mark.parametrize(
+    ("only", "message"),
+    [("MC_ROL_P", "did you mean"), ("mass", "cannot be calibrated"), ("IMU_GYRO_NOISE", "cannot be calibrated")],
+)
+def test_a_wrong_name_is_refused(tmp_path, capsys, only, message):
+    assert main(["calibrate", "forest", "--only", only, "--out", str(tmp_path / "out")]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_there_are_32_parameters_and_safety_ones_can_only_become_safer():
+    graph = load_graph("forest")
+    present, declared = graph.values[""], graph.declared[""]
+    assert len(set(chosen([], declared))) == 32
+    space = space_of(["SAFE_MARGIN", "SAFE_BRAKE_SHARE", "Q_goal", "MC_ROLLRATE_FF"], present, declared)
+    low, high = space.values(np.full(4, -9.0)), space.values(np.full(4, 9.0))
+    assert low["SAFE_MARGIN"] == present["SAFE_MARGIN"] < high["SAFE_MARGIN"]
+    assert low["SAFE_BRAKE_SHARE"] < present["SAFE_BRAKE_SHARE"] == high["SAFE_BRAKE_SHARE"]
+    assert high["Q_goal"] < low["Q_goal"] < 0.0 == low["MC_ROLLRATE_FF"]
+
+
+def test_the_cost_ranks_harm_above_stalling_above_any_arrival_and_varies_the_x500s_mass_by_3_per_cent():
+    course = course_of(load_graph("forest"))
+    good = Result("arrived", 12.0, 1.0, 0.4, Vec3(1.0, 0.1, 0.05))
+    assert course.cost(good) == pytest.approx(12 + 3 + 0.5 + 1)
+    assert course.cost(good._replace(min_clearance=0.3)) == pytest.approx(course.cost(good) + 2.5)
+    assert [course.cost(Result(outcome, to_goal_m=25.0)) for outcome in ("timeout", "collided")] == [75.0, 125.0]
+    scales = [course.order(seed, {}).changes["SIM_MASS_SCALE"] for seed in range(200)]
+    assert 0.97 <= min(scales) < 0.975 < 1.025 < max(scales) <= 1.03
+
+
+@pytest.mark.parametrize("vehicle", ["x500", "rp1"])
+def test_the_shipped_gains_are_all_32_keep_the_margins_and_name_their_command(vehicle):
+    files = sorted((shipped.config_directory() / "gains").glob(f"{vehicle}_*.yaml"))
+    lines = [line for path in files for line in path.read_text().splitlines()]
+    assert [shlex.split(line)[3:5] for line in lines if line.startswith("#")] == [["flightgraph", "calibrate"]] * 2
+    gains = {name: float(value) for name, value in (line.split(": ") for line in lines if not line.startswith("#"))}
+    values = load_graph("forest", {"vehicle": vehicle}).values[""]
+    assert gains == {name: values[name] for name in (*CASCADE, *FIELD)}
+    assert keeps_margins(values)
+
+
+def test_calibrated_gains_are_left_behind_when_the_vehicle_changes_much():
+    def roll_k(**changes):
+        return load_graph("hover", changes).values[""]["MC_ROLLRATE_K"]
+
+    assert roll_k() == roll_k(mass=2.1) != 1.0
+    assert roll_k(mass=6, max_thrust=30) == roll_k(rate_hz=120) == roll_k(vehicle={"base": "x500", "mass": 1.5}) == 1.0
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "vehicle", ["x500", {"mass": 6.0, "arm_length": 0.45, "max_thrust": 30.0}], ids=["x500", "6 kg"]
+)
+def test_all_32_from_px4s_defaults_beat_the_derived_gains_in_unseen_worlds(tmp_path, vehicle):
+    summary = flightgraph.calibrate("forest", params={"vehicle": vehicle}, from_px4=True, out=tmp_path)
+    scores = summary["scores"]["cascade"]
+    assert summary["passed"]
+    assert scores["after"]["cost"] < scores["derived"]["cost"]
+    assert flightgraph.fly("forest", vehicle=vehicle, params_file=str(tmp_path / "gains.yaml")).outcome == "arrived"
