@@ -44,13 +44,13 @@ $(PEER)/installed:
 	$(PEER)/bin/python -m pip install --quiet crazyflow==0.4.0 jax==0.10.1
 	touch $@
 
-# Makes config/gains again. The field is calibrated in a thin forest, the only kind that it can fly alone.
+# Makes config/gains again. The field is calibrated in a sparse world, the only kind that it can fly alone.
 gains: setup
 	set -e; for vehicle in x500 rp1; do \
-	  out=$$(mktemp -d); calibrate="$(BIN)/flightgraph calibrate forest --from-px4 --set vehicle=$$vehicle"; \
-	  $$calibrate --only 'MPC_*,MC_*' --out $$out/cascade; \
+	  out=$$(mktemp -d); calibrate="$(BIN)/flightgraph calibrate --from-px4 --set vehicle=$$vehicle"; \
+	  $$calibrate forest --only 'MPC_*,MC_*' --out $$out/cascade; \
 	  cp $$out/cascade/gains.yaml config/gains/$${vehicle}_cascade.yaml; \
-	  $$calibrate --only 'Q_*,F_*' --set forest.count=12 --out $$out/field; \
+	  $$calibrate grove --only 'Q_*,F_*' --out $$out/field; \
 	  cp $$out/field/gains.yaml config/gains/$${vehicle}_field.yaml; \
 	done
 

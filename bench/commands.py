@@ -62,7 +62,8 @@ def main(scratch):
         print(f"{arguments[0]:68}{statistics.median(timed(*arguments)[0] for _ in range(3)):7.2f} s")
     for count in (100, 5000):
         times, summaries = runs(f"sweep{count}-", "sweep", "forest", "--runs", count)
-        title = f"sweep of {count} forests: {statistics.median(each['flights_per_second'] for each in summaries):.0f} flights/s"
+        speed = statistics.median(each["flights_per_second"] for each in summaries)
+        title = f"sweep of {count} forests: {speed:.0f} flights/s"
         print(f"{title:68}{statistics.median(total_s for total_s, _ in times):7.2f} s")
 
 

@@ -109,21 +109,22 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
 
     rows = _reaching(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
     rows = rows if len(rows) else np.arange(1)
-    with_walls = np.concatenate([np.arange(WALLS), rows + WALLS])
-    barriers = _table(np.array(terrain.barriers.center)[:, with_walls], np.asarray(terrain.barriers.radius)[with_walls])
+    obstacles = _table(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
-        before_m, path = distances(path)[-1], polyline.shortened(barriers, path, 0.7 * terrain.preferred_m)
+        before_m, path = distances(path)[-1], polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m)
         if distances(path)[-1] > 0.75 * before_m:
             break
+
+    # The walls push too, except where they are so close together that they would hold the band still.
+    apart = np.tile((space.high - space.low)[[2, 0, 1]] > 2.0 * terrain.floor_m, 2)
+    pushing = np.concatenate([np.flatnonzero(apart), rows + WALLS])
+    barriers = _table(np.array(terrain.barriers.center)[:, pushing], np.asarray(terrain.barriers.radius)[pushing])
     taut = polyline.subdivided(path, _BAND_SPACING_M)
     band = np.clip(polyline.relaxed(barriers, taut, terrain.preferred_m), space.low[:, None], space.high[:, None])
-    obstacles = _table(space.centers[:, rows], space.radii[rows])
     gaps = clearances(obstacles, band[:, :-1], band[:, 1:])
-    return (
-        (band, gaps)
-        if gaps.min() >= 0.9 * terrain.floor_m
-        else (taut, clearances(obstacles, taut[:, :-1], taut[:, 1:]))
-    )
+    if gaps.min() >= 0.9 * terrain.floor_m:
+        return band, gaps
+    return taut, clearances(obstacles, taut[:, :-1], taut[:, 1:])
 
 
 def _reaches(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np.ndarray) -> np.ndarray:

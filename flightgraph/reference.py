@@ -63,12 +63,12 @@ def reference() -> str:
         "`wind` runs only if there is wind, and `guidance: field` leaves out `route` and `safety`.",
         _picture(x500),
         "## Nodes",
-        "Each is an executable of the same name. Where several rates are named, it runs at their least common multiple.",
+        "Each is an executable of the same name. With several rates, it runs at their least common multiple.",
         _table(("Node", "Rate", "Inputs", "Outputs"), map(_node_row, x500.nodes)),
         "## Topics",
         _table(("Topic", "Message", "Frame", "Meaning"), topics),
         "## Parameters",
-        "The default is PX4's where PX4 has the name. A vehicle's physics and its calibrated gains replace many defaults, "
+        "The default is PX4's where PX4 has the name. A vehicle's physics and calibrated gains replace many, "
         "so the values that fly `forest` stand beside it. The node is the first that has the parameter.",
         _table(("Name", "Unit", "Range", "Default", "x500", "rp1", "Meaning", "Node"), parameters),
     ]

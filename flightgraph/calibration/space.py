@@ -67,8 +67,13 @@ class Space(NamedTuple):
 
     def values(self, point: np.ndarray) -> dict[str, float]:
         """To five digits, so that the file that is written holds exactly what was flown."""
-        exact = self.units * (np.exp(point) - _ZERO_AT) / (1.0 - _ZERO_AT)
-        rounded = np.clip([float(f"{value:.5g}") for value in exact], self.lows, self.highs)
+        exact = dict(zip(self.names, self.units * (np.exp(point) - _ZERO_AT) / (1.0 - _ZERO_AT), strict=True))
+        for axis in _AXES:
+            # K multiplies P, I and D. Left at 1, it holds no surprise for someone who later sets one of those.
+            terms, k = [f"MC_{axis}RATE_{term}" for term in _TERMS], f"MC_{axis}RATE_K"
+            if exact.keys() >= {k, *terms}:
+                exact |= {term: exact[term] * max(exact[k], 0.0) for term in terms} | {k: 1.0}
+        rounded = np.clip([float(f"{value:.5g}") for value in exact.values()], self.lows, self.highs)
         return dict(zip(self.names, (rounded + 0.0).tolist(), strict=True))
 
     def point(self, values: Sequence[float] | np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ ONE = Vec3(1.0, 1.0, 1.0)
 
 def loop(yaw_cutoff_hz=0.0, **terms):
     """The x500's, with the same given gains on each axis and no others."""
-    terms = {"P": 0.0, "I": 0.0, "D": 0.0} | terms
+    terms = {"P": 0.0, "I": 0.0, "D": 0.0, "FF": 0.0, "K": 1.0} | terms
     gains = {f"MC_{axis}RATE_{term}": gain for axis in ("ROLL", "PITCH", "YAW") for term, gain in terms.items()}
     return x500("rate_controller", MC_YAW_TQ_CUTOFF=yaw_cutoff_hz, IMU_DGYRO_CUTOFF=20.0, **gains)
 

@@ -37,7 +37,8 @@ def block(tmp_path):
 
 
 def test_the_example_lifts_the_vehicle_by_its_own_parameter():
-    run, calm = fly(EXAMPLE), fly(EXAMPLE, params={"THERMAL_SPEED": 0})
+    soft = {"MPC_Z_VEL_P_ACC": 4}
+    run, calm = fly(EXAMPLE, params=soft), fly(EXAMPLE, params={**soft, "THERMAL_SPEED": 0})
     assert run.outcome == "arrived"
     assert run["wind"].value.z.max() == pytest.approx(3.0, abs=0.05)
     assert (

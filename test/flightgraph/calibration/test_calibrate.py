@@ -122,11 +122,11 @@ def test_the_shipped_gains_are_all_32_keep_the_margins_and_name_their_command(ve
 
 
 def test_calibrated_gains_are_left_behind_when_the_vehicle_changes_much():
-    def roll_k(**changes):
-        return load_graph("hover", changes).values[""]["MC_ROLLRATE_K"]
+    def pull(**changes):
+        return load_graph("hover", changes).values[""]["F_goal_const"]
 
-    assert roll_k() == roll_k(mass=2.1) != 1.0
-    assert roll_k(mass=6, max_thrust=30) == roll_k(rate_hz=120) == roll_k(vehicle={"base": "x500", "mass": 1.5}) == 1.0
+    assert pull() == pull(mass=2.1) != 1.0
+    assert pull(mass=6, max_thrust=30) == pull(rate_hz=120) == pull(vehicle={"base": "x500", "mass": 1.5}) == 1.0
 
 
 @pytest.mark.long

@@ -129,10 +129,8 @@ BREEZE = """
 
 
 def test_an_edited_kernel_or_constant_is_never_served_from_the_cache(tmp_path):
-    program = (
-        "import flightgraph; "
-        "print(flightgraph.fly('hover', engine='compiled', duration=1, blocks={'wind': 'breeze.py'})['wind'].value.x[-1])"
-    )
+    (tmp_path / "still.yaml").write_text("{vehicle: x500, duration: 1, blocks: {wind: breeze.py}}")
+    program = "import flightgraph; print(flightgraph.fly('still.yaml', engine='compiled')['wind'].value.x[-1])"
 
     def fly_with(strength, operator):
         (tmp_path / "breeze.py").write_text(textwrap.dedent(BREEZE.format(strength=strength, operator=operator)))

@@ -160,6 +160,7 @@ def test_a_node_runs_alone_with_a_parameter_file_and_remappings(live):
     parameters = live.folder / "gains.yaml"
     parameters.write_text(
         "/rate_controller:\n  ros__parameters:\n    MC_ROLLRATE_P: 0.25\n    MC_ROLLRATE_I: 0\n    MC_ROLLRATE_D: 0.0\n"
+        "    MC_ROLLRATE_FF: 0.0\n"
     )
     node = live.start(
         "node",
