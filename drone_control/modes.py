@@ -2,7 +2,8 @@
 
 When the mode changes, the step in the velocity setpoint is faded out, so there is no bump.
 Without a valid state the failsafe holds the body rates at zero, and after a second lets the
-vehicle sink. A goal that guidance has no way to leaves the vehicle holding, as `blocked`.
+vehicle sink. A goal with no way to it, or a take-off or landing that the safety filter has
+stopped, leaves the vehicle where it is, as `blocked`.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,20 @@ from flight_core.signals import (
     world_velocity,
 )
 from flight_core.status import ACTION, MODE, ModeStatus, Task
-from flight_core.vector import NO_VECTOR, ZERO, Vec3, add, add_scaled, all_finite, norm, scale, set_or, sub, with_z
+from flight_core.vector import (
+    NO_VECTOR,
+    ZERO,
+    Vec3,
+    add,
+    add_scaled,
+    all_finite,
+    horizontal,
+    norm,
+    scale,
+    set_or,
+    sub,
+    with_z,
+)
 
 PARAMETERS = (
     *position.PARAMETERS,
@@ -42,6 +56,10 @@ _CLEAR_OF_GROUND_M = 0.4
 """A take-off for a goal or a pilot hands over at this height."""
 _RESTING_M_S = 0.2
 _RESTING_S = 0.3
+_STALLED_S = 2.0
+_FUNNEL_M, _DRIFT_S = 0.3, 0.3
+_COMMITTED_M = 0.15
+"""Below this height a landing goes on whatever the drift."""
 _BLIND_HOVER_S = 1.0
 _BLIND_SINK_SHARE = 0.95
 
@@ -63,7 +81,9 @@ class State(NamedTuple):
     commanded: Vec3
     offset: Vec3
     """What is left of the step at the last change of mode."""
-    resting_s: float
+    stalled_s: float
+    """How long a take-off or landing has asked to move without moving."""
+    action: float
     blind_s: float
 
 
@@ -81,22 +101,31 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def _choose(state: State, inputs: Inputs) -> float:
+def _choose(state: State, inputs: Inputs) -> tuple[float, bool]:
+    """The mode, and whether the task cannot be done."""
     action, pilot, valid = inputs.task.action, inputs.pilot, is_valid(inputs.state)
-    piloted = is_active(pilot)
-    mode = where(action == ACTION.goto, where(is_active(inputs.guidance), MODE.goto, MODE.blocked), MODE.hold)
+    piloted, vertical = is_active(pilot), (action == ACTION.takeoff) | (action == ACTION.land)
+    stalled = (state.stalled_s >= _STALLED_S) & (action == state.action)
+    blocked = (
+        negate(piloted)
+        & valid
+        & (((action == ACTION.goto) & negate(is_active(inputs.guidance))) | (vertical & stalled))
+    )
+    mode = where(action == ACTION.goto, MODE.goto, MODE.hold)
     mode = where(action == ACTION.takeoff, MODE.takeoff, where(action == ACTION.land, MODE.land, mode))
-    mode = where(piloted, MODE.pilot, mode)
+    mode = where(piloted, MODE.pilot, where(blocked, MODE.blocked, mode))
 
     pilot_climbs = (pilot.velocity.z > 0.0) | (pilot.position.z > 0.0)
     leaves = (
         (mode == MODE.goto) | (mode == MODE.takeoff) | (piloted & (pilot_climbs | negate(at_velocity_level(pilot))))
     )
-    low = (state.mode == MODE.landed) | ((state.mode == MODE.takeoff) & (inputs.state.position.z < _CLEAR_OF_GROUND_M))
-    mode = where(low & ((mode == MODE.goto) | (piloted & pilot_climbs)), MODE.takeoff, mode)
+    near_ground = inputs.state.position.z < _CLEAR_OF_GROUND_M
+    lifting = (state.mode == MODE.landed) | ((state.mode == MODE.takeoff) & near_ground & negate(stalled))
+    mode = where(lifting & ((mode == MODE.goto) | (piloted & pilot_climbs)), MODE.takeoff, mode)
     mode = where(valid, mode, MODE.failsafe)
-    landed = ((state.mode == MODE.landed) & negate(leaves & valid)) | (state.resting_s >= _RESTING_S)
-    return where(action == ACTION.kill, MODE.killed, where(landed, MODE.landed, mode))
+    resting = (state.mode == MODE.land) & near_ground & (state.stalled_s >= _RESTING_S)
+    landed = ((state.mode == MODE.landed) & negate(leaves & valid)) | resting
+    return where(action == ACTION.kill, MODE.killed, where(landed, MODE.landed, mode)), blocked
 
 
 @kernel
@@ -108,20 +137,30 @@ def _anchor(params: Params, anchor: Vec3, mode: float, source: Setpoint, inputs:
     led = (mode == MODE.goto) | (mode == MODE.pilot) | negate(all_finite(anchor))
     anchor = where(led, set_or(source.position, stop), anchor)
     takeoff_z = where(inputs.task.action == ACTION.takeoff, finite_or(inputs.goal.position.z, 1.0), 1.0)
+    anchor = where(mode == MODE.land, set_or(inputs.goal.position, anchor), anchor)
     anchor = with_z(anchor, where(mode == MODE.takeoff, takeoff_z, where(mode == MODE.land, stop.z, anchor.z)))
     return where(mode == MODE.failsafe, NO_VECTOR, anchor)
 
 
 @kernel
+def _descent(params: Params, from_spot: Vec3, velocity: Vec3) -> float:
+    """A landing goes down only inside a funnel over its spot."""
+    drift = norm(horizontal(from_spot)) + _DRIFT_S * norm(horizontal(velocity))
+    centred = clip(2.0 - 2.0 * drift / (_FUNNEL_M + 0.5 * maximum(from_spot.z, 0.0)), 0.0, 1.0)
+    committed = from_spot.z < _COMMITTED_M
+    return where(committed, 1.0, centred) * clip(0.5 * from_spot.z, params.land_speed, params.position.max_down)
+
+
+@kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    mode = _choose(state, inputs)
+    mode, blocked = _choose(state, inputs)
     here, velocity = inputs.state.position, world_velocity(inputs.state)
     source = where(mode == MODE.pilot, inputs.pilot, where(mode == MODE.goto, inputs.guidance, INACTIVE))
     anchor = _anchor(params, state.anchor, mode, source, inputs)
     source = where(is_active(source), source, go_to(anchor))
 
     wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
-    descent = clip(0.5 * here.z, params.land_speed, params.position.max_down)
+    descent = _descent(params, sub(here, with_z(anchor, 0.0)), velocity)
     climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
     wanted = with_z(wanted, where(mode == MODE.land, -descent, climb))
     offset = where(mode == state.mode, state.offset, sub(set_or(state.commanded, velocity), wanted))
@@ -134,10 +173,13 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     setpoint = where(mode == MODE.failsafe, blind, setpoint)
     setpoint = where((mode == MODE.landed) | (mode == MODE.killed), INACTIVE, setpoint)
 
-    pressing = (mode == MODE.land) & (setpoint.velocity.z < -_RESTING_M_S)
-    resting = pressing & (here.z < _CLEAR_OF_GROUND_M) & (abs(velocity.z) < _RESTING_M_S)
-    resting_s = where(resting, state.resting_s + params.dt, 0.0)
-    return State(mode, anchor, setpoint.velocity, offset, resting_s, blind_s), Outputs(setpoint, ModeStatus(mode))
+    vertical, action = (mode == MODE.land) | (mode == MODE.takeoff), inputs.task.action
+    stalled = vertical & (abs(setpoint.velocity.z) > _RESTING_M_S) & (abs(velocity.z) < 0.5 * _RESTING_M_S)
+    stalled_s = where(stalled | (blocked & (action != ACTION.goto)), state.stalled_s + params.dt, 0.0)
+    shown = where(blocked & (mode == MODE.landed), MODE.blocked, mode)
+    return State(mode, anchor, setpoint.velocity, offset, stalled_s, action, blind_s), Outputs(
+        setpoint, ModeStatus(shown)
+    )
 
 
 def configure(setup: Setup) -> Params:
@@ -154,7 +196,9 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(MODE.landed if setup.scene.starts_landed else MODE.hold, setup.scene.start, ZERO, ZERO, 0.0, 0.0)
+    return State(
+        MODE.landed if setup.scene.starts_landed else MODE.hold, setup.scene.start, ZERO, ZERO, 0.0, ACTION.wait, 0.0
+    )
 
 
 BLOCK = Block("modes", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial)

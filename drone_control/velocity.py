@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from drone_control.thrust import ThrustLimits, attitude_for, saturate, thrust_for
-from flight_core.airframe import GRAVITY
+from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing_at
 from flight_core.limits import CLIMB_GAIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
@@ -56,7 +56,7 @@ PARAMETERS = (
     TILT_MAX,
     Parameter("MPC_ACC_DECOUPLE", 1, "", 0, 1, "1 makes the tilt independent of the vertical acceleration"),
     Parameter("MPC_YAWRAUTO_MAX", 45.0, "deg/s", 0.0, 360.0, "How fast the heading setpoint turns; 0 holds it"),
-    GRAVITY,
+    *airframe.AIRFRAME,
 )
 
 _HEADING_SPEED_M_S = 1.0
@@ -186,7 +186,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(ZERO, ZERO, ZERO, 0.0, 0.0)
+    return State(airframe.trim(setup.values, setup.scene), ZERO, ZERO, 0.0, 0.0)
 
 
 BLOCK = Block("velocity_controller", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial)

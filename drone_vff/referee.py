@@ -11,12 +11,14 @@ from flight_core.block import Block, Setup
 from flight_core.quaternion import z_axis
 from flight_core.scalar import NAN, kernel, maximum, minimum, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
-from flight_core.signals import Odometry, Setpoint, is_valid
+from flight_core.signals import Event, Odometry, Setpoint, is_valid
 from flight_core.status import ACTION, MODE, OUTCOME, ModeStatus, Task, Verdict
 from flight_core.vector import Vec3, all_finite, norm, sub
 
 HARD_LANDING_M_S = 2.5
 UPRIGHT_COS = 0.7
+_GROUND_M = 0.01
+"""A vehicle can touch the ground and rise this far again between two samples."""
 BLOCKED_S = 3.0
 """How long a vehicle with no way through is watched holding before the goal is called unreachable."""
 
@@ -36,6 +38,7 @@ class State(NamedTuple):
     speed: float
     clearance_m: float
     blocked_s: float
+    stopped: float
 
 
 class Inputs(NamedTuple):
@@ -62,6 +65,7 @@ def _mission_outcome(params: Params, inputs: Inputs, blocked_s: float) -> float:
     done = task.action == ACTION.done
     last_leg = done | ((task.action == ACTION.goto) & (task.steps_left == 0.0))
     outcome = where(blocked_s >= BLOCKED_S, OUTCOME.unreachable, OUTCOME.flying)
+    outcome = where(done & (inputs.mode.mode == MODE.landed), OUTCOME.missed, outcome)
     outcome = where(done & negate(all_finite(goal)), OUTCOME.completed, outcome)
     outcome = where(last_leg & (norm(sub(inputs.truth.position, goal)) <= ARRIVAL_RADIUS_M), OUTCOME.arrived, outcome)
     outcome = where(params.open_ended > 0.0, OUTCOME.flying, outcome)
@@ -78,8 +82,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     blocked_s = where(inputs.mode.mode == MODE.blocked, state.blocked_s + params.dt, 0.0)
     mode = inputs.mode.mode
     stays_aloft = (mode == MODE.goto) | (mode == MODE.hold) | (mode == MODE.blocked)
-    too_fast = maximum(state.speed, (state.position.z - here.z) / params.dt) > where(stays_aloft, 0.0, HARD_LANDING_M_S)
-    crashed = (here.z <= 0.0) & (too_fast | (z_axis(truth.orientation).z < UPRIGHT_COS))
+    too_fast = maximum(state.speed, (state.position.z - here.z) / params.dt) > HARD_LANDING_M_S
+    came_down = stays_aloft & (state.position.z > _GROUND_M)
+    crashed = (here.z <= _GROUND_M) & (too_fast | came_down | (z_axis(truth.orientation).z < UPRIGHT_COS))
 
     outcome = _mission_outcome(params, inputs, blocked_s)
     outcome = where(_inside(params.bounds, here), outcome, OUTCOME.out_of_bounds)
@@ -91,8 +96,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     harmed = negate(is_valid(truth) & _inside(params.bounds, here)) | crashed | (clearance_m <= 0.0)
     passed = (state.outcome == OUTCOME.arrived) | (state.outcome == OUTCOME.completed)
     outcome = where((state.outcome == OUTCOME.flying) | (passed & harmed), outcome, state.outcome)
-    reported_m = where((outcome != OUTCOME.flying) & (clearance_m < FAR_M), clearance_m, NAN)
-    return State(outcome, here, norm(truth.linear), clearance_m, blocked_s), Outputs(Verdict(outcome, reported_m))
+    reported_m = where(((outcome != OUTCOME.flying) | (state.stopped > 0.0)) & (clearance_m < FAR_M), clearance_m, NAN)
+    return State(outcome, here, norm(truth.linear), clearance_m, blocked_s, state.stopped), Outputs(
+        Verdict(outcome, reported_m)
+    )
 
 
 def configure(setup: Setup) -> Params:
@@ -104,7 +111,11 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(OUTCOME.flying, setup.scene.start, 0.0, FAR_M, 0.0)
+    return State(OUTCOME.flying, setup.scene.start, 0.0, FAR_M, 0.0, 0.0)
 
 
-BLOCK = Block("referee", "position_hz", Inputs, Outputs, step, (RADIUS,), configure, initial)
+def on_event(state: State, event: Event) -> State:
+    return state._replace(stopped=1.0) if event.name == "stop" else state
+
+
+BLOCK = Block("referee", "position_hz", Inputs, Outputs, step, (RADIUS,), configure, initial, on_event=on_event)

@@ -6,7 +6,8 @@ The ranges hold invariant I1: everything finite, and positive where the model di
 import math
 
 from flight_core.parameters import Values, fixed
-from flight_core.vector import ZERO, Vec3
+from flight_core.scene import Scene
+from flight_core.vector import ZERO, Vec3, horizontal, limit_norm
 
 GRAVITY = fixed("gravity", 9.80665, "m/s²", 0.1, 30.0, "Acceleration of free fall")
 RADIUS = fixed("radius", 0.2, "m", 5e-3, 20.0, "Radius of the bounding sphere")
@@ -43,13 +44,15 @@ RATES = (
 
 
 def estimates(given: Values) -> dict[str, object]:
-    """What a datasheet leaves out. The ratios are those of the x500 and, within 15 %, of RP-1."""
+    """What a datasheet leaves out. The ratios are those of the x500."""
     mass, arm = given["mass"], given["arm_length"]
     moment = mass * arm * arm
     loop_hz = given.get("rate_hz", 250)
     return {
         "inertia": Vec3(0.27 * moment, 0.27 * moment, 0.49 * moment),
         "radius": 1.81 * arm,
+        "drag_linear": Vec3(*[0.12 * mass] * 3),
+        "drag_quadratic": Vec3(*[0.66 * arm * arm] * 3),
         "imu_hz": loop_hz,
         "esc_hz": loop_hz,
     }
@@ -71,6 +74,16 @@ def hover_share(values: Values) -> float:
 
 def hover_rotor_speed(values: Values) -> float:
     return max_rotor_speed(values) * math.sqrt(hover_share(values))
+
+
+def trim(values: Values, scene: Scene) -> Vec3:
+    """The level acceleration with which a vehicle that starts in the air leans into the mean wind."""
+    if scene.starts_landed:
+        return ZERO
+    drags = zip(values["drag_linear"], values["drag_quadratic"], horizontal(scene.wind.mean), strict=True)
+    return limit_norm(
+        Vec3(*(0.0 - (c1 + c2 * abs(w)) * w / values["mass"] for c1, c2, w in drags)), 0.5 * values["gravity"]
+    )
 
 
 def max_torque(values: Values) -> Vec3:

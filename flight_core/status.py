@@ -35,6 +35,7 @@ class _Outcomes(NamedTuple):
     timeout: float = 6.0
     unreachable: float = 7.0
     invalid_state: float = 8.0
+    missed: float = 9.0
 
 
 ACTION = _Actions()

@@ -13,6 +13,7 @@ from flight_core.parameters import Parameter
 from flightgraph import gateway, settings, wiring
 from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
 from flightgraph.params.notes import announce
+from flightgraph.sampler import sampler_for
 from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Craft, Scenario, Source, load_scenario
 from flightgraph.scenario.plugins import Plugin
@@ -69,6 +70,9 @@ def _rig(craft: Craft, table: Sequence[Wire]) -> _Rig:
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             wires[name] = _plug_in(name, plugin, wires.get(name))
+    with at("sampled"):
+        sampled = {known(name, wires, "block") for name in craft.sampled}
+        wires |= {name: sampler_for(wires[name]) for name in sampled}
     _splice_faults(craft, wires)
     own = [parameter for wire in wires.values() for parameter in wire.block.parameters]
     declared = settings.declarations([*SHIPPED_PARAMETERS.values(), *own])
@@ -100,7 +104,7 @@ def _checked_cue(cue: Cue, rigs: list[_Rig]) -> tuple[float, gateway.Request]:
         return time_s, request
     with at(f"events: at {time_s:g}"):
         values = [
-            settings.checked_live(request.values, rig.declared)
+            settings.checked_live(request.values, rig.declared, rig.values)
             for rig in rigs
             if request.vehicle in ("", rig.craft.name)
         ]
@@ -131,7 +135,7 @@ def _nodes(scenario: Scenario, rigs: list[_Rig], tick_hz: int) -> list[Node]:
             # Referees share the gateway's ticks, so that each has a verdict at the last one.
             rate_hz = gateway_hz if name == "referee" else _rate_hz(wire.block, rig.values)
             node = _node(scenario.path(rig.craft.name, name), rig, wire._replace(topics=topics), rate_hz, tick_hz)
-            nodes.append(replace(node, external=external.get(name)))
+            nodes.append(replace(node, external=external.get(name), sampled="outside" in node.block.inputs._fields))
     return nodes
 
 
@@ -185,7 +189,7 @@ def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Gra
     crafts, values = {craft.name: craft for craft in scenario.crafts}, dict(graph.values)
     for name, craft in crafts.items():
         if changes:
-            changed = replace(craft, given={**craft.given, "--vary": dict(changes)})
+            changed = replace(craft, given={**craft.given, "a flight's own values": dict(changes)})
             values[name] = settings.resolve(changed, graph.declared[name])
         elif values[name]["radius"] >= FOREST_CLEARING_M:
             settings.check_start(craft, values[name]["radius"])

@@ -116,6 +116,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, BrokenRunError) as error:
         print(f"flightgraph: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else BROKEN
+    except ModuleNotFoundError as error:
+        print(f"flightgraph: this needs the Python package {error.name}; see docs/install.md", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # As after `| head`.

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from flight_core.errors import BrokenRunError
@@ -82,4 +81,4 @@ def fly(
         run = record(graph, out or scratch, options)
         if run.outcome == BROKEN:
             raise BrokenRunError(run.summary["reason"])
-        return replace(load(out or scratch), directory=Path(out) if out else None)
+        return replace(load(run.directory or scratch), directory=run.directory if out else None)

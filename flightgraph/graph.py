@@ -55,6 +55,8 @@ class Node:
     """In the order of the block's outputs."""
     external: list[str] | None = None
     """Set if a user's node takes its place: the command that starts that node, if we are to."""
+    sampled: bool = False
+    """Whether it passes on the newest messages from outside, in place of its block's outputs."""
 
     @property
     def namespace(self) -> str:
@@ -131,6 +133,10 @@ class Graph:
         """By its name, with or without the flight's namespace."""
         nodes = {node.name.removeprefix(f"{self.namespace}/"): node for node in self.nodes}
         return nodes[known(name.strip("/").removeprefix(f"{self.namespace}/"), nodes, "node")]
+
+    def values_of(self, node: Node) -> dict[str, Any]:
+        """All parameter values of its vehicle. The gateway of a fleet has those of the first."""
+        return self.values.get(node.vehicle) or next(iter(self.values.values()))
 
     def stamp(self, tick: int) -> int:
         return tick * NANOSECONDS // self.tick_hz

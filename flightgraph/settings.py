@@ -30,6 +30,7 @@ _DYNAMICS = (
     "attitude_hz",
     "position_hz",
 )
+_OFF_BOUNDS_M = 0.01
 _GAINS_HOLD_WITHIN = 0.05
 _MOST_HOVER_SHARE = 0.97
 """Above this share of its thrust a vehicle has nothing left to steer with."""
@@ -50,12 +51,16 @@ def checked(
     return {name: declared[name].check(value) for name, value in zip(names, given.values(), strict=True)}
 
 
-def checked_live(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    """For a change in flight."""
+def checked_live(
+    given: Mapping[str, Any], declared: Mapping[str, Parameter], present: Mapping[str, Any]
+) -> dict[str, Any]:
+    """For a change in flight, of a vehicle that started with the `present` values."""
     values = checked(given, declared)
     for name in values:
         if not declared[name].live:
             raise InputError(f"{name} cannot change in flight; set it in the scenario or the vehicle file")
+    _check_can_hover({**present, **values})
+    _check_can_descend({**present, **values})
     return values
 
 
@@ -114,15 +119,14 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
 
 
 def _check_can_hover(values: Mapping[str, Any]) -> None:
-    weight, thrust = (
-        values["mass"] * values["gravity"] * max(values["SIM_MASS_SCALE"], 1.0),
-        4.0 * values["max_thrust"] * values["MPC_THR_MAX"],
-    )
+    heavier, allowed = max(values["SIM_MASS_SCALE"], 1.0), values["MPC_THR_MAX"]
+    weight, thrust = values["mass"] * values["gravity"] * heavier, 4.0 * values["max_thrust"] * allowed
     if weight > _MOST_HOVER_SHARE * thrust:
+        cures = ["raise MPC_THR_MAX"] * (allowed < 1.0) + ["lower SIM_MASS_SCALE"] * (heavier > 1.0)
+        cures.append(f"lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity'] / heavier:.3g} kg")
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N and its rotors give {thrust:.4g} N; "
-            f"lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity']:.3g} kg, "
-            "or raise max_thrust, which is for one rotor"
+            f"{', '.join(cures)}, or raise max_thrust, which is for one rotor"
         )
 
 
@@ -135,7 +139,12 @@ def _check_can_descend(values: Mapping[str, Any]) -> None:
 
 
 def check_start(craft: Craft, radius_m: float) -> None:
-    start = craft.scene.start
+    start, (low, high) = craft.scene.start, craft.scene.bounds
+    if (
+        min(*sub(high, start), start.x - low.x, start.y - low.y, start.z - low.z if low.z > 0.0 else 1.0)
+        < _OFF_BOUNDS_M
+    ):
+        raise InputError(f"start {list(start)} is on the edge of the bounds, which any drift would cross; widen them")
     if swept_gap(obstacle_table(craft.scene.obstacles), start, start) > radius_m:
         return
     for index, sphere in enumerate(craft.scene.obstacles):

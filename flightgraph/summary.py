@@ -23,7 +23,7 @@ def _vehicle_summary(run: Run, vehicle: str) -> dict[str, Any]:
 def _timing(run: Run) -> dict[str, Any]:
     paced = dict(next((figures for figures in run.health.values() if "wall_time" in figures), {}))
     wall_s = paced.get("wall_time")
-    if not wall_s:
+    if not wall_s or not run.complete:
         return {"real_time_factor": None}
     timing: dict[str, Any] = {"real_time_factor": run.sim_time / wall_s, "wall_time": wall_s}
     if "overruns" in paced:
@@ -76,6 +76,8 @@ def verdict_text(summary: dict[str, Any]) -> str:
         parts.append(f"{summary['real_time_factor']:.1f}× real time")
     lines = [", ".join(parts)]
     lines += [f"  {name}: {each['outcome']}" for name, each in summary.get("vehicles", {}).items()]
+    if summary["outcome"] == "timeout":
+        lines.append("  the mission was not over; if it only needs longer, raise `duration`")
     if "reason" in summary:
         lines.append(f"  {summary['reason']}")
     if "pacing" in summary:

@@ -10,11 +10,11 @@ from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter
-from flight_core.quaternion import LEVEL, unrotate
+from flight_core.quaternion import Quat, normalised, unrotate
 from flight_core.rotors import each, finite4, sum4
 from flight_core.scalar import anywhere, kernel, negate, single, sqrt, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
-from flight_core.vector import UP, ZERO, Vec3, dot, scale
+from flight_core.vector import UP, ZERO, Vec3, dot, scale, unit, with_z
 from quad_plant import model
 from quad_plant.invariants import EPSILON, violation
 
@@ -106,7 +106,10 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     landed = setup.scene.starts_landed
     speeds = each(0.0 if landed else airframe.hover_rotor_speed(setup.values))
-    motion = model.Motion(setup.scene.start, ZERO, LEVEL, ZERO, speeds, 0.0)
+    up = unit(with_z(airframe.trim(setup.values, setup.scene), setup.values["gravity"]))
+    motion = model.Motion(
+        setup.scene.start, ZERO, normalised(Quat(1.0 + up.z, 0.0 - up.y, up.x, 0.0)), ZERO, speeds, 0.0
+    )
     return State(model.State(motion, float(landed)), speeds, ZERO, 0.0, 0.0)
 
 

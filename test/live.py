@@ -134,3 +134,10 @@ class Live:
 
 def seconds(stamp):
     return stamp.sec + stamp.nanosec / 1e9
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -21,8 +21,9 @@ class DirectEngine:
     def __init__(self, graph: Graph, options: Options, hosted: Sequence[Node] | None = None) -> None:
         """A subclass that hosts only some of the nodes gives the others' outputs in `outputs`."""
         for node in graph.nodes:
-            if node.external is not None:
-                raise InputError(f"{node.name} is external, which needs the ros engine; drop --engine direct")
+            if node.external is not None or node.sampled:
+                kind = "sampled" if node.sampled else "external"
+                raise InputError(f"{node.name} is {kind}, which needs the ros engine; drop --engine direct")
         self._graph, self._options = graph, options
         self._readers: dict[str, list[Callable[[Any], None]]] = {name: [] for name in graph.topics}
         self.stages = {node: Stage(graph, node, self._connect) for node in hosted or graph.nodes}

@@ -12,11 +12,11 @@ from flightgraph.stage import Inbox, Stage, inbox_for
 
 def runnable(graph: Graph, names: Sequence[str] = ()) -> list[Node]:
     """The named nodes in firing order, or without names every one whose code we have."""
-    ours = [node for node in graph.nodes if node is not graph.gateway and node.external is None]
+    ours = [node for node in graph.nodes if node is not graph.gateway and node.external is None and not node.sampled]
     named = [graph.node(name) for name in names]
     for node in named:
         if node not in ours:
-            why = "carries the inputs from outside" if node is graph.gateway else "is external, with no code here"
+            why = "carries the inputs from outside" if node.external is None else "is external, with no code here"
             raise InputError(f"node {node.name} {why}, so its recorded topics are taken as given; choose another node")
     return [node for node in ours if node in named or not named]
 

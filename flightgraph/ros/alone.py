@@ -3,43 +3,19 @@
 It takes each input's newest message, of any QoS. One that is too old reads as unset.
 """
 
-import math
 import time
-from typing import Any
 
-from rclpy.qos import qos_profile_sensor_data
-
-from flight_core.signals import unset
 from flightgraph.build import load_graph
 from flightgraph.gateway import set_event
 from flightgraph.graph import Topic
 from flightgraph.ros import ports
 from flightgraph.ros.block_node import Outlet
 from flightgraph.ros.host import Host
+from flightgraph.ros.newest import Newest
 from flightgraph.ros.parameters import BlockParameters, take_overrides
+from flightgraph.scenario.document import at
 from flightgraph.scenario.world import MAX_DURATION_S
 from flightgraph.stage import Stage
-
-STALE_S = 0.5
-
-
-class _Newest:
-    def __init__(self, topic: Topic, tick_hz: int) -> None:
-        self._decode, self._unset = topic.codec.decode, unset(topic.signal)
-        self._life_s = max(STALE_S, 3.0 * topic.period / tick_hz)
-        self._data, self._expires = b"", -math.inf
-
-    def put(self, data: bytes) -> None:
-        self._data, self._expires = data, time.monotonic() + self._life_s
-
-    def has(self, tick: int) -> bool:
-        return True
-
-    def take(self, tick: int) -> Any:
-        return self._decode(self._data) if time.monotonic() < self._expires else self._unset
-
-    def forget(self, tick: int) -> None:
-        self._expires = -math.inf
 
 
 class Alone:
@@ -49,21 +25,24 @@ class Alone:
         self._host, self._ros = host, host.create_node(name)
         overrides = take_overrides(self._ros)
         default = {"vehicle": "x500", "wind": {"turbulence": 1.0}, "open_ended": True, "duration": MAX_DURATION_S}
-        self._graph = load_graph(overrides.pop("scenario", default), overrides)
+        with at(f"the ROS parameters of {name}"):
+            self._graph = load_graph(overrides.pop("scenario", default), overrides)
         node = self._graph.node(name)
         self._stage = Stage(self._graph, node, self._connect, lockstep=False)
         self._outlet = Outlet(self._ros, self._graph, node)
         BlockParameters(
-            self._ros, node.block.parameters, node.setup.values, lambda new: self._stage.obey(0, set_event(new))
+            self._ros,
+            node.block.parameters,
+            self._graph.values_of(node),
+            lambda new: self._stage.obey(0, set_event(new)),
         )
         self._origin = time.monotonic()
         host.alarm = self._tick
 
-    def _connect(self, topic: Topic, delayed: bool) -> _Newest:
-        newest = _Newest(topic, self._graph.tick_hz)
-        name = ports.relative(topic.name, self._graph.namespace)
-        ports.subscribe(self._host, self._ros, topic.codec.message_type, name, qos_profile_sensor_data, newest.put)
-        return newest
+    def _connect(self, topic: Topic, delayed: bool) -> Newest:
+        return Newest(
+            self._host, self._ros, ports.relative(topic.name, self._graph.namespace), topic, self._graph.tick_hz
+        )
 
     def _tick(self) -> float:
         """Fires if a tick is due, skipping any that were missed, and gives the time until the next."""

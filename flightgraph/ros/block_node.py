@@ -15,7 +15,9 @@ from flightgraph.recording import HEALTH_TOPIC
 from flightgraph.ros import ports
 from flightgraph.ros.host import Host
 from flightgraph.ros.member import Member
+from flightgraph.ros.newest import Newest
 from flightgraph.ros.parameters import BlockParameters, take_overrides
+from flightgraph.sampler import RAW
 from flightgraph.scenario.document import at
 from flightgraph.stage import Inbox, Stage, inbox_for
 
@@ -45,11 +47,13 @@ class BlockNode(Member):
         """Asked in order before each tick. The last is asked only if the others agree."""
         self.pacer: Pacer | None = None
         self._outlet = Outlet(self.ros, graph, node)
+        sampled = map(graph.topics.__getitem__, node.writes if node.sampled else ())
+        self._newest = [Newest(host, self.ros, self.local(each.name + RAW), each, graph.tick_hz) for each in sampled]
 
         with at(f"the ROS parameters of {node.name}"):
             changes = self._changes(take_overrides(self.ros))
         self.overrides = set_event(changes).values
-        values = {**node.setup.values, **changes}
+        values = {**graph.values_of(node), **changes}
         parameters = BlockParameters(
             self.ros, node.block.parameters, values, lambda new: self.request(set_event(new, node.vehicle))
         )
@@ -85,6 +89,8 @@ class BlockNode(Member):
             for gate in self.gates:
                 if not gate(tick):
                     return
+            if self._newest:
+                stage.outside = [each.take(tick) for each in self._newest]
             self._outlet.publish(tick, stage.fire())
 
     def _report_health(self) -> None:

@@ -2,12 +2,13 @@
 
 import argparse
 import gc
+import os
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
 from flightgraph.build import load_graph
-from flightgraph.engines.signals import interruptible
+from flightgraph.engines.signals import end_with_parent, interruptible
 from flightgraph.graph import Graph
 from flightgraph.options import Options
 from flightgraph.ros import player, ports
@@ -30,6 +31,7 @@ def _parser(executable: str) -> argparse.ArgumentParser:
     parser.add_argument("--node", help="which node of that graph to be (default: the executable's name)")
     parser.add_argument("--speed", type=float, default=1.0, help="1 is real time, 0 is flat out")
     parser.add_argument("--clock", default="/clock", metavar="TOPIC", help="where to publish simulated time")
+    parser.add_argument("--parent", type=int, metavar="PID", help="end when this process, which started us, does")
     for flag in ("--paused", "--foxglove", "--progress"):
         parser.add_argument(flag, action="store_true")
     return parser
@@ -103,6 +105,10 @@ def main(executable: str, arguments: list[str]) -> int:
         raise InputError(
             f"{executable} belongs to a flight; give it --run DIR, or use `flightgraph fly` or `ros2 launch`"
         )
+    if args.parent:
+        end_with_parent()
+        if os.getppid() != args.parent:
+            return 3
     with interruptible() as interruption, closing(Host(arguments[split:], interruption)) as host:
         if args.run is None:
             Alone(host, executable)

@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
+from flight_core.errors import InputError
 from flightgraph.engines.signals import Interruption
 from flightgraph.ros.network import confinement
 
@@ -32,7 +33,12 @@ class _Chore:
 class Host:
     def __init__(self, ros_arguments: list[str], interruption: Interruption) -> None:
         os.environ.update(confinement(os.environ))
-        rclpy.init(args=["flightgraph", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            rclpy.init(args=["flightgraph", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+        except RuntimeError as error:
+            raise InputError(
+                f"ROS does not accept {' '.join(ros_arguments)!r}: {str(error).split(', at ')[0]}"
+            ) from None
         self.interruption = interruption
         self._nodes: list[Any] = []
         self._chores: list[_Chore] = []

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,7 +72,7 @@ def exit_with(status: int) -> None:
 
 
 class LaunchedFlight:
-    """Checks the arguments, makes the run's folder, and concludes the run when the recorder ends."""
+    """Checks the arguments, makes the run's folder, and concludes the run at the end."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
         try:
@@ -80,6 +81,8 @@ class LaunchedFlight:
             overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
             flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused", "rviz")}
             options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
+            if flags["rviz"] and not shutil.which("rviz2"):
+                raise InputError("rviz:=true needs rviz2; install it, or use foxglove:=true")
             graph = load_graph(given["scenario"], overrides)
             self.plan = Plan(graph, options.checked())
             self.directory = folder.create(graph.name, graph.document, given["out"])
@@ -89,16 +92,19 @@ class LaunchedFlight:
         self.processes = self.plan.processes(self.directory)
         self.rviz = rviz_arguments(self.plan, graph.namespace) if flags["rviz"] else None
         self._problem: str | None = None
-        self._over = False
+        self._recording, self._running = True, len(self.processes)
 
     def ended(self, process: Process, status: int) -> tuple[bool, str]:
-        """Whether the launch should now shut down, and what to tell the user."""
-        if self._over:
-            return False, ""
-        self._problem = self._problem or problem_with(process, status, self.directory)
-        if not process.records:
-            return self._problem is not None, ""
-        self._over = True
+        """Whether the launch should now shut down, and what to tell the user.
+
+        Concluding a long flight takes time, so that waits until every process has gone.
+        """
+        if self._recording:
+            self._problem = self._problem or problem_with(process, status, self.directory)
+        self._recording &= not process.records
+        self._running -= 1
+        if self._running:
+            return self._problem is not None or not self._recording, ""
         self.plan.release()
         try:
             run = folder.conclude(self.directory, self._problem)

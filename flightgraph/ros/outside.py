@@ -108,7 +108,10 @@ class Outside:
 
     def _checked(self, change: Event) -> Event:
         vehicles = [change.vehicle] if change.vehicle else self._graph.declared
-        values = [settings.checked_live(set_values(change), self._graph.declared[vehicle]) for vehicle in vehicles]
+        values = [
+            settings.checked_live(set_values(change), self._graph.declared[vehicle], self._graph.values[vehicle])
+            for vehicle in vehicles
+        ]
         return set_event(values[0], change.vehicle)
 
     def _on_ready(self, report: Event) -> None:

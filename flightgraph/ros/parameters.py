@@ -38,7 +38,10 @@ def _plain(value: Any) -> Any:
 
 
 class BlockParameters:
-    """Checks each `ros2 param set`, and hands it to `request`. `show` reports a change that took effect."""
+    """Checks each `ros2 param set`, and hands it to `request`. `show` reports a change that took effect.
+
+    `values` are all of the vehicle's.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class BlockParameters:
     ) -> None:
         self._node, self._request = node, request
         self._declared = {each.name: each for each in parameters}
-        self._showing = False
+        self._showing, self._values_at_start = False, values
         node.declare_parameters(
             "", [(each.name, _plain(values[each.name]), _descriptor(each)) for each in parameters], True
         )
@@ -70,6 +73,7 @@ class BlockParameters:
         return checked_live(
             {name: list(value) if hasattr(value, "typecode") else value for name, value in given.items()},
             self._declared,
+            self._values_at_start,
         )
 
     def _check(self, changes: list[Any]) -> Any:

@@ -44,6 +44,7 @@ class Plan:
     def processes(self, directory: Path) -> list[Process]:
         graph, options = self._graph, self._options
         shared = ["--run", str(directory.resolve()), "--speed", repr(options.speed), "--clock", self.clock_topic]
+        shared += ["--parent", str(os.getpid())]
         shared += [f"--{flag}" for flag in ("paused", "foxglove", "progress") if getattr(options, flag)]
         users = [Process(node.name, None, node.external) for node in graph.nodes if node.external]
         if not options.processes:

@@ -26,7 +26,18 @@ MAX_FLEET = 16
 MAX_SEED = 2**63 - 1
 
 _MISSION_KEYS = ("goal", "goals", "mission")
-CRAFT_KEYS = ("vehicle", "start", *_MISSION_KEYS, "guidance", "params", "params_file", "blocks", "external", "faults")
+CRAFT_KEYS = (
+    "vehicle",
+    "start",
+    *_MISSION_KEYS,
+    "guidance",
+    "params",
+    "params_file",
+    "blocks",
+    "external",
+    "sampled",
+    "faults",
+)
 """What may differ between the members of a fleet."""
 _SHARED_KEYS = (
     "obstacles",
@@ -58,6 +69,7 @@ class Craft:
     guidance: str
     plugins: dict[str, Plugin]
     external: dict[str, list[str]]
+    sampled: list[str]
     faults: tuple[Fault, ...]
     entries: dict[str, Any]
 
@@ -96,6 +108,7 @@ class Scenario:
                 "guidance": craft.guidance,
                 "blocks": {name: plugin._asdict() for name, plugin in craft.plugins.items()},
                 "external": craft.external,
+                "sampled": craft.sampled,
                 "faults": [describe_fault(fault) for fault in craft.faults],
                 "params": {name: value for name, value in own.items() if name not in CONSTANTS},
             }
@@ -179,6 +192,7 @@ def _read_craft(
         known(entries.get("guidance", "route"), ("route", "field"), "guidance"),
         plugins,
         read_external(entries.get("external", []), folder),
+        items("sampled", entries.get("sampled", []), 100, lambda name: text("a block", name)),
         tuple(items("faults", entries.get("faults", []), MAX_FAULTS, read_fault)),
         entries,
     )

@@ -127,3 +127,44 @@ def test_a_hundred_times_the_gyro_noise_makes_the_flight_worse():
 def test_a_flight_that_runs_out_of_time_fails_at_its_duration():
     run = fly(HOVER, goal=[90, 0, 3], duration=2.5)
     assert (run.outcome, run.passed, run.sim_time) == ("timeout", False, 2.5)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"v_ideal": 10}, {"mass": 2.3}, {"wind.gusts": [{"at": 5.5, "for": 3, "velocity": [0, 8, 0]}]}]
+)
+def test_a_goal_on_the_ground_is_landed_on_however_fast_it_was_approached(changes):
+    run = fly({"vehicle": "x500", "goal": [20, 0, 0]}, params=changes)
+    assert run.outcome == "arrived"
+    assert run["ground_truth/odom"].value.position.z[-1] < 0.5
+
+
+def test_a_landing_that_a_wrong_position_leads_astray_has_missed():
+    assert fly(HOVER, goal=[3, 0, 0], faults=[{"target": "position", "kind": "wrong"}]).outcome == "missed"
+
+
+def test_an_unreachable_goal_from_the_ground_leaves_the_motors_off():
+    run = fly("sealed", start=[0, 0, 0])
+    assert run.outcome == "unreachable"
+    assert not np.any(run["ground_truth/rotors"].value)
+
+
+def test_it_finds_its_way_out_from_under_an_overhang():
+    overhang = [{"center": [0, 0, 2.9], "radius": 2}]
+    assert fly({"vehicle": "x500", "goal": [15, 0, 4], "obstacles": overhang}).outcome == "arrived"
+
+
+@pytest.mark.parametrize(("start_z", "step"), [(0, {"takeoff": 8}), (8, "land")])
+def test_a_take_off_or_landing_into_an_obstacle_is_unreachable(start_z, step):
+    run = fly(HOVER, start=[0, 0, start_z], mission=[step], obstacles=[{"center": [0, 0, 4], "radius": 1.5}])
+    assert (run.outcome, modes(run)[-1]) == ("unreachable", "blocked")
+
+
+def test_a_start_in_steady_wind_is_trimmed():
+    truth = fly(HOVER, wind={"mean": [0, 8, 0]}, duration=4)["ground_truth/odom"].value
+    assert np.abs(truth.position.y).max() < 0.06
+
+
+def test_a_datasheet_vehicle_feels_the_wind():
+    vehicle = {"mass": 1.4, "arm_length": 0.175, "max_thrust": 8}
+    truth = fly(HOVER, vehicle=vehicle, wind={"mean": [8, 0, 0]}, duration=4)["ground_truth/odom"].value
+    assert z_axis(truth.orientation).x[-1] < -0.1

@@ -74,7 +74,7 @@ def test_a_safe_setpoint_passes_bit_for_bit():
     [
         ({"obstacles": [{"center": [30, 0, 4], "radius": 20}]}, [12, 0, 0], "collided"),
         ({"bounds": [[-5, -5, 0], [25, 5, 9]]}, [12, 3, 2], "out_of_bounds"),
-        ({}, [5, 0, -3], "crashed"),
+        ({}, [4, 0, -3], "crashed"),
     ],
     ids=["obstacle", "bounds", "ground"],
 )

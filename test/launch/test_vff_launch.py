@@ -4,6 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 installation, and is on no package index")
@@ -12,7 +13,7 @@ launch_pytest = pytest.importorskip("launch_pytest")
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch_pytest.actions import ReadyToTest
-from live import DEADLINE_S
+from live import DEADLINE_S, has_ended
 from nav_msgs.msg import Odometry
 
 import flightgraph
@@ -55,3 +56,15 @@ def test_ros2_launch_ends_with_its_flight_and_gives_its_exit_status(live, argume
     result = subprocess.run(command, env=live.environment, capture_output=True, text=True, timeout=DEADLINE_S)
     assert result.returncode == status, result.stdout + result.stderr
     assert "Traceback" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("victim", ["launch", "rate_controller"])
+def test_killing_launch_or_a_node_leaves_no_process(live, victim):
+    odometry = live.listen(Odometry, "/ground_truth/odom")
+    arguments = ["scenario:=playground", "composed:=false", f"out:={live.folder / 'run'}"]
+    launch = psutil.Popen(["ros2", "launch", "flightgraph", "vff.launch.py", *arguments], env=live.environment)
+    live.until(lambda: odometry)
+    nodes = launch.children()
+    (launch if victim == "launch" else next(node for node in nodes if victim in node.cmdline())).kill()
+    assert launch.wait(DEADLINE_S) == (-9 if victim == "launch" else 3)
+    live.until(lambda: all(map(has_ended, nodes)))

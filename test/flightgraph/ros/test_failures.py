@@ -5,9 +5,8 @@ import signal
 import time
 from pathlib import Path
 
-import psutil
 import pytest
-from live import seconds
+from live import has_ended, seconds
 
 import flightgraph
 from flightgraph.cli import main
@@ -61,13 +60,7 @@ def test_killing_the_command_leaves_no_node_behind(live):
     children = flight.children()
     flight.process.kill()
 
-    def gone(child):
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    live.until(lambda: all(map(gone, children)))
+    live.until(lambda: all(map(has_ended, children)))
     assert flightgraph.load(flight.out).sim_time > 0.0
 
 

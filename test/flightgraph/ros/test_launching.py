@@ -49,7 +49,8 @@ def test_only_a_node_that_fails_shuts_an_uncomposed_launch_down(tmp_path):
     assert processes["uav/rate_controller"].executable == "rate_controller"
     assert flight.ended(processes["uav/imu"], 0) == (False, "")
     assert flight.ended(processes["uav/plant"], -9) == (True, "")
-    over, text = flight.ended(processes["uav/recorder"], 3)
+    for name in processes.keys() - {"uav/imu", "uav/plant"}:
+        over, text = flight.ended(processes[name], 3)
     assert over
     assert "node uav/plant died: signal 9" in text
 

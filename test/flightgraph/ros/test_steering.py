@@ -204,3 +204,33 @@ def test_ros_parameters_of_a_lockstep_node_take_effect_from_the_first_tick(live)
     graph = live.start("node", "graph", "--run", run, "--speed", 0, "--ros-args", "-p", "MC_PITCH_P:=3.5")
     assert graph.wait() == 0, graph.output
     assert np.array_equal(flightgraph.load(run)["setpoint/rates"].value, expected["setpoint/rates"].value)
+
+
+def test_a_sampled_sensor_never_holds_the_flight_goes_unset_when_stale_and_replays(live):
+    used, reading = live.listen(Imu, "/imu"), Imu()
+    flight = live.fly({**OPEN, "start": [0, 0, 0], "sampled": ["imu"]}, "--speed", 1)
+    live.until(lambda: used and math.isnan(used[-1].angular_velocity.x))
+    reading.angular_velocity.x, reading.header.stamp.sec = 0.25, 1_700_000_000
+    sensor = live.keep_publishing("/imu/raw", reading)
+    live.until(lambda: used[-1].angular_velocity.x == 0.25)
+    live.trigger("/takeoff")
+    wrenches = live.listen(WrenchStamped, "/setpoint/wrench")
+    live.until(lambda: wrenches and wrenches[-1].wrench.torque.x < 0.0)
+    sensor.cancel()
+    live.until(lambda: math.isnan(used[-1].angular_velocity.x))
+    live.trigger("/reset")
+    time_s, _ = stopped(live, flight)["imu"]
+    assert np.allclose(np.diff(time_s), 1 / 60)
+    assert main(["replay", str(flight.out)]) == 0
+    assert main(["replay", str(flight.out), "--set", "MC_ROLLRATE_P=0.1"]) == 1
+
+
+def test_a_value_that_could_not_fly_is_refused_in_flight_too(live):
+    live.fly(OPEN, "--speed", 1)
+    assert "raise MPC_THR_MAX" in set_parameter(live, "/velocity_controller", "MPC_THR_MAX", 0.3).reason
+
+
+def test_bad_ros_arguments_are_bad_input(live):
+    node = live.start("node", "rate_controller", "--ros-args", "--params-file", live.folder / "absent.yaml")
+    assert node.wait() == 2
+    assert "Traceback" not in node.output
