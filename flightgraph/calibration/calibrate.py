@@ -24,8 +24,8 @@ from flightgraph.batch.workers import Map, workers
 from flightgraph.build import load_graph, portable
 from flightgraph.calibration.cost import course_of
 from flightgraph.calibration.journal import Journal
-from flightgraph.calibration.loops import margins
-from flightgraph.calibration.report import write_calibration_report
+from flightgraph.calibration.loops import LEAST_GAIN_DB, LEAST_PHASE_DEG, Margin, margins
+from flightgraph.calibration.report import outcomes_text, write_calibration_report
 from flightgraph.calibration.search import Candidate, Search, Stage
 from flightgraph.calibration.space import CASCADE, FIELD, chosen, space_of
 from flightgraph.graph import Graph
@@ -40,6 +40,8 @@ GAINS_FILE, QGC_FILE = "gains.yaml", "gains.params"
 TEST_WORLDS = 1000
 """They have the first seeds, and training takes later ones."""
 MAX_GENERATIONS = 10_000
+_CLEARLY_WORSE = 1.1
+"""A ratio of costs."""
 _TRAINING_SEED_OFFSET = 10**9
 _OF_THE_FIELD = {parameter.name for parameter in field.PARAMETERS} - {"v_ideal", "d_slow"}
 
@@ -53,7 +55,7 @@ def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, genera
         document["guidance"] = "field"
     if course.length_m and all(step.seconds > graph.duration_s for step in graph.scenario.crafts[0].scene.mission):
         # A flight that is stuck need not be waited for.
-        document["duration"] = min(graph.duration_s, (3.0 if is_field else 6.0) * course.cruise_s + 10.0)
+        document["duration"] = min(graph.duration_s, (3.0 if is_field else 6.0) * course.nominal_s + 10.0)
     space = space_of(names, graph.values[""], graph.declared[""])
     count = generations or (30 if is_field else 30 + 5 * len(names))
     return Stage(name, json.dumps(document), course, space, values, not is_field, count, 64 if is_field else 16)
@@ -82,6 +84,24 @@ def _score(stage: Stage, results: list[Result], candidate: Candidate) -> dict[st
         "min_clearance": min(clearances, default=None),
         "keeps_margins": all(margin.sufficient for margin in margins(stage.values | candidate).values()),
     }
+
+
+def _mostly_fails(score: dict[str, Any]) -> bool:
+    return 2 * sum(score["outcomes"].get(outcome, 0) for outcome in PASSING) < TEST_WORLDS
+
+
+def _failures(loops: Mapping[str, Margin], scores: dict[str, Any], result: dict[str, Any]) -> list[str]:
+    reasons = []
+    if not all(margin.sufficient for margin in loops.values()):
+        needed = f"{LEAST_GAIN_DB:g} dB and {LEAST_PHASE_DEG:g}°"
+        reasons.append(f"No values of these parameters were found that give every loop {needed}.")
+    for stage, rivals in scores.items():
+        before, after = rivals["before"]["cost"], rivals["after"]["cost"]
+        if rivals["before"]["keeps_margins"] and after > _CLEARLY_WORSE * before:
+            reasons.append(f"The {stage} is worse than at the start: it costs {after:.2f}, against {before:.2f}.")
+    if _mostly_fails(result):
+        reasons.append(f"Most unseen flights fail with the result: {outcomes_text(result)}.")
+    return reasons
 
 
 def _command(
@@ -120,11 +140,12 @@ def _run_stages(
     run: Map,
     journal: Journal,
     progress: bool,
-) -> tuple[Candidate, dict[str, Any]]:
-    """The result, and each stage's scores in worlds that it did not train on."""
+) -> tuple[Candidate, dict[str, Any], dict[str, Any]]:
+    """The values found, each stage's scores in unseen worlds, and the score of all under the scenario's guidance."""
     present, declared = graph.values[""], graph.declared[""]
     physics: dict[str, Any] = {name: declared[name].default for name in (*CASCADE, *FIELD)} | derived(present, declared)
     found, scores, first_seed = dict(start), {}, graph.seed + _TRAINING_SEED_OFFSET
+    unseen = range(graph.seed, graph.seed + TEST_WORLDS)
     for kind in ("cascade", "field"):
         own = [name for name in names if (name in _OF_THE_FIELD) == (kind == "field")]
         if not own:
@@ -134,9 +155,12 @@ def _run_stages(
         first_seed += stage.seeds_needed
         rivals = {"before": present | start, "derived": present | physics, "after": present | found}
         candidates = [{name: values[name] for name in own} for values in rivals.values()]
-        results = stage.fly(run, candidates, range(graph.seed, graph.seed + TEST_WORLDS))
+        results = stage.fly(run, candidates, unseen)
         scores[kind] = {name: _score(stage, results[i], candidates[i]) for i, name in enumerate(rivals)}
-    return found, scores
+    if stage.name == "cascade" or graph.scenario.crafts[0].guidance == "field":
+        return found, scores, scores[stage.name]["after"]
+    stage = _stage("cascade", graph, names, found, generations)
+    return found, scores, _score(stage, stage.fly(run, [{}], unseen)[0], {})
 
 
 def calibrate(
@@ -160,8 +184,15 @@ def calibrate(
     generations = None if generations is None else whole("--generations", generations, 1, MAX_GENERATIONS)
     with at("--only"):
         names = chosen(only, graph.declared[""])
+    notes = []
+    if not graph.scenario.crafts[0].scene.goals and _OF_THE_FIELD.intersection(names):
+        names = [name for name in names if name not in _OF_THE_FIELD]
+        if not names:
+            raise InputError(f"{graph.scenario.source}: the field cannot be calibrated without a goal; give one")
+        notes.append("The scenario has no goal, so the field's parameters are left as they are.")
     present = graph.values[""]
-    start: dict[str, Any] = {name: graph.declared[""][name].default if from_px4 else present[name] for name in names}
+    px4 = {name: graph.declared[""][name].default for name in (*CASCADE, *FIELD) if from_px4}
+    start: dict[str, Any] = {name: px4.get(name, present[name]) for name in names}
     document = portable(graph)
     hangar = hangar_for(json.dumps(document))
     if not scheduler:
@@ -174,11 +205,19 @@ def calibrate(
     ):
         directory = journal.directory
         try:
-            found, scores = _run_stages(graph, names, start, generations, run, journal, progress)
+            found, scores, result = _run_stages(graph, names, start, generations, run, journal, progress)
             loops = margins(present | found)
+            reasons = _failures(loops, scores, result)
+            if "field" in scores and _mostly_fails(scores["field"]["after"]) and not _mostly_fails(result):
+                notes.append(
+                    "The bare field fails in most of these worlds, so its values are of no use with `guidance: field`. "
+                    "For that, calibrate it among fewer obstacles, as in `grove`."
+                )
             summary = {
                 "scenario": graph.name,
-                "passed": all(margin.sufficient for margin in loops.values()),
+                "passed": not reasons,
+                "reasons": reasons,
+                "notes": notes,
                 "command": _command(scenario, graph, params or {}, only, from_px4, generations),
                 "directory": str(directory),
                 "wall_time": time.perf_counter() - started,
@@ -211,15 +250,14 @@ def _write(directory: Path, summary: dict[str, Any], before: dict[str, Any], jou
 
 def closing_text(summary: dict[str, Any]) -> str:
     verdict = "PASSED" if summary["passed"] else "FAILED"
-    lines = [
-        f"{verdict}: {summary['scenario']}: {len(summary['parameters'])} parameters in {summary['wall_time']:.0f} s"
-    ]
+    count = len(summary["parameters"])
+    lines = [f"{verdict}: {summary['scenario']}: {count} parameter{'s' * (count != 1)} in {summary['wall_time']:.0f} s"]
+    lines += [f"  {sentence}" for sentence in (*summary["reasons"], *summary["notes"])]
     for stage, rivals in summary["scores"].items():
         lines.append(f"  {stage}, in {summary['test_worlds']:,} unseen worlds:")
         for name, score in rivals.items():
-            outcomes = ", ".join(f"{count} {outcome}" for outcome, count in score["outcomes"].items())
             remark = "" if score["keeps_margins"] else "; misses a margin"
-            lines.append(f"    {name:8} cost {score['cost']:6.2f}  {outcomes}{remark}")
+            lines.append(f"    {name:8} cost {score['cost']:6.2f}  {outcomes_text(score)}{remark}")
     gain_db, phase_deg = (min(each[key] for each in summary["margins"].values()) for key in ("gain_db", "phase_deg"))
     lines.append(f"  least margins: {gain_db:.1f} dB and {phase_deg:.1f}°")
     directory = Path(summary["directory"])

@@ -18,12 +18,16 @@ def _figure(value: float | None, unit: str) -> str:
     return "" if value is None else f"{value:.2f} {unit}"
 
 
+def outcomes_text(score: dict[str, Any]) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in score["outcomes"].items())
+
+
 def _scores(stage: str, rivals: dict[str, Any], history: list[list[float]], worlds: int) -> list[Section]:
     rows = [
         (
             _RIVALS[name],
             f"{score['cost']:.2f}",
-            ", ".join(f"{count} {outcome}" for outcome, count in score["outcomes"].items()),
+            outcomes_text(score),
             _figure(score["median_sim_time"], "s"),
             _figure(score["min_clearance"], "m"),
         )
@@ -127,10 +131,10 @@ def write_calibration_report(
         ("least gain margin", f"{min(each.gain_db for each in new.values()):.1f} dB"),
         ("least phase margin", f"{min(each.phase_deg for each in new.values()):.1f}°"),
     ]
-    reason = "" if summary["passed"] else f"No values of these parameters were found that give every loop {needed}."
+    reason = " ".join([*summary["reasons"], *summary["notes"]])
     write_page(
         path,
         f"Calibration on {summary['scenario']}",
-        Banner(summary["passed"], "calibrated" if summary["passed"] else "margins missed", reason, (), figures),
+        Banner(summary["passed"], "calibrated" if summary["passed"] else "not calibrated", reason, (), figures),
         sections,
     )

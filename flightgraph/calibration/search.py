@@ -92,11 +92,12 @@ class Search:
     def __init__(self, stage: Stage, first_seed: int) -> None:
         self._stage, self._first_seed = stage, first_seed
         space = stage.space
-        self._start = {name: stage.values[name] for name in space.names}
+        start = np.clip([stage.values[name] for name in space.names], space.lows, space.highs)
+        self._start = dict(zip(space.names, start.tolist(), strict=True))
         # CMA-ES needs two dimensions, so a single parameter gets an idle companion.
         idle = [0.0] * (len(space.names) == 1)
         self._optimiser = CMA(
-            np.append(space.point(list(self._start.values())), idle),
+            np.append(space.point(start), idle),
             _FIRST_SPREAD,
             np.vstack([space.bounds, *([-1e3, 1e3] for _ in idle)]),
             seed=first_seed % 2**32,
@@ -126,7 +127,7 @@ class Search:
             yield costs
 
     def winner(self, run: Map) -> Candidate:
-        """The best, in further worlds, of the start, the search's mean and its last leaders."""
+        """The best, in further worlds, of the start within its limits, the search's mean and its last leaders."""
         stage = self._stage
         finalists = [self._start, self._candidate(self._optimiser.mean), *self._leaders[-_FINALISTS:]]
         end = self._first_seed + stage.seeds_needed

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import flightgraph
+from flight_core.errors import InputError
 from flight_core.vector import Vec3
 from flightgraph import shipped
 from flightgraph.batch.hangar import Result
@@ -77,6 +78,60 @@ def test_a_dask_cluster_gives_the_same_calibration(tmp_path):
 def test_margins_that_the_chosen_parameters_cannot_mend_fail_the_calibration(tmp_path):
     summary = flightgraph.calibrate(HOP, only=["MC_YAW_P"], params={"MC_ROLLRATE_K": 9.0}, generations=2, out=tmp_path)
     assert not summary["passed"]
+    assert "6 dB and 45°" in summary["reasons"][0]
+
+
+@pytest.fixture
+def few_worlds(monkeypatch):
+    monkeypatch.setattr("flightgraph.calibration.calibrate.TEST_WORLDS", 16)
+    monkeypatch.setattr("flightgraph.calibration.search._FINAL_WORLDS", 8)
+
+
+@pytest.mark.usefixtures("few_worlds")
+class TestVerdict:
+    @pytest.mark.parametrize("only", ["MC_ROLLRATE_FF", "F_sat"])
+    def test_a_result_that_mostly_fails_to_fly_fails(self, tmp_path, capsys, only):
+        job = ["calibrate", "grove", "--only", only, "--generations", "1", "--set", "duration=1", "--jobs", "1"]
+        assert main([*job, "--out", str(tmp_path)]) == 1
+        said = capsys.readouterr().out
+        assert "FAILED: grove: 1 parameter in" in said
+        assert "Most unseen flights fail with the result: 16 timeout" in said
+
+    def test_a_result_clearly_worse_than_its_start_fails(self, tmp_path, monkeypatch):
+        monkeypatch.setattr("flightgraph.calibration.search.Search.winner", lambda *_: {"v_ideal": 1.0})
+        summary = flightgraph.calibrate(HOP, only=["v_ideal"], generations=1, jobs=1, out=tmp_path)
+        assert not summary["passed"]
+        assert "worse than at the start" in summary["reasons"][0]
+
+    def test_a_bare_field_that_cannot_fly_a_routed_scenario_is_only_noted(self, tmp_path):
+        summary = flightgraph.calibrate("forest", only=["Q_vertical_obs"], generations=1, jobs=1, out=tmp_path)
+        assert summary["passed"]
+        assert "of no use" in summary["notes"][0]
+
+    def test_without_a_goal_the_field_is_left_alone(self, tmp_path):
+        job = {"params": {"duration": 1}, "generations": 1, "jobs": 1, "out": tmp_path}
+        with pytest.raises(InputError, match="without a goal"):
+            flightgraph.calibrate("hover", only=["F_sat"], **job)
+        summary = flightgraph.calibrate("hover", only=["F_sat", "MC_YAW_P"], **job)
+        assert (list(summary["parameters"]), list(summary["scores"])) == (["MC_YAW_P"], ["cascade"])
+
+    def test_px4s_start_takes_no_safety_parameter_past_its_limit(self, tmp_path):
+        windy = {**HOP, "wind": {"turbulence": 2}, "params": {"MPC_LAND_SPEED": 0.5, "MPC_TKO_SPEED": 1.0}}
+        only, present = ["SAFE_MARGIN", "MPC_LAND_SPEED", "MPC_TKO_SPEED"], load_graph(windy).values[""]
+        summary = flightgraph.calibrate(windy, only=only, from_px4=True, generations=1, jobs=1, out=tmp_path)
+        margin, land, takeoff = summary["parameters"].values()
+        assert margin >= present["SAFE_MARGIN"]
+        assert land <= 0.5
+        assert takeoff <= 1.0
+
+
+def test_holds_take_offs_and_landings_count_in_the_nominal_time_and_any_arrival_beats_any_failure():
+    mission = [{"takeoff": 3}, {"goto": [10, 0, 3]}, {"hold": 20}, "land"]
+    speeds = {"MPC_TKO_SPEED": 1.5, "v_ideal": 5.0, "MPC_LAND_SPEED": 0.5}
+    course = course_of(load_graph({"vehicle": "x500", "mission": mission}, speeds))
+    assert course.nominal_s == pytest.approx(2 + 2 + 20 + 6)
+    slow, slower = (course.cost(Result("arrived", time_s, 1.0, 0.0, Vec3(1.0, 0.1, 0.05))) for time_s in (200, 3000))
+    assert slow < slower < course.cost(Result("timeout", to_goal_m=0.0))
 
 
 @pytest.mark.parametrize(
