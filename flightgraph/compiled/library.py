@@ -6,11 +6,13 @@ and only the blocks that use it are compiled again.
 """
 
 import hashlib
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numba
@@ -18,9 +20,10 @@ from numba import types
 from numba.core import event
 from numba.extending import intrinsic, register_jitable
 
-from flight_core.scalar import KERNELS
+from flight_core.errors import InputError
 from flightgraph.compiled.lanes import Mask, mask_bits
 from flightgraph.compiled.memory import INT64, OPTIONS, Cursor, numba_type, slot_count
+from flightgraph.compiled.reach import reached
 from flightgraph.compiled.shapes import Group, Shape
 
 PARAMS, STATE, OUTPUTS, FIRST_INPUT = range(4)
@@ -33,36 +36,6 @@ class Signature(NamedTuple):
     state: Shape
     inputs: Group
     outputs: Shape
-
-
-def _reached(value: Any, seen: dict[int, Any]) -> Iterator[str]:
-    """Descriptions of a kernel and of everything that it names. `seen` gathers the kernels."""
-    if isinstance(value, type):
-        yield f"{value.__name__}{getattr(value, '_fields', '')}{getattr(value, '_field_defaults', '')}"
-    elif not isinstance(value, FunctionType):
-        yield value.tobytes().hex() if hasattr(value, "tobytes") else repr(value)
-    elif value not in KERNELS:
-        yield value.__qualname__
-    elif id(value) not in seen:
-        seen[id(value)] = value
-        codes = [value.__code__]
-        for code in codes:
-            codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-            yield repr(
-                (code.co_code, code.co_names, [each for each in code.co_consts if not isinstance(each, CodeType)])
-            )
-        names = [name for code in codes for name in code.co_names]
-        named = [value.__globals__[name] for name in names if name in value.__globals__]
-        named += [*(value.__defaults__ or ()), *(cell.cell_contents for cell in value.__closure__ or ())]
-        for each in named:
-            if not isinstance(each, ModuleType):
-                yield from _reached(each, seen)
-            else:
-                named += [
-                    member
-                    for member in map(vars(each).get, names)
-                    if member is not None and not any(member is n for n in named)
-                ]
 
 
 @cache
@@ -145,17 +118,53 @@ class _Notice(event.Listener):
         pass
 
 
+@contextmanager
+def disk_cache() -> Iterator[None]:
+    """Goes round any use of `cache=True`."""
+    try:
+        yield
+    except RuntimeError as error:
+        if "cannot cache function" not in str(error):
+            raise
+        raise InputError(
+            "the compiled engine has nowhere to keep its code; set NUMBA_CACHE_DIR to a folder that you can write to"
+        ) from None
+
+
+def _explained(error: Exception, kernels: Iterable[Any]) -> str:
+    """Numba's account runs from the innermost call outwards, and `kernels` starts with the step."""
+    text, files = str(error), [each.__code__.co_filename for each in kernels]
+    found = (re.search(rf"{re.escape(file)} \((\d+)\)", text) for file in files)
+    place = next((f"{file}, line {line[1]}: " for file, line in zip(files, found, strict=True) if line), "")
+    if re.search(r">>> (bool|truth|not_)\((Mask|Lanes)", text):
+        return f"{place}it branches on data; use `where` in place of `if`, and `&`, `|` and `negate` for logic"
+    if calls := re.findall(r">>> (.{1,200})", text):
+        return f"{place}there is no compiled form of {re.sub(r'Lanes[0-9]+', 'float', calls[-1])}"
+    return place + next((line for line in text.splitlines() if line and not line.startswith("Failed in")), text)
+
+
+@cache
+def fingerprint(signature: Signature) -> tuple[str, tuple[Any, ...]]:
+    """With the kernels that it covers, the step first."""
+    kernels: dict[Any, int] = {}
+    described = "\n".join([*reached("step", signature.step, kernels), repr(signature[1:]), numba.__version__])
+    return hashlib.sha256(described.encode() + _own_source()).hexdigest()[:24], tuple(kernels)
+
+
 @cache
 def native_step(signature: Signature, width: int) -> Any:
     """A Numba `cfunc`. Raises TypeError if the step cannot be compiled."""
-    kernels: dict[int, Any] = {}
-    described = "\n".join([*_reached(signature.step, kernels), repr(signature[1:]), str(width), numba.__version__])
-    for function in kernels.values():
+    key, kernels = fingerprint(signature)
+    for function in kernels:
         _register(function)
     entry = FunctionType(_entry.__code__, {**globals(), **_accessors(signature, width)})
-    entry.__qualname__ = f"step_{hashlib.sha256(described.encode() + _own_source()).hexdigest()[:24]}"
+    entry.__qualname__ = f"step_{key}_{width}"
     try:
-        with event.install_listener("numba:compile", _Notice()), event.install_listener("numba:run_pass", _Notice()):
+        with (
+            disk_cache(),
+            event.install_listener("numba:compile", _Notice()),
+            event.install_listener("numba:run_pass", _Notice()),
+        ):
             return numba.cfunc("int64(int64, int64)", cache=True, error_model="numpy", _nrt=False)(entry)
     except numba.NumbaError as error:
-        raise TypeError(f"Numba cannot compile its step: {error}") from None
+        raise TypeError(f"Numba cannot compile its step: {_explained(error, kernels)}") from None

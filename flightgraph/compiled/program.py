@@ -6,15 +6,25 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
 from flight_core.scalar import KERNELS
-from flight_core.signals import unset
+from flight_core.signals import Battery, unset
 from flight_core.status import Verdict
-from flightgraph.compiled.library import Signature, native_step
+from flightgraph.bags.messages import STATUSES
+from flightgraph.compiled.library import Signature, fingerprint, native_step
 from flightgraph.compiled.shapes import Group, Shape, Table, flattener, shape_of, slots
 from flightgraph.graph import Graph, Node
 
 
 def _refusal(node: Node, reason: object) -> InputError:
     return InputError(f"the compiled engine cannot run {node.name}: {reason}; use --engine direct or ros")
+
+
+def _check_users(node: Node, signature: Signature) -> None:
+    """Our own blocks are tested for the same bits with these. Nothing shows that a user's would keep them."""
+    if any(isinstance(slot, Table) for slot in (*slots(signature.params), *slots(signature.state))):
+        raise TypeError("it holds a table, which only the shipped blocks may; use a tuple of floats")
+    for port, signal in node.block.output_ports.items():
+        if signal in (Battery, *STATUSES):
+            raise TypeError(f"its output {port} is a {signal.__name__}, whose message would round its numbers")
 
 
 class Filling(NamedTuple):
@@ -57,6 +67,7 @@ class Program:
 
         self.first_own = len(self.blank)
         self.own_slots: list[Shape] = []
+        self.fingerprints: list[str] = []
         self.placed = [self._place(node, sources) for node, sources in zip(self.nodes, inputs, strict=True)]
         self._flatteners = [(flattener(each.signature.params), flattener(each.signature.state)) for each in self.placed]
         self._whole_numbers = [index for index, kind in enumerate(self.own_slots) if kind is int]
@@ -103,12 +114,17 @@ class Program:
         given = {"time_s": 0.0, "noise": (0.0,) * block.noise} | {
             port: unset(kind) for port, kind in block.input_ports.items()
         }
+        inputs = Group(block.inputs, tuple(shape_of(given[port]) for port in block.inputs._fields))
         try:
             params, state = shape_of(block.configure(node.setup)), shape_of(block.initial(node.setup))
+            if int in slots(state):
+                raise TypeError("its state holds an int, and only its params may; write 0.0 for 0")
+            signature = Signature(inspect.unwrap(block.step), params, state, inputs, shape_of(unset(block.outputs)))
+            if any(craft.name == node.vehicle and block.name in craft.plugins for craft in self.graph.scenario.crafts):
+                _check_users(node, signature)
+            self.fingerprints.append(fingerprint(signature)[0])
         except TypeError as error:
             raise _refusal(node, error) from None
-        inputs = Group(block.inputs, tuple(shape_of(given[port]) for port in block.inputs._fields))
-        signature = Signature(inspect.unwrap(block.step), params, state, inputs, shape_of(unset(block.outputs)))
         return Placed(signature, self._own(params), self._own(state), self.topics[node.writes[0]], sources)
 
     @staticmethod

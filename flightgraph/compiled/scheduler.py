@@ -8,6 +8,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from flightgraph.compiled.library import disk_cache
+
 NODE = np.dtype([(name, np.int64) for name in ("step", "addresses", "period", "next_tick", "noise_at", "noise_bytes")])
 """`noise_at` is the index in the address list of its noise, which moves on by `noise_bytes` at each step."""
 LANE = np.dtype([("last_tick", np.int64), ("ends_on_verdict", np.int64), ("ended_at", np.int64)])
@@ -24,7 +26,12 @@ def _call(typing: Any, function: Any, addresses: Any, flying: Any) -> Any:
     return types.int64(types.int64, types.int64, types.int64), emit
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _compiled(function: Any) -> Any:
+    with disk_cache():
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+@_compiled
 def run(
     places: Any,
     until: int,
