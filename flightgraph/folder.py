@@ -102,6 +102,10 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     """
     if problem and not any((directory / BAG).glob("*.mcap")):
         raise BrokenRunError(f"{problem}; nothing was recorded")
+    if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
+        raise InputError(
+            f"{directory} has no bag; this takes a flight's folder, and a sweep or calibration writes its own report"
+        )
     if (directory / SCENARIO_FILE).is_file():
         repair(directory / BAG)
     run = load(directory, REPORT_SAMPLES)

@@ -37,11 +37,12 @@ class Result(NamedTuple):
     """Of a fleet, the first failure, the least clearance and the first vehicle's other figures."""
 
     outcome: str
-    sim_time: float = 0.0
+    sim_time: float = math.nan
     min_clearance: float = math.nan
     to_goal_m: float = math.nan
     rms: Vec3 = NO_VECTOR
     """Of the velocity error, the attitude error, and the torque as a share of the most."""
+    refusal: str = ""
 
 
 class Hangar:
@@ -58,6 +59,11 @@ class Hangar:
     def compile(self) -> None:
         for _ in self._programs[0].steps(WIDTH):
             pass
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """Of each node's kernels."""
+        return Program(self.graph).fingerprints
 
     def graph_for(self, order: Order) -> Graph:
         if order.changes.keys() <= self._parameters:
@@ -86,7 +92,8 @@ class Hangar:
             try:
                 graph = self.graph_for(order)
                 program, filling = self._filled(graph)
-            except InputError:
+            except InputError as error:
+                results[index] = Result(REFUSED, refusal=str(error))
                 continue
             waiting.setdefault(program, {})[index] = filling
             if len(waiting[program]) == WIDTH:

@@ -1,6 +1,6 @@
 """What a sweep varies: `KEY=LOW:HIGH`, drawn uniformly for each flight from its seed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,9 +30,12 @@ class Range(NamedTuple):
         return np.add(self.low, np.subtract(self.high, self.low) * random.random(np.shape(self.low))).tolist()
 
 
-def read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]) -> Range:
+def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]) -> Range:
     with at(f"--vary {key[:80]}"):
-        if key.partition(".")[0].casefold() not in KEYS:
+        first, _, rest = key.partition(".")
+        if first.casefold() in ("params", "vehicle") and rest:
+            key = known(rest, declared, "parameter")
+        elif first.casefold() not in KEYS:
             key = known(key, [*declared, *KEYS], "parameter")
         if key.casefold() == "seed" or len(ends) != 2:
             raise InputError("expected KEY=LOW:HIGH, such as wind.turbulence=0:2; seeds vary by themselves")
@@ -47,11 +50,22 @@ def read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter])
         return Range(key, low, high, isinstance(low, int) or key.casefold() == "forest.count")
 
 
-def ends_from(assignments: Sequence[str]) -> dict[str, list[Any]]:
+def read_ranges(vary: Iterable[tuple[str, Sequence[Any]]], declared: Mapping[str, Parameter]) -> list[Range]:
+    ranges: dict[str, Range] = {}
+    for key, ends in vary:
+        each = _read_range(key, ends, declared)
+        if ranges.setdefault(each.key.casefold(), each) is not each:
+            raise InputError(f"--vary is given twice for {each.key[:80]}; give it one range")
+        if len(ranges) > MAX_RANGES:
+            raise InputError(f"--vary is given too many times; the limit is {MAX_RANGES}")
+    return list(ranges.values())
+
+
+def ends_from(assignments: Sequence[str]) -> list[tuple[str, list[Any]]]:
     """From the command line's KEY=LOW:HIGH."""
-    ends = {}
+    ends = []
     for assignment in assignments:
         key, _, value = assignment.partition("=")
         with at(f"--vary {assignment[:80]}"):
-            ends[key.strip()] = [parse(end) for end in value.split(":")]
+            ends.append((key.strip(), [parse(end) for end in value.split(":")]))
     return ends

@@ -41,6 +41,7 @@ def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str
             else {"size": 6, "color": next(failing)},
         }
         for outcome, _ in tally.outcomes.most_common()
+        if outcome in outcomes
     ]
     return xy_chart(traces, x_title, y_title)
 
@@ -57,6 +58,11 @@ def _against_ranges(tally: Tally) -> list[Section]:
         times = np.array([result.sim_time for _, result in tally.sample])
         sections.append(Section("Clearance against time", [_scatter(tally, "time, s", times, field, title)], note))
     return sections
+
+
+def refusal_text(summary: dict[str, Any]) -> str:
+    first = summary["first_refusal"]
+    return f"Refused draws were not flown. The first, seed {first['seed']}: {first['reason']}" if first else ""
 
 
 def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> None:
@@ -80,7 +86,8 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
     if tally.clearances_cm:
         clearances = histogram("flights", tally.clearances_cm, span_of(tally.clearances_cm), BLUE, unit=0.01)
         sections.append(Section("Least clearance", [xy_chart([clearances], "least clearance, m", "flights")]))
-    sections += _against_ranges(tally)
+    if tally.sample:
+        sections += _against_ranges(tally)
     if tally.failures:
         rows = [
             (str(order.seed), result.outcome, f"{result.sim_time:.2f}", command)
@@ -93,14 +100,14 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
     figures = [
         ("flights", f"{summary['runs']:,}"),
         ("failure rate at most", f"{summary['failure_rate_at_most']:.3%}"),
-        ("median time", f"{summary['median_sim_time']:.2f} s"),
+        *([("median time", f"{summary['median_sim_time']:.2f} s")] if tally.sample else []),
         *([("least clearance", f"{summary['min_clearance']:.2f} m")] if tally.clearances_cm else []),
         ("flights a second", f"{summary['flights_per_second']:,.0f}"),
     ]
     banner = Banner(
         summary["passed"],
         f"{failed:,} failed" if failed else "none failed",
-        "",
+        refusal_text(summary),
         ["cut short"] * summary["cut_short"],
         figures,
     )

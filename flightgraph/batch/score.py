@@ -11,7 +11,8 @@ from flight_core.vector import ZERO, Vec3, add_scaled, dot, sub, times
 from flightgraph.scenario.load import Craft
 from flightgraph.wiring import QUADROTOR, Wire
 
-TOPIC = "score"
+TOPIC = "batch score"
+"""Also the block's name. It is no ROS name, so no block or topic of a user's can have it."""
 
 
 class Params(NamedTuple):
@@ -49,7 +50,7 @@ def configure(setup: Setup) -> Params:
     return Params(Vec3(*(1.0 / torque for torque in airframe.max_torque(setup.values))), setup.dt)
 
 
-BLOCK = Block("score", "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
+BLOCK = Block(TOPIC, "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
 
 
 def _wire(setpoint: str, guidance: str) -> Wire:

@@ -8,18 +8,20 @@ import os
 import shlex
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from flight_core.errors import BrokenRunError, InputError
+from flight_core.errors import BrokenRunError
 from flightgraph import folder
-from flightgraph.batch.hangar import Order, Result, fly_orders, hangar_for
-from flightgraph.batch.ranges import MAX_RANGES, Range, read_range
-from flightgraph.batch.report import write_sweep_report
+from flightgraph.batch.hangar import REFUSED, Order, Result, fly_orders, hangar_for
+from flightgraph.batch.ranges import Range, read_ranges
+from flightgraph.batch.report import refusal_text, write_sweep_report
+from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally
-from flightgraph.batch.workers import Map, workers
+from flightgraph.batch.workers import Map, WorkerLostError, workers
 from flightgraph.build import load_graph, portable
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.run import REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE
@@ -35,7 +37,7 @@ _COLUMNS = ("outcome", "sim_time", "min_clearance", "to_goal", "rms_velocity_err
 
 def rerun_command(directory: Path, order: Order) -> str:
     """On the ROS graph, with the same bits."""
-    sets = [word for key, value in order.changes.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+    sets = set_options(order.changes)
     return shlex.join(["flightgraph", "fly", str(directory / SCENARIO_FILE), "--seed", str(order.seed), *sets])
 
 
@@ -46,21 +48,32 @@ def flown(run: Map, document: str, orders: Iterator[Order]) -> Iterator[tuple[Or
         yield from zip(job, results, strict=True)
 
 
+def _until(interruption: Interruption, flights: Iterator[tuple[Order, Result]]) -> Iterator[tuple[Order, Result]]:
+    """A signal ends the wait for a flight at once, but never the writing of one."""
+    with suppress(KeyboardInterrupt):
+        while True:
+            try:
+                interruption.raises = True
+                flight = None if interruption.since else next(flights, None)
+            finally:
+                interruption.raises = False
+            if flight is None:
+                return
+            yield flight
+
+
 def _fill_table(
-    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], interruption: Interruption
-) -> Tally:
-    tally = Tally()
+    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], tally: Tally
+) -> None:
     with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
         table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, "rerun"])
         for order, result in flights:
             tally.add(order, result)
-            figures = ["" if math.isnan(each) else each for each in (*result[1:-1], *result.rms)]
-            rerun = "" if result.outcome in PASSING else rerun_command(directory, order)
+            numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms)
+            figures = ["" if math.isnan(each) else each for each in numbers]
+            rerun = "" if result.outcome in (*PASSING, REFUSED) else rerun_command(directory, order)
             table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun])
-            if interruption.since:
-                break
-    return tally
 
 
 def sweep(
@@ -68,7 +81,7 @@ def sweep(
     runs: int,
     *,
     seed: int | None = None,
-    vary: Mapping[str, Sequence[Any]] | None = None,
+    vary: Mapping[str, Sequence[Any]] | Sequence[tuple[str, Sequence[Any]]] | None = None,
     params: Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
@@ -82,10 +95,8 @@ def sweep(
     runs = whole("--runs", runs, 1, MAX_RUNS)
     graph = load_graph(scenario, {**(params or {}), **({} if seed is None else {"seed": seed})})
     first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
-    if len(vary or {}) > MAX_RANGES:
-        raise InputError(f"--vary is given {len(vary or {})} times; the limit is {MAX_RANGES}")
     declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}
-    ranges = [read_range(key, ends, declared) for key, ends in (vary or {}).items()]
+    ranges = read_ranges(vary.items() if isinstance(vary, Mapping) else vary or (), declared)
     document = portable(graph)
     text = json.dumps(document)
     hangar = hangar_for(text)
@@ -99,12 +110,15 @@ def sweep(
     orders = (Order(number, {each.key: each.draw(number) for each in ranges}) for number in range(first, first + runs))
     with workers(jobs, scheduler) as run, interruptible() as interruption:
         directory = folder.create(f"{graph.name}-sweep", document, out)
-        started = time.perf_counter()
+        started, tally, lost = time.perf_counter(), Tally(), None
         try:
             with tqdm(
                 flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
             ) as flights:
-                tally = _fill_table(directory, ranges, flights, interruption)
+                try:
+                    _fill_table(directory, ranges, _until(interruption, iter(flights)), tally)
+                except WorkerLostError as error:
+                    lost = None if interruption.since else error  # A signal to the whole group ends workers too.
             figures = tally.figures()
             summary = {
                 "scenario": graph.name,
@@ -120,20 +134,25 @@ def sweep(
             write_sweep_report(directory / REPORT_FILE, summary, tally)
         except OSError as error:
             raise BrokenRunError(f"cannot write to {directory}: {error.strerror}") from None
+    if lost:
+        raise BrokenRunError(f"{lost}; the {summary['runs']:,} flights before that are summed up in {directory}")
     return summary
 
 
 def closing_text(summary: dict[str, Any]) -> str:
     cut = ", cut short" if summary["cut_short"] else ""
+    median = "" if summary["median_sim_time"] is None else f"median {summary['median_sim_time']:.2f} s, "
     lines = [
         f"{'PASSED' if summary['passed'] else 'FAILED'}: {summary['scenario']}: {summary['runs']:,} flights{cut}, "
-        f"median {summary['median_sim_time']:.2f} s, {summary['flights_per_second']:,.0f} flights/s"
+        f"{median}{summary['flights_per_second']:,.0f} flights/s"
     ]
     for outcome, rate in summary["rates"].items():
         lines.append(
             f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  "
             f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
         )
+    if summary["first_refusal"]:
+        lines.append(refusal_text(summary))
     if summary["rerun"]:
         lines += [
             f"To rerun a failure on the ROS graph ({TABLE_FILE} has all):",

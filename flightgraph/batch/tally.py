@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy.special import betaincinv
 
-from flightgraph.batch.hangar import Order, Result
+from flightgraph.batch.hangar import REFUSED, Order, Result
 from flightgraph.summary import PASSING
 
 SAMPLE = 3000
@@ -40,20 +40,24 @@ class Tally:
         self.failed_seeds = array("q")
         self.sample: list[tuple[Order, Result]] = []
         self.failures: list[tuple[Order, Result]] = []
+        self.first_refusal: dict[str, Any] | None = None
 
     def add(self, order: Order, result: Result) -> None:
         passed = result.outcome in PASSING
         self.outcomes[result.outcome] += 1
+        if not passed:
+            self.failed_seeds.append(order.seed)
+        if result.outcome == REFUSED:
+            self.first_refusal = self.first_refusal or {"seed": order.seed, "reason": result.refusal}
+            return
         self.times[passed][result.sim_time] += 1
         if math.isfinite(result.min_clearance):
             self.clearances_cm[math.floor(100.0 * min(result.min_clearance, 100.0))] += 1
             self.least_clearance = min(self.least_clearance, result.min_clearance)
         if len(self.sample) < SAMPLE:
             self.sample.append((order, result))
-        if not passed:
-            self.failed_seeds.append(order.seed)
-            if len(self.failures) < LISTED_FAILURES:
-                self.failures.append((order, result))
+        if not passed and len(self.failures) < LISTED_FAILURES:
+            self.failures.append((order, result))
 
     def figures(self) -> dict[str, Any]:
         runs = self.outcomes.total()
@@ -71,4 +75,5 @@ class Tally:
             "median_sim_time_passed": median(self.times[True]),
             "min_clearance": self.least_clearance if math.isfinite(self.least_clearance) else None,
             "failed_seeds": self.failed_seeds.tolist(),
+            "first_refusal": self.first_refusal,
         }

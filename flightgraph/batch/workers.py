@@ -19,6 +19,10 @@ Map = Callable[[Callable[..., Any], Iterable[tuple[Any, ...]]], Iterator[Any]]
 """Calls a function on each tuple of arguments. It reads only a few jobs ahead, so memory stays flat."""
 
 
+class WorkerLostError(BrokenRunError):
+    """The results given before it are sound."""
+
+
 def _windowed(submit: Callable[..., Any], ahead: Callable[[], int], lost: tuple[type[BaseException], ...]) -> Map:
     def run(function: Callable[..., Any], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
         pending: deque[Any] = deque()
@@ -31,7 +35,7 @@ def _windowed(submit: Callable[..., Any], ahead: Callable[[], int], lost: tuple[
             while pending:
                 yield pending.popleft().result()
         except lost as error:
-            raise BrokenRunError(f"a worker was lost: {error}") from None
+            raise WorkerLostError(f"a worker was lost ({str(error).rstrip('.')})") from None
 
     return run
 
@@ -77,4 +81,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Map]:
         try:
             yield _windowed(pool.submit, lambda: 3 * count, (BrokenExecutor,))
         finally:
+            # A job that is still running may take minutes, and nobody waits for its result.
+            for process in list(pool._processes.values()):
+                process.kill()
             pool.shutdown(cancel_futures=True)

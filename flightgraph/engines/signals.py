@@ -24,10 +24,15 @@ class Interruption:
     """When the first signal came, on the monotonic clock."""
     urgent: bool = False
     """Set by SIGTERM: do not wait for the graph to drain."""
+    raises: bool = False
+    """While it is set, the next signal also raises KeyboardInterrupt, which ends a long wait."""
 
     def note(self, number: int, frame: Any) -> None:
         self.since = self.since or time.monotonic()
         self.urgent |= number == signal.SIGTERM
+        if self.raises:
+            self.raises = False
+            raise KeyboardInterrupt
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -7,6 +8,8 @@ import sys
 import time
 import tracemalloc
 from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +17,9 @@ from scipy.stats import binomtest
 
 import flightgraph
 from flightgraph.batch.hangar import Order, Result
+from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally, confidence_bounds, median
-from flightgraph.cli import main
+from flightgraph.cli import main, overrides_from
 
 
 def table(folder):
@@ -92,18 +96,75 @@ def test_a_dask_cluster_gives_the_same_results_although_a_worker_is_killed(tmp_p
     assert table(tmp_path / "cluster") == table(tmp_path / "local")
 
 
-def test_ctrl_c_keeps_what_was_flown_and_does_not_pass(tmp_path):
-    command = [sys.executable, "-m", "flightgraph", "sweep", "hover", "--runs", "10000000", "--out", tmp_path]
-    sweep, deadline = subprocess.Popen(command), time.monotonic() + 120
-    while not any(path.stat().st_size for path in tmp_path.glob("flights.csv")):
-        assert sweep.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    sweep.send_signal(signal.SIGINT)
-    assert sweep.wait(60) == 1
+@contextmanager
+def under_way(folder, *options, rows=True):
+    """A sweep in a process group of its own, once it has opened its table, or written rows."""
+    command = [sys.executable, "-m", "flightgraph", "sweep", "hover", "--runs", "10000000", "--out", folder, *options]
+    with subprocess.Popen(command, start_new_session=True) as sweep:
+        try:
+            deadline = time.monotonic() + 120
+            while not any(path.stat().st_size >= rows for path in folder.glob("flights.csv")):
+                assert sweep.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+            yield sweep
+        finally:
+            sweep.kill()
+
+
+def workers_of(process):
+    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+@pytest.mark.parametrize(
+    ("end", "status"),
+    [
+        (lambda sweep: sweep.send_signal(signal.SIGINT), 1),
+        (lambda sweep: os.killpg(sweep.pid, signal.SIGTERM), 1),
+        (lambda sweep: os.kill(workers_of(sweep)[0], signal.SIGKILL), 3),
+    ],
+    ids=["Ctrl-C", "SIGTERM to the group", "a lost worker"],
+)
+def test_a_sweep_that_is_ended_keeps_what_was_flown_and_does_not_pass(tmp_path, end, status):
+    with under_way(tmp_path, "--jobs", "2") as sweep:
+        end(sweep)
+        assert sweep.wait(60) == status
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["cut_short"]
     assert summary["outcomes"] == {"completed": len(table(tmp_path))}
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c_does_not_wait_for_long_flights(tmp_path, jobs):
+    with under_way(tmp_path, "--jobs", jobs, "--set", "duration=3000", rows=False) as sweep:
+        while jobs == "2" and len(workers_of(sweep)) < 2:
+            assert sweep.poll() is None
+        sweep.send_signal(signal.SIGINT)
+        assert sweep.wait(5) == 1
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["runs"], summary["cut_short"]) == (0, True)
+
+
+def test_refused_draws_give_their_reason_and_have_no_time_or_command(tmp_path, capsys):
+    """Each end hovers alone, but a heavy vehicle with weak rotors does not."""
+    vary = ["--vary", "vehicle.mass=2:2.6", "--vary", "max_thrust=5.4:7", "--vary", "params.STATE_NOISY=0:1"]
+    strong = ["--set", "max_thrust=7", "--set", "duration=1"]
+    assert main(["sweep", "hover", "--runs", "30", "--jobs", "1", *strong, *vary, "--out", str(tmp_path)]) == 1
+    summary, rows = json.loads((tmp_path / "summary.json").read_text()), table(tmp_path)
+    assert "too heavy" in capsys.readouterr().out
+    assert "too heavy" in (tmp_path / "report.html").read_text()
+    assert summary["outcomes"].keys() == {"refused", "completed"}
+    assert (summary["median_sim_time"], summary["rerun"]) == (1.0, [])
+    assert {(row["sim_time"], row["rerun"]) for row in rows if row["outcome"] == "refused"} == {("", "")}
+    assert {row["STATE_NOISY"] for row in rows} == {"0", "1"}
+
+    assert main(["report", str(tmp_path)]) == 2
+    assert "takes a flight's folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("value", ["x500", "1", "a: b", "two\nlines", 1e-7, [0, 1.5, 2], {"mass": 6.0}])
+def test_a_set_option_reads_back_as_its_value(value):
+    assert overrides_from(set_options({"key": value})[1:]) == {"key": value}
 
 
 @pytest.mark.parametrize(
@@ -114,6 +175,9 @@ def test_ctrl_c_keeps_what_was_flown_and_does_not_pass(tmp_path):
         (["--runs", "5", "--vary", "MC_ROL_P=1:2"], "did you mean 'MC_ROLL_P'"),
         (["--runs", "5", "--vary", "MC_ROLL_P=5"], "KEY=LOW:HIGH"),
         (["--runs", "5", "--vary", "MC_ROLL_P=5:2"], "low end first"),
+        (["--runs", "5", "--vary", "MC_ROLL_P=4:5", "--vary", "MC_ROLL_P=5:6"], "twice for MC_ROLL_P"),
+        (["--runs", "5", "--vary", "MC_ROLL_P=4:5", "--vary", "params.mc_roll_p=5:6"], "twice for MC_ROLL_P"),
+        (["--runs", "5", "--vary", "wind.turbulence=0:1", "--vary", "Wind.Turbulence=0:1"], "given twice"),
         (["--runs", "5", "--vary", "mass=2:9"], "too heavy"),
         (["--runs", "5", "--vary", "wind.turbulance=0:1"], "did you mean 'turbulence'"),
         (["--runs", "5", "--set", "events=[{at: 1, land: true}]"], "cannot run gateway"),
