@@ -20,10 +20,11 @@ from tqdm import tqdm
 from drone_vff import field
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.batch.hangar import Result, hangar_for
-from flightgraph.batch.workers import Map, workers
+from flightgraph.batch.spelling import set_options
+from flightgraph.batch.workers import Map, WorkerLostError, workers
 from flightgraph.build import load_graph, portable
 from flightgraph.calibration.cost import course_of
-from flightgraph.calibration.journal import Journal
+from flightgraph.calibration.journal import Journal, source_hash
 from flightgraph.calibration.loops import LEAST_GAIN_DB, LEAST_PHASE_DEG, Margin, margins
 from flightgraph.calibration.report import outcomes_text, write_calibration_report
 from flightgraph.calibration.search import Candidate, Search, Stage
@@ -119,11 +120,7 @@ def _command(
         "--seed",
         str(graph.seed),
     ]
-    words += [
-        word
-        for key, value in params.items()
-        for word in ("--set", f"{key}={json.dumps(value, default=str).strip(chr(34))}")
-    ]
+    words += set_options(params)
     words += (
         ["--only", ",".join(only)] * bool(only)
         + ["--from-px4"] * from_px4
@@ -198,10 +195,11 @@ def calibrate(
     if not scheduler:
         hangar.compile()
 
+    job = [start, generations, hangar.fingerprints, source_hash(graph)]
     started = time.perf_counter()
     with (
         workers(jobs, scheduler) as run,
-        closing(Journal(f"{graph.name}-calibration", document, [start, generations], out)) as journal,
+        closing(Journal(f"{graph.name}-calibration", document, job, out)) as journal,
     ):
         directory = journal.directory
         try:
@@ -227,8 +225,9 @@ def calibrate(
                 "parameters": found,
             }
             _write(directory, summary, present | start, journal)
-        except KeyboardInterrupt:
-            raise BrokenRunError(f"interrupted; to resume, run the same command with --out {directory}") from None
+        except (KeyboardInterrupt, WorkerLostError) as error:
+            cause = str(error) or "interrupted"
+            raise BrokenRunError(f"{cause}; to resume, run the same command with --out {directory}") from None
         except OSError as error:
             raise BrokenRunError(
                 f"cannot write to {directory}: {error.strerror}; make room, and resume with --out {directory}"

@@ -5,14 +5,25 @@ import hashlib
 import json
 import os
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from flight_core.errors import InputError
 from flightgraph import __version__, folder
+from flightgraph.graph import Graph
 from flightgraph.run import SUMMARY_FILE
 
 JOURNAL_FILE = "generations.jsonl"
+_PACKAGES = ("flight_core", "quad_plant", "drone_control", "drone_vff", "flightgraph")
+
+
+def source_hash(graph: Graph) -> str:
+    """Of all the code that could decide a cost: ours, and the scenario's block files."""
+    folders = [Path(each) for name in _PACKAGES for each in import_module(name).__path__]
+    files = [file for each in folders for file in sorted(each.rglob("*.py"))]
+    files += [Path(plugin.file) for craft in graph.scenario.crafts for plugin in craft.plugins.values()]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 class Journal:
@@ -42,7 +53,8 @@ class Journal:
         lines = self._file.read().split(b"\n")[:-1]  # The last is empty, or was cut by a kill.
         if lines and lines[0] != json.dumps(identity).encode():
             raise InputError(
-                f"{self.directory} holds another calibration; give the same arguments to resume it, or another --out"
+                f"{self.directory} holds another calibration, or the code has changed since; "
+                "give the same arguments to resume it, or another --out"
             )
         whole = len(lines[0]) + 1 if lines else 0
         with suppress(ValueError):

@@ -1,5 +1,6 @@
 """A calibration's report: before and after."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -22,34 +23,35 @@ def outcomes_text(score: dict[str, Any]) -> str:
     return ", ".join(f"{count} {outcome}" for outcome, count in score["outcomes"].items())
 
 
-def _scores(stage: str, rivals: dict[str, Any], history: list[list[float]], worlds: int) -> list[Section]:
+def _scores(stage: str, rivals: dict[str, Any], worlds: int) -> Section:
     rows = [
         (
             _RIVALS[name],
             f"{score['cost']:.2f}",
-            outcomes_text(score),
             _figure(score["median_sim_time"], "s"),
             _figure(score["min_clearance"], "m"),
+            outcomes_text(score),
         )
         for name, score in rivals.items()
     ]
+    table = Table(("parameters", "cost", "median time", "least clearance", "outcomes"), rows)
+    return Section(_TITLES[stage], [table], f"In {worlds:,} worlds that it did not train on.", wide=True)
+
+
+def _search(stage: str, history: list[list[float]]) -> Section:
     generation = np.arange(1.0, len(history) + 1.0)
-    curves = [
-        line("median", generation, np.median(history, axis=1), GREY),
-        line("best", generation, np.min(history, axis=1)),
-    ]
-    return [
-        Section(
-            _TITLES[stage],
-            [Table(("parameters", "cost", "outcomes", "median time", "least clearance"), rows)],
-            f"In {worlds:,} worlds that it did not train on.",
-        ),
-        Section(
-            f"Search of the {stage}",
-            [xy_chart(curves, "generation", "cost", 260, yaxis={"type": "log"})],
-            "A candidate that misses a margin costs over 200.",
-        ),
-    ]
+    median, best = np.median(history, axis=1), np.min(history, axis=1)
+    curves = [line("median", generation, median, GREY), line("best", generation, best)]
+    ticks = sorted({float(f"{cost:.3g}") for cost in np.geomspace(best.min(), median.max(), 6)})
+    chart = xy_chart(
+        [{**curve, "mode": "lines+markers", "marker": {"size": 3}} for curve in curves],
+        "generation",
+        "cost",
+        260,
+        xaxis={"dtick": math.ceil(len(history) / 10)},
+        yaxis={"type": "log", "tickvals": ticks},
+    )
+    return Section(f"Search of the {stage}", [chart], "A candidate that misses a margin costs over 200.")
 
 
 def _margin(margin: Margin) -> str:
@@ -93,11 +95,7 @@ def _loops(sides: dict[str, dict[str, Any]]) -> list[Section]:
 def write_calibration_report(
     path: Path, summary: dict[str, Any], before: dict[str, Any], after: dict[str, Any], history: dict[str, Any]
 ) -> None:
-    sections = [
-        section
-        for stage, rivals in summary["scores"].items()
-        for section in _scores(stage, rivals, history[stage], summary["test_worlds"])
-    ]
+    sections = [_scores(stage, rivals, summary["test_worlds"]) for stage, rivals in summary["scores"].items()]
     old, new = margins(before), margins(after)
     needed = f"{LEAST_GAIN_DB:g} dB and {LEAST_PHASE_DEG:g}°"
     sections += [
@@ -121,6 +119,7 @@ def write_calibration_report(
             ],
             f"Made by: {summary['command']}",
         ),
+        *(_search(stage, history[stage]) for stage in summary["scores"]),
         *_loops({"before": before, "after": after}),
     ]
     figures = [

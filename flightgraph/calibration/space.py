@@ -43,6 +43,8 @@ def chosen(patterns: Sequence[str], declared: Mapping[str, Parameter]) -> list[s
     names: list[str] = []
     for pattern in map(str.strip, patterns):
         matches = [name for name in (*CASCADE, *FIELD) if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
+        if not matches and any(sign in pattern for sign in "*?["):
+            raise InputError(f"the pattern {pattern[:80]!r} matches none of the 32; see docs/calibration.md")
         names += matches or [known(pattern, declared, "parameter")]
     for name in names:
         if not declared[name].live or not isinstance(declared[name].default, float) or name.startswith(_OF_THE_WORLD):

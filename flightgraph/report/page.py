@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+_MOST_ROWS_UNSCROLLED = 40
+
 
 class Banner(NamedTuple):
     passed: bool
@@ -80,7 +82,10 @@ def _tag(name: str, text: str, attributes: str = "") -> str:
 def _table(table: Table) -> str:
     header = "".join(_tag("th", cell) for cell in table.header)
     rows = "".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>" for row in table.rows)
-    return f'<div class="table"><table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table></div>'
+    html = f"<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+    if len(table.rows) <= _MOST_ROWS_UNSCROLLED:
+        return f'<div class="table">{html}</div>'
+    return f'<div class="table long">{html}</div><p>Scroll for all {len(table.rows):,} rows.</p>'
 
 
 def _part(part: Chart | Table) -> str:

@@ -81,11 +81,12 @@ def xy_chart(
     traces: Sequence[Trace], x_title: str, y_title: str, height_px: int = 320, log_x: bool = False, **settings: Any
 ) -> Chart:
     """A chart that is not against flight time."""
+    scale = {"type": "log", "dtick": 1} if log_x else {"type": "linear"}
     layout = {
         "margin": {"l": 64, "r": 14, "t": 34, "b": 44},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "xaxis": {"title": {"text": label(x_title)}, "type": "log" if log_x else "linear", "zeroline": False},
         **settings,
+        "xaxis": {"title": {"text": label(x_title)}, "zeroline": False, **scale, **settings.get("xaxis", {})},
         "yaxis": {"title": {"text": label(y_title)}, **settings.get("yaxis", {})},
     }
     return Chart({"data": list(traces), "layout": layout}, height_px)

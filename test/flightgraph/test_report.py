@@ -11,6 +11,7 @@ import pytest
 from transforms3d.euler import quat2euler
 from transforms3d.quaternions import rotate_vector
 
+import flightgraph
 from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
 from flightgraph import fly, load
@@ -258,3 +259,14 @@ def test_it_renders_offline_in_chromium_and_playback_moves_the_vehicle(collided,
     page.locator(".chart").last.locator(".scatterlayer .point").first.hover(force=True)
     assert page.text_content(".hovertext") == f"1.00 s: note {MARKUP}"
     assert (errors, requests) == ([], [report.path.as_uri()])
+
+
+def test_a_calibrations_tables_show_every_cell_and_its_generations_are_whole(tmp_path, page, monkeypatch):
+    monkeypatch.setattr("flightgraph.calibration.calibrate.TEST_WORLDS", 8)
+    monkeypatch.setattr("flightgraph.calibration.search._FINAL_WORLDS", 8)
+    flightgraph.calibrate("grove", generations=2, params={"duration": 1}, jobs=1, out=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    page.wait_for_selector("body[aria-busy=false]")
+    hidden = "tables => tables.map((t) => t.scrollWidth - t.clientWidth + t.scrollHeight - t.clientHeight)"
+    assert page.locator(".table").evaluate_all(hidden) == [0] * 4
+    assert page.locator(".chart").first.locator(".xtick text").all_text_contents() == ["1", "2"]

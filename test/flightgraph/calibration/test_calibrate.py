@@ -7,11 +7,13 @@ import time
 import numpy as np
 import pytest
 
+import drone_vff
 import flightgraph
-from flight_core.errors import InputError
+from flight_core.errors import BrokenRunError, InputError
 from flight_core.vector import Vec3
 from flightgraph import shipped
 from flightgraph.batch.hangar import Result
+from flightgraph.batch.workers import WorkerLostError
 from flightgraph.build import load_graph
 from flightgraph.calibration.cost import course_of
 from flightgraph.calibration.loops import margins
@@ -63,6 +65,21 @@ def test_a_killed_calibration_resumes_to_the_result_of_an_unbroken_one(tmp_path,
     for name in ("gains.yaml", "generations.jsonl"):
         assert (journal.parent / name).read_text() == (tmp_path / "whole" / name).read_text()
     assert main([*arguments, str(journal.parent)]) == 2
+
+
+def test_a_lost_worker_says_how_to_resume_but_not_once_the_code_has_changed(tmp_path, monkeypatch):
+    def lose(*_):
+        raise WorkerLostError("a worker was lost")
+
+    monkeypatch.setattr("flightgraph.calibration.search.Stage.costs", lose)
+    job = {"only": ["MC_YAW_P"], "jobs": 1, "out": tmp_path / "out"}
+    monkeypatch.setattr("drone_vff.__path__", [*drone_vff.__path__, str(tmp_path)])
+    for _ in range(2):
+        with pytest.raises(BrokenRunError, match="lost; to resume, run the same command with --out"):
+            flightgraph.calibrate(HOP, **job)
+    (tmp_path / "planner.py").write_text("CLEARANCE_M = 2.0")
+    with pytest.raises(InputError, match="the code has changed"):
+        flightgraph.calibrate(HOP, **job)
 
 
 def test_a_dask_cluster_gives_the_same_calibration(tmp_path):
@@ -136,7 +153,12 @@ def test_holds_take_offs_and_landings_count_in_the_nominal_time_and_any_arrival_
 
 @pytest.mark.parametrize(
     ("only", "message"),
-    [("MC_ROL_P", "did you mean"), ("mass", "cannot be calibrated"), ("IMU_GYRO_NOISE", "cannot be calibrated")],
+    [
+        ("MC_ROL_P", "did you mean"),
+        ("MX*", "matches none"),
+        ("mass", "cannot be calibrated"),
+        ("IMU_GYRO_NOISE", "cannot be calibrated"),
+    ],
 )
 def test_a_wrong_name_is_refused(tmp_path, capsys, only, message):
     assert main(["calibrate", "forest", "--only", only, "--out", str(tmp_path / "out")]) == 2
