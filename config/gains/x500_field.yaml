@@ -1,6 +1,6 @@
 # Made by: flightgraph calibrate grove --seed 1 --set vehicle=x500 --only 'Q_*,F_*' --from-px4
-Q_goal: -1.0736
-Q_vertical_obs: 0.36899
-F_goal_const: 3.0738
-F_sat: 0.03766
-F_fac_squash: 3.2803
+Q_goal: -2.9955
+Q_vertical_obs: 0.19377
+F_goal_const: 1.6089
+F_sat: 0.030261
+F_fac_squash: 1.6512
