@@ -1,13 +1,15 @@
 """The compiled engine beside Crazyflow, in turn on one core. Usage: engine.py [PEER_PYTHON]
 
 Both integrate at 500 Hz. In the closed loop both fly a position step of (1, 1, 1) m on the true
-state, with the outer loops at 100 Hz and the inner ones at 500 Hz. Each figure is the best of 7.
+state, with the outer loops at 100 Hz and the inner ones at 500 Hz. For physics alone our plant
+publishes at 50 Hz. Each figure is the best of 7.
 """
 
 import functools
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 from collections import Counter
@@ -104,7 +106,9 @@ def ours(work, flights, threads=1):
 
 def peer(python, work, flights, integrator):
     script = Path(__file__).with_name("crazyflow_peer.py")
-    done = subprocess.run([python, script, work, str(flights), integrator], capture_output=True, text=True)
+    command = [Path(python).absolute(), script.absolute(), work, str(flights), integrator]
+    with tempfile.TemporaryDirectory() as scratch:  # MuJoCo leaves a log where it runs.
+        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return float(done.stdout.split()[-1])
