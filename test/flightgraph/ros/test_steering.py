@@ -55,7 +55,9 @@ def test_a_default_subscriber_gets_ground_truth_clock_and_health(live):
 
 
 def test_a_parameter_changes_in_flight_at_a_recorded_tick_and_a_bad_one_is_refused(live):
+    clock = live.listen(Clock, "/clock")
     flight = live.fly(OPEN, "--speed", 1)
+    live.until(lambda: clock and seconds(clock[-1].clock) > 0.2)
     for name, value, reason in [
         ("MC_ROLL_P", -1.0, "from 0 to 30"),
         ("MC_ROLL_P", math.nan, "not nan"),
@@ -79,7 +81,7 @@ def test_a_parameter_changes_in_flight_at_a_recorded_tick_and_a_bad_one_is_refus
     [(time_s, change)] = [(time_s, event) for time_s, event in run.events if event.name == "set"]
     assert change.values == (("MC_ROLL_P", "3.0"),)
     scripted = flightgraph.fly(
-        OPEN, duration=run.sim_time, events=[{"at": max(time_s - 1e-6, 0), "set": {"MC_ROLL_P": 3}}]
+        OPEN, duration=run.sim_time, events=[{"at": time_s - 1e-6, "set": {"MC_ROLL_P": 3}}]
     )
     assert np.array_equal(run["setpoint/rates"].value, scripted["setpoint/rates"].value)
 
