@@ -80,9 +80,7 @@ def test_a_parameter_changes_in_flight_at_a_recorded_tick_and_a_bad_one_is_refus
     run = stopped(live, flight)
     [(time_s, change)] = [(time_s, event) for time_s, event in run.events if event.name == "set"]
     assert change.values == (("MC_ROLL_P", "3.0"),)
-    scripted = flightgraph.fly(
-        OPEN, duration=run.sim_time, events=[{"at": time_s - 1e-6, "set": {"MC_ROLL_P": 3}}]
-    )
+    scripted = flightgraph.fly(OPEN, duration=run.sim_time, events=[{"at": time_s - 1e-6, "set": {"MC_ROLL_P": 3}}])
     assert np.array_equal(run["setpoint/rates"].value, scripted["setpoint/rates"].value)
 
 
