@@ -108,7 +108,8 @@ def replanned(setup: Setup, inputs: Inputs) -> State:
         max(values["ROUTE_CLEARANCE"], 2.0 * floor_m),
         values["ROUTE_LOOKAHEAD"],
     )
-    found = plan(terrain, start, goal)
+    with np.errstate(over="ignore"):  # An absurd sensed position merely has no route.
+        found = plan(terrain, start, goal)
     return _state(goal, *found) if found else _no_route(goal, start)
 
 

@@ -42,7 +42,7 @@ def test_the_example_lifts_the_vehicle_by_its_own_parameter():
     assert run.outcome == "arrived"
     assert run["wind"].value.z.max() == pytest.approx(3.0, abs=0.05)
     assert (
-        run["ground_truth/odom"].value.position.z[:200] - calm["ground_truth/odom"].value.position.z[:200]
+        run["ground_truth/odom"].value.position.z[:150] - calm["ground_truth/odom"].value.position.z[:150]
     ).max() > 0.02
 
 
