@@ -2,6 +2,8 @@
 
 import resource
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
 LONG = {"vehicle": "x500", "start": [0, 0, 2], "duration": 3600}
+EXAMPLE_NODE = Path(__file__).parents[3] / "examples" / "attitude_node.py"
 
 
 def flying(live, *arguments, after_s=0.5, scenario=LONG):
@@ -155,3 +158,16 @@ def test_by_default_a_flight_listens_on_loopback_only_and_uses_no_shared_memory(
 )
 def test_the_users_own_network_settings_are_left_alone(given, confined):
     assert bool(confinement(given)) == confined
+
+
+def test_killing_a_node_that_the_user_started_is_noticed_although_dds_still_counts_it(live):
+    node = subprocess.Popen([sys.executable, EXAMPLE_NODE], env=live.environment)
+    try:
+        flight, _ = flying(live, "--speed", 1, after_s=1.0, scenario={**LONG, "external": ["attitude_controller"]})
+    finally:
+        node.kill()
+    killed = time.monotonic()
+    assert flight.wait() == 3
+    assert time.monotonic() - killed < 5.0
+    assert flight.summary["reason"] == "node attitude_controller died"
+    node.wait()
