@@ -195,7 +195,7 @@ def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Gra
             settings.check_start(craft, values[name]["radius"])
     nodes = []
     for node in graph.nodes:
-        craft = crafts.get(node.vehicle, scenario.crafts[0])
+        craft = crafts[graph.vehicle_of(node)]
         own = {name: values[craft.name][name] for name in node.setup.values} if changes else node.setup.values
         nodes.append(replace(node, setup=Setup(own, node.setup.dt, craft.scene)))
     return replace(graph, scenario=scenario, nodes=tuple(nodes), values=values)

@@ -9,15 +9,14 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flightgraph import folder
-from flightgraph.build import build_graph
+from flightgraph.build import load_graph
 from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.graph import Graph
 from flightgraph.options import Options
-from flightgraph.params.notes import announce
 from flightgraph.ros.engine import ros_engine
 from flightgraph.run import Collector, Run, load
-from flightgraph.scenario.load import Scenario, Source, load_scenario
+from flightgraph.scenario.load import Source
 from flightgraph.summary import BROKEN, summarise
 
 
@@ -43,14 +42,14 @@ def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -
         return folder.conclude(directory)
 
 
-def _fly_in_memory(scenario: Scenario, graph: Graph, options: Options) -> Run:
+def _fly_in_memory(graph: Graph, options: Options) -> Run:
     engine, collector = _in_process(graph, options), Collector()
     for tick, samples in engine.ticks(Interruption()):
         stamp = graph.stamp(tick)
         for topic, sample in samples:
             collector.add(topic, stamp, sample)
     collector.add_health(engine.health())
-    run = collector.run(scenario, {})
+    run = collector.run(graph.scenario, {})
     run.summary = summarise(run)
     return run
 
@@ -72,11 +71,9 @@ def fly(
     the run breaks; a flight that merely fails is returned.
     """
     options = Options(engine, speed, processes).checked()
-    loaded = load_scenario(scenario, {**keys, **(params or {})})
-    graph = build_graph(loaded)
-    announce(graph)
+    graph = load_graph(scenario, {**keys, **(params or {})})
     if out is None and options.engine != "ros":
-        return _fly_in_memory(loaded, graph, options)
+        return _fly_in_memory(graph, options)
     with tempfile.TemporaryDirectory() as scratch:
         run = record(graph, out or scratch, options)
         if run.outcome == BROKEN:

@@ -134,9 +134,13 @@ class Graph:
         nodes = {node.name.removeprefix(f"{self.namespace}/"): node for node in self.nodes}
         return nodes[known(name.strip("/").removeprefix(f"{self.namespace}/"), nodes, "node")]
 
+    def vehicle_of(self, node: Node) -> str:
+        """Whose parameters and scene it has. The gateway of a fleet has those of the first member."""
+        return node.vehicle or self.scenario.crafts[0].name
+
     def values_of(self, node: Node) -> dict[str, Any]:
-        """All parameter values of its vehicle. The gateway of a fleet has those of the first."""
-        return self.values.get(node.vehicle) or next(iter(self.values.values()))
+        """All parameter values of that vehicle."""
+        return self.values[self.vehicle_of(node)]
 
     def stamp(self, tick: int) -> int:
         return tick * NANOSECONDS // self.tick_hz

@@ -32,7 +32,7 @@ _DYNAMICS = (
 )
 _OFF_BOUNDS_M = 0.01
 _GAINS_HOLD_WITHIN = 0.05
-_MOST_HOVER_SHARE = 0.97
+MOST_HOVER_SHARE = 0.97
 """Above this share of its thrust a vehicle has nothing left to steer with."""
 
 
@@ -121,9 +121,9 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
 def _check_can_hover(values: Mapping[str, Any]) -> None:
     heavier, allowed = max(values["SIM_MASS_SCALE"], 1.0), values["MPC_THR_MAX"]
     weight, thrust = values["mass"] * values["gravity"] * heavier, 4.0 * values["max_thrust"] * allowed
-    if weight > _MOST_HOVER_SHARE * thrust:
+    if weight > MOST_HOVER_SHARE * thrust:
         cures = ["raise MPC_THR_MAX"] * (allowed < 1.0) + ["lower SIM_MASS_SCALE"] * (heavier > 1.0)
-        cures.append(f"lower mass to {_MOST_HOVER_SHARE * thrust / values['gravity'] / heavier:.3g} kg")
+        cures.append(f"lower mass to {MOST_HOVER_SHARE * thrust / values['gravity'] / heavier:.3g} kg")
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N and its rotors give {thrust:.4g} N; "
             f"{', '.join(cures)}, or raise max_thrust, which is for one rotor"

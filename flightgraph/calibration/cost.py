@@ -22,6 +22,7 @@ from flight_core.vector import norm, sub
 from flightgraph.batch.hangar import Order, Result
 from flightgraph.graph import Graph
 from flightgraph.noise import stream_seed
+from flightgraph.settings import MOST_HOVER_SHARE
 from flightgraph.summary import PASSING
 
 _ROOMY_M = 0.6
@@ -88,6 +89,6 @@ def course_of(graph: Graph) -> Course:
     craft = graph.scenario.crafts[0]
     values = graph.values[craft.name]
     length_m = sum(norm(sub(*leg)) for leg in pairwise([craft.scene.start, *craft.scene.goals]))
-    spare = 0.97 * values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0
+    spare = MOST_HOVER_SHARE * values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0
     spread = min(round(spare / 5.0, 2), _MOST_MASS_SPREAD)
     return Course(length_m, _nominal_s(craft.scene, values), spread)

@@ -68,7 +68,7 @@ class BlockNode(Member):
     def _changes(self, overrides: dict[str, Any]) -> dict[str, Any]:
         """Those of this block's parameters that differ from the scenario."""
         node = self.stage.node
-        declared = self.graph.declared.get(node.vehicle) or next(iter(self.graph.declared.values()))
+        declared = self.graph.declared[self.graph.vehicle_of(node)]
         given = settings.checked(overrides, declared)
         changes = {name: value for name, value in given.items() if node.setup.values.get(name, value) != value}
         for name in changes:
