@@ -14,6 +14,12 @@
     <rtps>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>loopback</transport_id></userTransports>
+      <!-- Fast DDS 3 would look up each type before it matches an endpoint. Our nodes know their types already. -->
+      <propertiesPolicy>
+        <properties>
+          <property><name>fastdds.type_propagation</name><value>disabled</value></property>
+        </properties>
+      </propertiesPolicy>
       <builtin>
         <!-- A tool that announces itself by multicast finds us only by these announcements. -->
         <discovery_config>
