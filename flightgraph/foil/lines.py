@@ -1,40 +1,32 @@
-"""A text log's lines as python-can's readers need them. Those take no title or blank row, and drop a first line."""
+"""CAN logs in text, as people save them. python-can's readers take no title or blank row, and drop a first line."""
 
+import csv
 import re
-from collections.abc import Iterator
-from typing import NamedTuple, TextIO
+from base64 import b64decode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple, TextIO
+
+import can
 
 from flight_core.errors import InputError
 
 MAX_TITLE_LINES = 1000
-_MOST_CHARACTERS = 10_000
+MAX_LINE_CHARACTERS = 10_000
 _BLANK = ' \t\r\n,;"'
-_AS_COMMAS = str.maketrans(";\t", ",,", '" ')
-_ASC_BASE = re.compile(r"\s*base\s+(hex|dec)(?P<deltas>\s+timestamps\s+relative)?", re.IGNORECASE)
-
-
-class _Format(NamedTuple):
-    first: re.Pattern[str]
-    """How the lines after the title start."""
-    example: str
-
-
-FORMATS = {
-    ".log": _Format(re.compile(r"\s*\([-+\d]"), "(1.250000) can0 011#02DB01"),
-    ".csv": _Format(re.compile(r'[\s"]*[-+\d.,eE]+[\s"]*[,;\t][\s"]*\w+[\s"]*[,;\t]'), "1.25,0x11,0,0,0,3,AtsB"),
-    ".asc": _Format(re.compile(r"\s*\d+\.\d+\s+(\d+|CANFD)\s"), "1.250000 1 11 Rx d 3 02 DB 01"),
-}
+_COLUMNS = ("timestamp", "arbitration_id", "extended", "remote", "error", "dlc", "data")
+_CSV_HEADER = re.compile(r"(?i:.*arbitration.id)")
+_CSV_FIRST = re.compile(_CSV_HEADER.pattern + r'|[\s"]*[-+\d.,eE]+[\s"]*[,;\t][\s"]*\w+[\s"]*[,;\t]')
 
 
 class Lines:
-    """Stands in for the file, without its title, blank rows and `#` comments."""
+    """Stands in for the file, without its blank rows and `#` comments, and with plain spaces."""
 
-    def __init__(self, file: TextIO, ending: str) -> None:
-        self._file, self._ending = file, ending
-        self.example = FORMATS[ending].example
+    def __init__(self, file: TextIO) -> None:
         self.number = 0
         """Of the line that was given last."""
-        self._lines = self._tidied()
+        self._lines = self._filled(file)
 
     def __iter__(self) -> Iterator[str]:
         return self._lines
@@ -43,33 +35,84 @@ class Lines:
         return next(self._lines)
 
     def close(self) -> None:
-        self._file.close()
+        """The file is its opener's to close."""
 
-    def _filled(self) -> Iterator[str]:
-        read = self._file.readline
-        while line := read(_MOST_CHARACTERS):
+    def _filled(self, file: TextIO) -> Iterator[str]:
+        while line := file.readline(MAX_LINE_CHARACTERS + 1):
             self.number += 1
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise InputError(
+                    f"line {self.number}: too long: the limit is {MAX_LINE_CHARACTERS:,} characters; remove it"
+                )
+            line = line.replace("\N{NO-BREAK SPACE}", " ")
             if line.lstrip(_BLANK)[:1] not in "#":
                 yield line
 
-    def _tidied(self) -> Iterator[str]:
-        lines = self._filled()
-        for count, line in enumerate(lines):
-            if FORMATS[self._ending].first.match(line):
-                break
-            if count >= MAX_TITLE_LINES:
+    def skip_title(self, first: re.Pattern[str], header: Callable[[list[str]], list[str]]) -> None:
+        """Up to a line that starts as `first` does. `header` makes the lines that stand in for those before it."""
+        title: list[str] = []
+        for line in self._lines:
+            if first.match(line):
+                self._lines = chain(header(title), [line], self._lines)
                 return
-            if self._ending == ".asc" and (base := _ASC_BASE.match(line)):
-                if base["deltas"]:
-                    raise InputError("its timestamps are relative; export it with absolute ones")
-                yield line
-        else:
-            return
-        if self._ending != ".log":
-            yield "The header ends here."
-        if self._ending == ".csv":
-            yield line.translate(_AS_COMMAS)
-            yield from (each.translate(_AS_COMMAS) for each in lines)
-        else:
-            yield line
-            yield from lines
+            title.append(line)
+            if len(title) > MAX_TITLE_LINES:
+                self._lines = iter(())
+                return
+
+
+def _asc_header(title: list[str]) -> list[str]:
+    bases = [line for line in title if re.match(r"\s*base\s+(hex|dec)", line, re.IGNORECASE)]
+    if any("relative" in line.lower() for line in bases):
+        raise InputError("its timestamps are relative; export it with absolute ones")
+    return [*bases, "The header ends here."]
+
+
+def _trc_header(title: list[str]) -> list[str]:
+    return [line for line in title if line.lstrip().startswith(";$")]
+
+
+def _csv_frames(lines: Lines) -> Iterator[can.Message]:
+    """python-can's columns, which its own reader takes only in its order and between commas."""
+    if (first := next(lines, None)) is None:
+        return
+    rows = csv.reader(chain([first], lines), delimiter=max(";\t,", key=first.count), skipinitialspace=True, strict=True)
+    names: Sequence[str] = _COLUMNS
+    if _CSV_HEADER.match(first):
+        names = [re.sub(r"[ -]", "_", cell.strip().lower()) for cell in next(rows)]
+    if missing := [name for name in _COLUMNS if name not in names]:
+        raise InputError(f"the column `{missing[0]}` is missing; the columns are {', '.join(_COLUMNS)}")
+    for time_s, identifier, extended, remote, error, length, data in map(itemgetter(*map(names.index, _COLUMNS)), rows):
+        yield can.Message(
+            float(time_s.replace(",", ".")),
+            int(identifier, 16),
+            is_extended_id=bool(float(extended)),
+            is_remote_frame=bool(float(remote)),
+            is_error_frame=bool(float(error)),
+            dlc=int(float(length)),
+            data=b64decode(data.strip(), validate=True),
+        )
+
+
+class Format(NamedTuple):
+    read: Callable[[Any], Iterable[can.Message]]
+    first: re.Pattern[str]
+    """How the first line after the title starts."""
+    example: str
+    header: Callable[[list[str]], list[str]] = lambda title: []
+
+    def frames(self, lines: Lines) -> Iterable[can.Message]:
+        lines.skip_title(self.first, self.header)
+        return self.read(lines)
+
+
+FORMATS = {
+    ".log": Format(can.CanutilsLogReader, re.compile(r"\s*\([-+\d]"), "(1.250000) can0 011#02DB01"),
+    ".csv": Format(_csv_frames, _CSV_FIRST, "1.25,0x11,0,0,0,3,AtsB"),
+    ".asc": Format(
+        can.ASCReader, re.compile(r"\s*\d+\.\d+\s+(\d+|CANFD)\s"), "1.250000 1 11 Rx d 3 02 DB 01", _asc_header
+    ),
+    ".trc": Format(
+        can.TRCReader, re.compile(r"\s*\d+\)?\s+[\d.]+\s"), "7 1250.000 DT 1 0011 Rx - 3 02 DB 01", _trc_header
+    ),
+}

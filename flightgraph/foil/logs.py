@@ -9,37 +9,23 @@ from typing import Any
 
 import can
 import numpy as np
-from can.io.generic import TextIOMessageReader
 
 from flight_core.errors import InputError
 from flightgraph.foil.frames import Sorter
-from flightgraph.foil.lines import FORMATS, Lines
+from flightgraph.foil.lines import FORMATS, MAX_TITLE_LINES, Format, Lines
 from flightgraph.foil.record import CAN_LOG
 from flightgraph.scenario.document import at
 from flightgraph.scenario.world import MAX_DURATION_S
 
+MAX_BYTES = 20_000_000_000
 MAX_FRAMES = 50_000_000
 """Of the boat's own. A day has under 10 million."""
 _BACK_S = 1.0
 """Frames may be out of order by this much, as when two interfaces share a log."""
 _LATEST_S = 1e10
 """The year 2286."""
-_FORMATS = ", ".join(sorted(can.io.MESSAGE_READERS))
-
-
-def _reader(path: Path) -> Any:
-    zipped = path.suffix.lower() == ".gz"
-    ending = (path.with_suffix("") if zipped else path).suffix.lower()
-    if (kind := can.io.MESSAGE_READERS.get(ending)) is None:
-        raise InputError(
-            f"the format is told by the name's ending, which must be one of {_FORMATS}; candump -L is .log"
-        )
-    if issubclass(kind, TextIOMessageReader):
-        opener: Any = gzip.open if zipped else open
-        file = opener(path, "rt", encoding="utf-8-sig", errors="replace")
-        return kind(Lines(file, ending) if ending in FORMATS else file)  # type: ignore[arg-type]
-    path.open("rb").close()  # SQLite would create it.
-    return can.LogReader(path)
+_MOST_WHOLE_TIMES = 20
+_ENDINGS = ", ".join(sorted(can.io.MESSAGE_READERS))
 
 
 class Log:
@@ -56,34 +42,60 @@ class Log:
             self._read()
 
     def _read(self) -> None:
+        zipped = self.path.suffix.lower() == ".gz"
+        ending = (self.path.with_suffix("") if zipped else self.path).suffix.lower()
+        if ending not in can.io.MESSAGE_READERS:
+            raise InputError(
+                f"the format is told by the name's ending, which must be one of {_ENDINGS}; candump -L is .log"
+            )
+        opener: Any = gzip.open if zipped else open
         try:
-            reader = _reader(self.path)
-        except InputError:
-            raise
+            if self.path.stat().st_size > MAX_BYTES:
+                raise InputError(f"too large: the limit is {MAX_BYTES // 10**9} GB; split it")
+            file = opener(self.path, "rt", encoding="utf-8-sig", errors="replace")
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+        with file:
+            if ending in FORMATS:
+                self._read_text(FORMATS[ending], Lines(file))
+            else:
+                self._read_binary()
+        if len(self._times) > _MOST_WHOLE_TIMES and all(map(float.is_integer, self._times)):
+            raise InputError(
+                "its times are whole numbers, as if in milliseconds or rounded by a spreadsheet; "
+                "give seconds with their decimals"
+            )
+
+    def _read_text(self, form: Format, lines: Lines) -> None:
+        example = f"in UTF-8, a frame's line is like `{form.example}`"
+        try:
+            for frame in form.frames(lines):
+                self._add(frame)
+        except InputError:
+            raise
         except Exception as error:  # Each format fails in its own way.
-            raise InputError(f"not a log in the format that its name says: {str(error)[:200]}") from None
-        lines = getattr(reader, "file", None)
-        form = f"; in UTF-8, a frame's line is like `{lines.example}`" if isinstance(lines, Lines) else ""
-        with reader:
-            try:
+            number = lines.number
+            if not (self._count and isinstance(error, ValueError | IndexError | EOFError) and _is_spent(lines)):
+                raise InputError(f"line {number}: {_damaged(error)}; mend or remove that; {example}") from None
+            self.notes.append("The log's last line is cut short, and was left out.")
+        if not self._count:
+            raise InputError(f"it holds no frames within {MAX_TITLE_LINES:,} lines, the limit of a title; {example}")
+
+    def _read_binary(self) -> None:
+        try:
+            with can.LogReader(self.path) as reader:
                 for frame in reader:
                     self._add(frame)
-            except InputError:
-                raise
-            except Exception as error:
-                count = self.sorter.known.total() + self.sorter.ignored.total()
-                place = f"line {lines.number}" if isinstance(lines, Lines) else f"after {count:,} frames"
-                is_cut = isinstance(error, ValueError | IndexError | EOFError)
-                if not (count and is_cut and isinstance(reader, TextIOMessageReader) and _is_spent(reader.file)):
-                    raise InputError(
-                        f"{place}: damaged, or not in the format that its name says ({str(error)[:200]}); "
-                        f"mend or remove that{form}"
-                    ) from None
-                self.notes.append("The log's last line is cut short, and was left out.")
-        if self.start_s > self.end_s:
-            raise InputError(f"it holds no frames; check that it is in the format that its name says{form}")
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"after {self._count:,} frames: {_damaged(error)}; save it again") from None
+        if not self._count:
+            raise InputError("it holds no frames; check that it is in the format that its name says")
+
+    @property
+    def _count(self) -> int:
+        return self.sorter.known.total() + self.sorter.ignored.total()
 
     def _add(self, frame: can.Message) -> None:
         time_s = frame.timestamp
@@ -119,8 +131,12 @@ class Log:
             yield self._times[index], name, self._payloads[index].to_bytes(length, "little")
 
 
-def _is_spent(file: Any) -> bool:
+def _damaged(error: Exception) -> str:
+    return f"damaged, or not in the format that its name says ({str(error)[:200]})"
+
+
+def _is_spent(lines: Lines) -> bool:
     try:
-        return next(file, None) is None
+        return next(lines, None) is None
     except (OSError, EOFError, ValueError):
         return False

@@ -114,12 +114,17 @@ def test_a_bom_crlf_and_a_cut_last_line_change_nothing(replay, tmp_path):
         ("in.log", "Lake run (2)\n\n", "({:.6f}) can0 011#02DB01\n# a remark\n"),
         ("in.csv", "", "{},0x11,0,0,0,3,AtsB\n"),
         ("in.csv", "2 May\ntimestamp;arbitration_id;extended;remote;error;dlc;data\n", '{};"0x11";0;0;0;3;AtsB\n;;\n'),
+        ("in.csv", "Data,Note,DLC,Error,Remote,Extended,Arbitration ID,Timestamp,\n", 'AtsB,"a, b",3.0,0,0,0,11,{},\n'),
+        ("in.csv", "", "5,{2};0x11;0;0;0;3;AtsB\n"),
+        ("in.trc", "\nLake run\n;$FILEVERSION=1.1\n\n;\n", " 1) {1:.1f} Rx 0011 3 02 DB 01\n"),
         ("in.asc", "", " {:.6f} 1 11 Rx d 3 02 DB 01\n"),
+        ("in.asc", "", " {:.6f} 1\xa011 Rx d 3 02 DB 01\n"),
         ("in.asc", "Lake run\n\nbase dec  timestamps absolute\n", " {:.6f} 1 17 Rx d 3 2 219 1\n\n"),
     ],
 )
-def test_a_title_blank_rows_or_no_header_lose_no_frame(replay, tmp_path, name, title, row):
-    (tmp_path / name).write_text(title + "".join(row.format(5 + tick / 8) for tick in range(3)) + "\n\n")
+def test_a_log_as_people_save_it_loses_no_frame(replay, tmp_path, name, title, row):
+    rows = (row.format(5 + ms / 1000, 5000 + ms, ms) for ms in (0, 125, 250))
+    (tmp_path / name).write_text(title + "".join(rows) + "\n\n")
     frames, said = replay(None, name=name)
     assert "3 HeightLeft; ignored: none" in said and "cut short" not in said
     assert (frames[0].timestamp, states(frames)[0][0]) == (5.0, 300)
@@ -138,6 +143,9 @@ def test_the_frames_are_stamped_on_a_clock_that_is_not_a_date(replay, ending):
         ("can0  011   [3]  02 DB 01\n", "in.log", "line is like `(1.250000) can0 011#02DB01`"),
         ("base hex  timestamps relative\n 0.1 1 11 Rx d 3 02 DB 01\n", "in.asc", "with absolute ones"),
         ("1700000000000,0x11,0,0,0,3,AtsB\n", "in.csv", "counts milliseconds"),
+        ("1700000000,0x11,0,0,0,3,AtsB\n" * 30, "in.csv", "rounded by a spreadsheet"),
+        ("1.5,0x11,0,0,0,3,#NAME?\n" * 2, "in.csv", "line 1: damaged"),
+        ("timestamp,arbitration_id,data\n1.5,0x11,AtsB\n", "in.csv", "the column `extended` is missing"),
         ("hello\n", "in.blf", "format"),
         ("hello\n", "in.txt", "must be one of"),
         (None, "absent.db", "cannot be read"),
