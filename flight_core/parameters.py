@@ -37,8 +37,11 @@ class Parameter(NamedTuple):
     def _number(self, value: Any, whole: bool) -> float:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not (is_number and self.low <= value <= self.high and (not whole or value == int(value))):
-            allowed = f"a {'whole ' * whole}number from {self.low:.7g} to {self.high:.7g} {self.unit}".rstrip()
-            raise InputError(f"{self.name} must be {allowed}, not {reprlib.repr(value)}")
+            low, high = (str(end) if isinstance(end, int) else f"{end:.7g}" for end in (self.low, self.high))
+            allowed = f"a {'whole ' * whole}number from {low} to {high} {self.unit}".rstrip()
+            is_spelled = isinstance(value, str) and any(map(str.isdigit, value))
+            cure = "; write it like -1.5, with no quotes or unit" * is_spelled
+            raise InputError(f"{self.name} must be {allowed}, not {reprlib.repr(value)}{cure}")
         return int(value) if whole else float(value)
 
 

@@ -20,8 +20,8 @@ def names(kind: str) -> list[str]:
 
 
 def is_file(path: Path) -> bool:
-    """Unlike Path.is_file, this does not raise for a name that is too long or a folder that is closed to us."""
-    return os.path.isfile(path)  # noqa: PTH113
+    """A pipe counts. Unlike Path.is_file, this does not raise for a name too long or a folder that is closed to us."""
+    return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
 
 
 def find(kind: str, name: str, folder: Path) -> Path:

@@ -21,6 +21,7 @@ MAX_BYTES = 4_000_000
 MAX_DEPTH = 20
 MAX_NODES = 300_000
 """With aliases expanded. Long text counts as one for each 32 characters."""
+_TOO_LARGE = f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
 
 
 class _Loader(yaml.CSafeLoader):
@@ -78,9 +79,7 @@ def _check_size(text: bytes | str) -> None:
             anchor, before = open_collections.pop()
             anchored[anchor] = nodes - before + 1
         if nodes > MAX_NODES or len(open_collections) > MAX_DEPTH:
-            raise InputError(
-                f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
-            )
+            raise InputError(_TOO_LARGE)
 
 
 def parse(text: bytes | str) -> Any:
@@ -88,6 +87,8 @@ def parse(text: bytes | str) -> Any:
         _check_size(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead through brackets, and meets its own limit.
+            raise InputError(_TOO_LARGE) from None
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(
             f"{line}not valid YAML: {error.problem}; check colons, brackets and spaces (no tabs or non-breaking ones)"

@@ -56,7 +56,7 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
                     entries.pop(other, None)
             names_file = (rest or [key])[-1].casefold() in _FILE_KEYS
             if names_file and isinstance(value, str) and shipped.is_file(Path(value)):
-                value = str(Path(value).resolve())
+                value = str(Path(value).absolute())
             with at(f"--set {dotted[:80]}"):
                 entries[key] = _replaced(entries.get(key), rest, value)
     return parameters

@@ -184,7 +184,7 @@ def _read_fleet(entries: dict[str, Any], overrides: dict[str, Any], scene: Scene
     with at("fleet"):
         members = mapping(entries["fleet"])
         if not 0 < len(members) <= MAX_FLEET:
-            raise InputError(f"name from 1 to {MAX_FLEET} vehicles")
+            raise InputError(f"it has {len(members):,} vehicles; name at least one, and up to the limit of {MAX_FLEET}")
         crafts = []
         for name, own in members.items():
             with at(name):

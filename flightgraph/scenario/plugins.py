@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flightgraph.scenario.document import at, items, mapping, ros_name, text
-from flightgraph.shipped import is_file
 
 
 class Plugin(NamedTuple):
@@ -33,6 +32,6 @@ def read_external(entry: Any, folder: Path) -> dict[str, list[str]]:
     def word(value: object) -> str:
         """A file beside the scenario is made absolute, so that the resolved scenario finds it too."""
         spelled = text("a word of the command", str(value) if isinstance(value, float) else value)
-        return str((folder / spelled).resolve()) if is_file(folder / spelled) else spelled
+        return str((folder / spelled).resolve()) if os.path.isfile(folder / spelled) else spelled  # noqa: PTH113
 
     return {name: items(f"external: {name}", command or [], 100, word) for name, command in mapping(entry).items()}

@@ -72,7 +72,11 @@ def _from_mapping(document: object, name: str, place: str, folder: Path, depth: 
     base = read_vehicle(entries["base"], folder, depth + 1) if "base" in entries else Vehicle(name, {})
     kind = known(entries.get("kind", base.kind), [base.kind] if base.given else SHEETS, "kind")
     declared, required = SHEETS[kind]
-    entries = mapping(entries, [*_KEYS, *declared])
+    for other, keys in SHEETS.items():
+        if foreign := [key for key in entries if key in keys.constants and key not in declared]:
+            raise InputError(
+                f"`{foreign[0]}` is for a {other}, and this is a {kind}; remove it, or give `kind: {other}`"
+            )
     constants = {key: declared[key].check(value) for key, value in entries.items() if key in declared}
     with at("params"):
         given = {**base.given, place: {**constants, **mapping(entries.get("params", {}))}}

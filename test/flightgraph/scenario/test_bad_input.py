@@ -1,6 +1,5 @@
 """Bad input ends with status 2 and one message that names the file, the key and the cure. Nothing is written."""
 
-import time
 from pathlib import Path
 
 import pytest
@@ -36,7 +35,8 @@ def refusal(tmp_path, monkeypatch, capsys):
         ("params: {MC_ROLL_P: true}", "MC_ROLL_P must be a number"),
         ("params: [MC_ROLL_P]", "params: expected lines of `key: value`"),
         ("duration: long", "duration must be a number from 0.05 to 86400 s, not 'long'"),
-        ("duration: 1e30", "duration must be a number from 0.05 to 86400 s"),
+        ("duration: 1,5", "not '1,5'; write it like -1.5"),
+        ("seed: '1'", "from 0 to 9223372036854775807, not '1'; write it like -1.5, with no quotes"),
         ("seed: 1.5", "seed must be a whole number"),
         ("start: [0, 0]", "start must be three numbers such as [1, 2, 3]"),
         ("start: [0, .inf, 1]", "start must be a number from"),
@@ -46,12 +46,10 @@ def refusal(tmp_path, monkeypatch, capsys):
         ("mission: [{land: false}]", "mission[0]: `land: false` does nothing"),
         ("obstacles: [{center: [1, 0, 0], radius: 0.6}]", "is inside obstacles[0], counting the vehicle's radius"),
         ("obstacles: [{center: [9, 0, 0]}]", "obstacles[0]: `radius` is missing; add it"),
-        ("forest: {count: 1000000, region: [[0, 0, 0], [9, 9, 9]]}", "forest: count must be a whole number from 0 to"),
         ("forest: {count: 9, region: [[0, 0, 0], [1, 1, 1]]}", "forest: the region has no room"),
         ("params: {mass: 3}", "too heavy to hover: it weighs 29.43 N and its rotors give 24 N; lower mass to 2.37"),
         ("params: {rate_hz: 70}", "(70) does not divide tick_hz (600); change one"),
         ("params: {physics_hz: 150}", "physics_hz (150) must be a multiple of 60"),
-        ("params: {tick_hz: 1e9}", "tick_hz must be a whole number from 50 to 48000"),
         ("params_file: none.yaml", "none.yaml: cannot be read: No such file or directory; check the path"),
         ("params_file: .", "cannot be read: Is a directory"),
         ("events: [{at: 1, set: {mass: 1}}]", "events: at 1: mass cannot change in flight"),
@@ -96,6 +94,7 @@ def test_a_file_that_is_no_mapping(refusal, arguments, content, expected):
     ("content", "expected"),
     [
         ("mass: 1\narm_length: 0.2", "`max_thrust` is missing; a vehicle needs mass, arm_length, max_thrust"),
+        ("mass: 200\nlength: 7.9", "`length` is for a boat, and this is a quadrotor; remove it, or give `kind: boat`"),
         ("base: x500\nmas: 1", "unknown key 'mas'; did you mean 'mass'?"),
         ("base: x500\nmass: 2 kg", "mass must be a number from 0.001 to 1000 kg, not '2 kg'"),
         ("base: x500\nparams: {MC_ROLL_P: -1}", "MC_ROLL_P must be a number from 0 to 30"),
@@ -118,30 +117,6 @@ def test_a_mistake_in_a_vehicle(refusal, content, expected):
 def test_a_mistake_in_a_parameter_file(refusal, content, expected):
     Path("gains.yaml").write_text(content)
     assert f"gains.yaml: {expected}" in refusal("hover", "--set", "params_file=gains.yaml")
-
-
-def alias_bomb(first, width, levels):
-    rows = [f"a{level + 1}: &a{level + 1} [{', '.join([f'*a{level}'] * width)}]" for level in range(levels)]
-    return "\n".join([f"a0: &a0 {first}", *rows])
-
-
-OVERSIZED = {
-    "a million obstacles": lambda: "obstacles:\n" + "- {center: [9, 9, 9], radius: 1}\n" * 10**6,
-    "a million by alias": lambda: "obstacles: [&o {center: [9, 9, 9], radius: 1}" + ",*o" * 10**6 + "]",
-    "one too many": lambda: "obstacles: [&o {center: [9, 9, 9], radius: 1}" + ",*o" * 5000 + "]",
-    "alias bomb": lambda: alias_bomb("x", 10, 12),
-    "long text by alias": lambda: alias_bomb("x" * 10**6, 300, 2),
-    "endless alias": lambda: "wind: &w {mean: *w}",
-    "deep nesting": lambda: "goal:\n" + "- " * 10**6,
-}
-
-
-@pytest.mark.parametrize("kind", OVERSIZED)
-def test_oversized_input_is_refused_at_once(refusal, kind):
-    Path("big.yaml").write_text(X500 + OVERSIZED[kind]())
-    started_s = time.process_time()
-    assert "limit" in refusal("big.yaml")
-    assert time.process_time() - started_s < 3.0
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """Scenario, vehicle and parameter files that are right."""
 
+import os
 import shutil
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +105,29 @@ def test_a_ros_parameter_file_is_read():
     )
     graph = load_graph({"vehicle": "x500", "params_file": "dump.yaml"})
     assert (values_of("MC_ROLL_P", graph), values_of("inertia", graph)) == ({5.5}, {(0.03, 0.03, 0.06)})
+
+
+def test_a_scenario_can_come_through_a_pipe():
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb"):
+        with os.fdopen(writing, "wb") as pipe:
+            pipe.write(b"vehicle: x500\nseed: 7")
+        assert load_graph(f"/dev/fd/{reading}").seed == 7
+
+
+def test_markup_in_names_stays_text_in_the_report():
+    markup = "<a href=mine>"
+    Path(f"{markup}.param").write_text("MC_ROLL_P,5")
+    drone = {"vehicle": {"base": "x500", "name": markup}, "rules": "default", "params_file": f"{markup}.param"}
+    scenario = {
+        "name": f"</script>{markup}",
+        "fleet": {"drone": drone, "boat": {"vehicle": {"base": "solar_boat", "name": markup}}},
+    }
+    fly(scenario, duration=0.3, out="run")
+    page = Path("run/report.html").read_text()
+    assert f"<h1>{escape(scenario['name'])}</h1>" in page
+    assert markup not in page
+    assert markup.replace("<", "\\u003c") not in page, "Plotly would read it as a tag"
 
 
 def test_later_places_win():
