@@ -22,7 +22,7 @@ from flightgraph.batch.report import refusal_text, write_sweep_report
 from flightgraph.batch.score import COLUMNS
 from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally
-from flightgraph.batch.workers import Map, WorkerLostError, workers
+from flightgraph.batch.workers import Map, WorkerLostError, job_count, workers
 from flightgraph.build import load_graph, portable
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.run import REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE
@@ -94,6 +94,7 @@ def sweep(
     `vary` gives the two ends of a range for parameters or scenario keys; `params` is as `--set`.
     """
     runs = whole("--runs", runs, 1, MAX_RUNS)
+    jobs = min(job_count(jobs), math.ceil(runs / _JOB_FLIGHTS))
     graph = load_graph(scenario, {**(params or {}), **({} if seed is None else {"seed": seed})})
     first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
     declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}

@@ -64,13 +64,18 @@ def _cluster(address: str) -> Iterator[Map]:
         )
 
 
+def job_count(jobs: int | None) -> int:
+    """By default one for each core."""
+    return whole("--jobs", len(os.sched_getaffinity(0)) if jobs is None else jobs, 1, MAX_JOBS)
+
+
 @contextmanager
 def workers(jobs: int | None, scheduler: str | None) -> Iterator[Map]:
-    """By default one process for each core. They are forked, so what is compiled beforehand is theirs too.
+    """Local processes are forked, so what is compiled beforehand is theirs too.
 
     Threads would do for the flights, which release the GIL, but building worlds and routes holds it.
     """
-    count = whole("--jobs", len(os.sched_getaffinity(0)) if jobs is None else jobs, 1, MAX_JOBS)
+    count = job_count(jobs)
     if scheduler:
         with _cluster(scheduler) as run:
             yield run
