@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from flight_core.errors import InputError
-from flightgraph.leads.track import MAX_READ, Track, east_and_north, is_fix
+from flightgraph.leads.track import Track, east_and_north, is_fix
 
+MAX_BYTES = 100_000_000
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)?(?:Z|([-+]\d\d):?(\d\d)?)?", re.IGNORECASE)
-_MAX_DEPTH = 50
+_MAX_DEPTH, _MAX_FIELDS = 50, 100
 
 
 def _name(element: ElementTree.Element) -> str:
@@ -32,9 +33,8 @@ def _points(path: Path) -> Iterator[dict[str, str]]:
     """Each point's attributes and children. What has been read is let go, so the memory stays flat."""
     parents: list[ElementTree.Element] = []
     with path.open("rb") as file:
-        file.seek(
-            len(head := file.read(256)) - len(head.lstrip())
-        )  # Some exporters put blanks first, which XML forbids.
+        head = file.read(256)
+        file.seek(len(head) - len(head.lstrip()))  # Some exporters put blanks first, which XML forbids.
         for event, element in ElementTree.iterparse(file, ("start", "end")):
             if event == "start":
                 parents.append(element)
@@ -46,6 +46,8 @@ def _points(path: Path) -> Iterator[dict[str, str]]:
                 yield {**element.attrib, **{_name(child): (child.text or "").strip() for child in element}}
             if parents and _name(parents[-1]) != "trkpt":
                 parents[-1].remove(element)
+            elif parents and len(parents[-1]) > _MAX_FIELDS:
+                raise InputError(f"a track point has over {_MAX_FIELDS} elements; export it again as GPX")
 
 
 def _row(number: int, point: dict[str, str]) -> list[float]:
@@ -64,13 +66,11 @@ def read_gpx(path: Path) -> Track:
     rows, count = [], 0
     try:
         for count, point in enumerate(_points(path), 1):
-            if count > MAX_READ:
-                raise InputError(f"it has over {MAX_READ:,} points; split it")
             if point.get("time") and point.get("fix") != "none" and is_fix(*(row := _row(count, point))[1:3]):
                 rows.append(row)
+    except InputError:
+        raise
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(f"not valid XML: {error}; export it again as GPX") from None
     if not rows:
         raise InputError(

@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
-from flightgraph.leads import track
-from flightgraph.leads.gpx import read_gpx
+from flightgraph.leads import gpx, tlog, track
 from flightgraph.leads.paths import PATHS, Shape
-from flightgraph.leads.tlog import read_tlog
 from flightgraph.scenario.document import at, items, mapping, number, ros_name, text, whole
 
 _UDP = re.compile(r"udp(?:in)?(?::(?://)?(?:([^:]*):)?(\d{1,9}))?", re.IGNORECASE)
@@ -109,11 +107,13 @@ def _recorded(path: Path, entries: dict[str, Any], sysid: int) -> tuple[Recorded
     allow(entries, ["from", "to"])
     from_s = number("from", entries.get("from", 0), 0.0, 1e9, "s")
     to_s = number("to", entries["to"], from_s, 1e9, "s") if "to" in entries else math.inf
+    is_log = path.suffix.lower() == ".tlog"
+    most_bytes = tlog.MAX_BYTES if is_log else gpx.MAX_BYTES
     with at(path):
         try:
-            if path.stat().st_size > track.MAX_FILE_BYTES or not path.is_file():
-                raise InputError(f"it must be a file of at most {track.MAX_FILE_BYTES / 1e9:g} GB")
-            sysid, whole_track = read_tlog(path, sysid) if path.suffix.lower() == ".tlog" else (sysid, read_gpx(path))
+            if path.stat().st_size > most_bytes or not path.is_file():
+                raise InputError(f"it must be a file of at most {most_bytes // 10**6:,} MB")
+            sysid, whole_track = tlog.read_tlog(path, sysid) if is_log else (sysid, gpx.read_gpx(path))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}; check the path") from None
         return Recorded(path.name, track.part(whole_track, from_s, to_s)), sysid

@@ -12,9 +12,7 @@ from flight_core.geodesy import Origin, to_local
 from flight_core.scene import WORLD_M
 
 MAX_FIXES = 100_000
-MAX_READ = 2_000_000
-"""Fixes in a file, of which `from` and `to` may pick MAX_FIXES."""
-MAX_FILE_BYTES = 1_000_000_000
+"""Of the part that is flown. A file may have more."""
 _STEPS_PER_UNIT = 1000.0
 _UNSET = -(2**60)
 

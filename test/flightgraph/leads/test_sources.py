@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from following import global_position, gpx, tlog
+from following import follow_target, global_position, gpx, tlog
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pymavlink.dialects.v20 import common
 
 from flight_core.block import Setup
 from flight_core.errors import InputError
@@ -82,6 +83,8 @@ def test_a_gpx_track_reads_alike_however_it_was_saved(tmp_path, saved):
         ("a.gpx", gpx(WALK[:1]), "needs 2"),
         ("a.gpx", gpx([*WALK, (9, 2e5, 0, 0)]), "the fix 9 s in is over 100 km from the first"),
         ("a.gpx", "<a>" * 60, "nested"),
+        ("a.gpx", "<trkpt>" + "<a/>" * 101, "over 100 elements"),
+        ("a.tlog", b"".join(global_position(at, at, 0, ned=(0, at % 7, 0)) for at in range(20)), "lack the times"),
         ("a.tlog", b"", "no GLOBAL_POSITION_INT"),
         ("a.tlog", np.random.default_rng(0).bytes(20_000), "no GLOBAL_POSITION_INT"),
         ("a.tlog", tlog([(at, global_position(1, 0, 0, has_fix=False)) for at in range(9)]), "with a GPS fix"),
@@ -114,6 +117,46 @@ def test_a_log_keeps_its_stamps_and_delays_and_is_one_senders(tmp_path):
     assert read(tmp_path, "a.tlog", log, {"FOLL_SYSID": 8}).log.y[2] == pytest.approx(18, abs=0.01)
     with pytest.raises(InputError, match=r"no fix from system 5; .* \[4, 8\]"):
         read(tmp_path, "a.tlog", log, {"FOLL_SYSID": 5})
+
+
+STRAIGHT = tlog([(at, global_position(1000 + 1000 * at, at, 0)) for at in range(9)])
+RECORD = len(STRAIGHT) // 9
+
+
+@pytest.mark.parametrize(
+    ("log", "lost"),
+    [
+        (STRAIGHT[5:], [0]),
+        (STRAIGHT[: 4 * RECORD + 1] + b"\x7f" + STRAIGHT[4 * RECORD + 2 :], [4]),
+        (STRAIGHT[: 4 * RECORD + 20] + STRAIGHT[5 * RECORD :], [4]),
+        (STRAIGHT[: 4 * RECORD] + bytes(501) + STRAIGHT[4 * RECORD :], []),
+    ],
+    ids=["cut at the start", "a wrong time", "half a message", "zeros"],
+)
+def test_damage_to_a_log_loses_only_the_fixes_that_it_touches(tmp_path, log, lost):
+    kept = np.delete(np.arange(9), lost)
+    fixes = read(tmp_path, "a.tlog", log).log
+    assert np.array([fixes.arrival_s, fixes.x]) == pytest.approx(np.array([kept - kept[0]] * 2), abs=0.01)
+
+
+@pytest.mark.parametrize("packet", [global_position(1, 0, 0), follow_target(1, 0, 0, 5, has=1)], ids=["GPI", "target"])
+@pytest.mark.parametrize("form", ["1", "2", "signed"])
+def test_a_log_may_have_either_message_in_any_framing(tmp_path, packet, form):
+    sender = common.MAVLink(None, srcSystem=3)
+    sender.signing.secret_key, sender.signing.sign_outgoing = bytes(32), form == "signed"
+    message, packets = common.MAVLink(None).decode(bytearray(packet)), []
+    for at in range(3):
+        message.time_boot_ms = message.timestamp = 1000 + 1000 * at
+        packets.append((at, message.pack(sender, force_mavlink1=form == "1")))
+    assert read(tmp_path, "a.tlog", tlog(packets)).log.stamp_s == pytest.approx([1, 2, 3])
+
+
+@pytest.mark.parametrize(("name", "megabytes"), [("a.gpx", 100), ("a.tlog", 1000)])
+def test_an_oversized_track_is_refused_unread(tmp_path, name, megabytes):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(megabytes * 10**6 + 1)
+    with pytest.raises(InputError, match=f"at most {megabytes:,} MB"):
+        following(name)
 
 
 @settings(max_examples=30)
