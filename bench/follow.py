@@ -91,6 +91,22 @@ def real_files(folder):
             )
 
 
+def lost_leads():
+    """The link fails for good. Every other offset is straight ahead of the lead, and all are at its height."""
+    for vehicle in ("rp1", "x500"):
+        random, nearest = np.random.default_rng(1), []
+        for seed, lead in enumerate(("line", "circle", "figure8") * 50):
+            bearing = random.uniform(0.0, 2.0 * np.pi) * (seed % 2)
+            offset_m, silent_s, pace = random.uniform((3.0, 6.0, 1.0), (8.0, 20.0, 5.0)).tolist()
+            link = {"latency": 0.1, "loss": 0.1, "outages": [{"at": silent_s}]}
+            scenario = {"vehicle": vehicle, "seed": seed, "follow": {"lead": lead, "speed": pace, "link": link}}
+            offset = {"FOLL_OFS_X": offset_m * np.cos(bearing), "FOLL_OFS_Y": offset_m * np.sin(bearing)}
+            flight = flown({**scenario, "duration": silent_s + 15.0}, {"FOLL_OFS_TYPE": 1, **offset})
+            gaps = norm(sub(flight[TRUTH].position, flight[f"lead/{TRUTH}"].position))
+            nearest.append(gaps[flight["time"] > silent_s].min())
+        print(f"lost lead, {vehicle}: within 1 m in {np.less(nearest, 1.0).sum()} of {len(nearest)}", flush=True)
+
+
 def speed():
     with tempfile.TemporaryDirectory() as scratch:
         for vehicle in ("rp1", "x500"):
@@ -137,6 +153,7 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         plot(sys.argv[1])
     figure_8()
+    lost_leads()
     if "FLIGHTGRAPH_DATA" in os.environ:
         real_files(Path(os.environ["FLIGHTGRAPH_DATA"]) / "files")
     speed()

@@ -1,6 +1,7 @@
 """Keeps the path away from the lead: by the velocity that it wants, and when that is too late, by its acceleration."""
 
 from drone_control.follow.motion import Motion, combined
+from drone_control.follow.placement import Placement
 from drone_control.follow.shaper import Limits, closing_speed
 from flight_core.scalar import TINY, clip, kernel, maximum, minimum, sqrt, where
 from flight_core.vector import UP, Vec3, add_scaled, dot, horizontal, limit_norm, norm, scale, sub, unit
@@ -15,6 +16,13 @@ _CAUTION = 24.0
 @kernel
 def _left_of(line: Vec3) -> Vec3:
     return where(norm(horizontal(line)) > 0.0, unit(Vec3(-line.y, line.x, 0.0)), Vec3(1.0, 0.0, 0.0))
+
+
+@kernel
+def over_lost_lead(place: Placement, height_m: float, lead_height_m: float) -> Placement:
+    """A lost lead may go any way, but seldom up or down. So the floor rises over it, unless the path is well under."""
+    over_m = where(height_m > lead_height_m - 0.5 * place.keep_out_m, lead_height_m + place.keep_out_m, 0.0)
+    return Placement(place.offset, place.turns, maximum(place.floor_m, over_m), place.keep_out_m)
 
 
 @kernel

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from drone_control import position
 from drone_control.follow import estimator, parameters
 from drone_control.follow.estimator import NO_LEAD, Lead, is_tracked, present, track
+from drone_control.follow.keep_out import over_lost_lead
 from drone_control.follow.motion import STILL, Motion, along_x
 from drone_control.follow.path import Envelope, chased, eased, envelope, turned, wanted_heading
 from drone_control.follow.placement import Placement, captured, offset_point, placement
@@ -47,6 +48,8 @@ class State(NamedTuple):
     phase: float
     contact: float
     lost_s: float
+    lead_height_m: float
+    """When it was last tracked."""
     kept_offset: Vec3
     """The separation on entry, once the lead has been seen."""
     kept_as: Vec3
@@ -108,7 +111,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     path = Motion(leashed, state.path.velocity, state.path.acceleration)
     path = where(in_command, path, Motion(here, world_velocity(sensed), ZERO))
     heading = where(in_command, state.heading, Motion(along_x(yaw_of(sensed.orientation)), ZERO, ZERO))
-    ahead = chased(params.most, place, path, target, lead, chasing, dt)
+    lead_height_m = where(tracked, lead.position.z, state.lead_height_m)
+    kept_clear = where(chasing, place, over_lost_lead(place, path.position.z, lead_height_m))
+    ahead = chased(params.most, kept_clear, path, target, lead, chasing, dt)
     wanted = wanted_heading(params.yaw_behaviour, path, target, lead, lead_heading)
 
     rotation, turning = from_yaw(heading.position.x), Vec3(0.0, 0.0, heading.velocity.x)
@@ -131,6 +136,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         phase,
         contact,
         where(phase == PHASE.lost, state.lost_s + dt, 0.0),
+        lead_height_m,
         kept,
         as_now,
         where(active, ahead, Motion(NO_VECTOR, ZERO, ZERO)),
@@ -163,7 +169,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(NO_LEAD, PHASE.off, CONTACT.unseen, 0.0, NO_VECTOR, ZERO, STILL, STILL, ACTION.wait, 0.0)
+    return State(NO_LEAD, PHASE.off, CONTACT.unseen, 0.0, 0.0, NO_VECTOR, ZERO, STILL, STILL, ACTION.wait, 0.0)
 
 
 _VEHICLE = (*position.SPEED_LIMITS, YAW_RATE_MAX, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME)

@@ -23,6 +23,7 @@ from flight_core.vector import (
     limit_norm,
     norm,
     scale,
+    set_or,
     sub,
     with_z,
 )
@@ -101,12 +102,12 @@ def _vertical(a: Vec3) -> Vec3:
 def chased(
     most: Envelope, place: Placement, path: Motion, target: Motion, lead: Motion, chasing: bool, dt: float
 ) -> Motion:
-    """The path one period on. When it is not chasing, it brakes."""
+    """The path one period on. When it is not chasing it brakes, but still makes way for where the lead would be."""
     error = sub(target.position, path.position)
     free = add(target.velocity, add(approach(most.level, horizontal(error)), approach(most.vertical, _vertical(error))))
+    free = where(chasing, free, ZERO)
     possible = with_z(limit_norm(horizontal(free), most.speed), free.z)
-    clear = round_the_lead(most.level, place.keep_out_m, path, lead, possible)
-    free, clear = where(chasing, (free, clear), (ZERO, ZERO))
+    clear = set_or(round_the_lead(most.level, place.keep_out_m, path, lead, possible), ZERO)
     sink = minimum(closing_speed(most.vertical, path.position.z - place.floor_m), most.down)
     velocity = with_z(limit_norm(horizontal(clear), most.speed), minimum(maximum(clear.z, -sink), most.up))
 
@@ -116,7 +117,7 @@ def chased(
     vertical_share = where(chasing, maximum(1.0 - 10.0 * abs(change.z), 0.0), 0.0)
     lag = sub(velocity, path.velocity)
     level = wanted_acceleration(most.level, horizontal(lag), scale(horizontal(target.acceleration), level_share))
-    level = evading(most.level, most.speed, where(chasing, place.keep_out_m, 0.0), path, lead, level)
+    level = evading(most.level, most.speed, place.keep_out_m, path, lead, level)
     vertical = wanted_acceleration(most.vertical, _vertical(lag), scale(_vertical(target.acceleration), vertical_share))
     level = next_acceleration(most.level, horizontal(path.acceleration), level, dt)
     vertical = next_acceleration(most.vertical, _vertical(path.acceleration), vertical, dt)

@@ -121,6 +121,28 @@ def test_it_makes_way_for_a_lead_that_it_cannot_keep_ahead_of(lead, duration, pa
     assert nearest(0) < 1
 
 
+@pytest.mark.parametrize(("lead", "speed"), [("line", 5), ("circle", 2)])
+def test_it_waits_for_a_lost_lead_out_of_its_way(lead, speed):
+    """The quick lead comes before it can climb, and the one on a circle does not come straight."""
+
+    def flown(keep_out):
+        params = {"OFS_TYPE": 1, "OFS_X": 4, "DIST_MIN": keep_out, "TIMEOUT": 1}
+        shape = {"speed": speed, "size": 16 if lead == "circle" else None}
+        return follow(lead, 14, params, {"outages": [{"at": 7}]}, shape)
+
+    run = flown(2)
+    assert run.summary["follow"]["min_distance"] > 1.8
+    assert 4 + 2 < places(run)[-1, 2] < 7
+    assert speeds(run, 13.5).max() < 0.3
+    assert flown(0).summary["follow"]["min_distance"] < 1.5
+
+
+def test_it_does_not_climb_past_a_lost_lead_that_is_well_above():
+    run = follow("parked", 6, {**WEST_5, "OFS_Z": 1.5, "TIMEOUT": 1}, {"outages": [{"at": 1}]})
+    assert run.summary["follow"]["state"] == "lost"
+    assert strayed(places(run)) < 0.2
+
+
 def test_the_safety_filter_takes_it_round_an_obstacle():
     obstacles = [{"center": [15, 0.3, 4], "radius": 1.5}]
     run = follow("line", 14, WEST_5, shape={"speed": 3}, obstacles=obstacles)
