@@ -5,15 +5,27 @@ from pathlib import Path
 
 import pytest
 
-from flightgraph import load
+from flightgraph import fly, load
+from flightgraph.build import load_graph
 
-RUNS = sorted((Path(__file__).parent / "released").iterdir())
+RELEASED = Path(__file__).parent / "released"
+RUNS = sorted(RELEASED.iterdir())
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
 def test_a_released_run_opens_replays_and_gets_a_report(run, cli, tmp_path):
     copy = shutil.copytree(run, tmp_path / "run")
     opened = load(copy)
-    assert opened.complete and [event.name for _, event in opened.events] == ["set", "end"]
+    assert opened.complete and {"set", "end"} <= {event.name for _, event in opened.events}
+    assert opened.series.keys() == {
+        name for name, topic in load_graph(copy / "scenario.yaml").topics.items() if not topic.carries_events
+    }
     assert cli("replay", copy, "--tolerance", "1e-9")[0] == 0  # It was flown on another machine.
     assert cli("report", copy)[0] == 0 and (copy / "report.html").stat().st_size
+
+
+@pytest.mark.parametrize("slot", sorted(RELEASED.glob("*/slots/*/*.rules")), ids=lambda slot: slot.parts[-4])
+def test_a_released_config_slot_loses_nothing_when_it_is_loaded_and_stored_again(slot, tmp_path):
+    events = [{"at": 0, "console": "do conf.store(2)"}]
+    fly("hover", rules=str(slot), follow="figure8", events=events, duration=0.1, out=tmp_path)
+    assert set(slot.read_text().splitlines()) <= set((tmp_path / "slots/slot2.rules").read_text().splitlines())
