@@ -1,13 +1,16 @@
 """The verdict on a run, as summary.json and as a line for the terminal."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from flightgraph.bags.codec import spell
 from flightgraph.foil import figures as boat
+from flightgraph.foil.sea import BOAT
 from flightgraph.leads import figures as follow
 from flightgraph.manoeuvres import criteria
 from flightgraph.run import Run
+from flightgraph.scenario.load import Craft
 
 PASSING = ("arrived", "completed")
 BROKEN = "broken"
@@ -49,6 +52,13 @@ def fleet_outcome(outcomes: list[str]) -> str:
     return next((each for each in outcomes if each not in PASSING), min(outcomes))
 
 
+def fleet_clearance(crafts: Sequence[Craft], clearances_m: Sequence[float | None]) -> float | None:
+    """The least of the members'. A boat's is its margin from ventilating, so it counts only among boats."""
+    only_boats = all(craft.kind == BOAT for craft in crafts)
+    counted = [gap_m for craft, gap_m in zip(crafts, clearances_m, strict=True) if only_boats or craft.kind != BOAT]
+    return min((gap_m for gap_m in counted if gap_m is not None and math.isfinite(gap_m)), default=None)
+
+
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
     """`problem` is what broke the run, `violation` an invariant that failed."""
     vehicles = {
@@ -57,7 +67,6 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
     outcome = fleet_outcome([each["outcome"] for each in vehicles.values()])
     if problem or not run.complete:
         outcome, problem = BROKEN, problem or "the recording ends before the flight did"
-    clearances = [each["min_clearance"] for each in vehicles.values() if each["min_clearance"] is not None]
     summary = {
         "scenario": run.scenario.name,
         "seed": run.scenario.seed,
@@ -66,7 +75,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         **({"reason": problem or violation} if problem or violation else {}),
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
-        "min_clearance": min(clearances, default=None),
+        "min_clearance": fleet_clearance(run.scenario.crafts, [each["min_clearance"] for each in vehicles.values()]),
         **({"vehicles": vehicles} if "" not in vehicles else _figures(run, "")),
         **_timing(run),
     }

@@ -20,7 +20,7 @@ from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph
 from flightgraph.manoeuvres.sweeps import judged_outcome
 from flightgraph.scenario.load import load_scenario, reseeded
-from flightgraph.summary import fleet_outcome
+from flightgraph.summary import fleet_clearance, fleet_outcome
 from foil_control import sheet
 from quad_plant import effects
 
@@ -125,9 +125,9 @@ def _result(squadron: Squadron, lane: int) -> Result:
     else:
         to_goal_m = norm(sub(last("ground_truth/odom").position, last("mission/goal").position))
         rms = Vec3(*(math.sqrt(max(total, 0.0) / (sim_time or 1.0)) for total in last(score.TOPIC)))
-    clearances = [each.min_clearance_m for each in verdicts if not math.isnan(each.min_clearance_m)]
+    clearance_m = fleet_clearance(graph.scenario.crafts, [verdict.min_clearance_m for verdict in verdicts])
     outcome = fleet_outcome([spell("outcome", verdict.outcome) for verdict in verdicts])
-    return Result(outcome, sim_time, min(clearances, default=math.nan), to_goal_m, rms)
+    return Result(outcome, sim_time, math.nan if clearance_m is None else clearance_m, to_goal_m, rms)
 
 
 @lru_cache(4)

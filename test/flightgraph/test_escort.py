@@ -21,7 +21,8 @@ def test_rules_send_a_quadrotor_after_the_boat_and_bring_it_home_when_the_link_f
 
     place = run["chaser/ground_truth/odom"].value.position
     assert place.x.max() > max(sphere.center.x for sphere in run.scenario.crafts[1].scene.obstacles)
-    assert 0.0 < run.summary["vehicles"]["chaser"]["min_clearance"] < 1.5
+    boat_m, chaser_m = (run.summary["vehicles"][name]["min_clearance"] for name in ("boat", "chaser"))
+    assert 0.0 < boat_m < chaser_m == run.summary["min_clearance"] < 1.5  # The boat's is no gap to an obstacle.
     assert np.hypot(place.x[-1], place.y[-1] - 8) < 0.75 and place.z[-1] == 0.0  # The radius of `goal.reached`.
     assert max(rotor[-1] for rotor in run["chaser/ground_truth/rotors"].value) < 1.0
     assert replay(tmp_path).passed
