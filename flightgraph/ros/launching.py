@@ -12,6 +12,8 @@ from flight_core.errors import BrokenRunError, InputError, known
 from flightgraph import folder, shipped
 from flightgraph.build import load_graph
 from flightgraph.cli import BAD_INPUT, BROKEN, overrides_from
+from flightgraph.foil.sea import BOAT
+from flightgraph.graph import Graph
 from flightgraph.options import Options
 from flightgraph.ros.plan import Plan, Process, problem_with
 from flightgraph.scenario.document import parse
@@ -32,7 +34,7 @@ ARGUMENTS = {
 """Each one's default and meaning. Every launch file also has `scenario`."""
 
 
-def _words(line: str) -> list[str]:
+def words_of(line: str) -> list[str]:
     try:
         return shlex.split(line)
     except ValueError as error:
@@ -43,20 +45,18 @@ def is_true(given: Mapping[str, str], name: str) -> bool:
     return known(given[name], ("true", "false", "1", "0"), f"value of {name}") in ("true", "1")
 
 
-def rviz_arguments(plan: Plan, namespace: str, name: str = "flightgraph") -> list[str]:
+def wants_rviz(given: Mapping[str, str]) -> bool:
+    if is_true(given, "rviz") and not shutil.which("rviz2"):
+        raise InputError("rviz:=true needs rviz2; install it, or use foxglove:=true")
+    return is_true(given, "rviz")
+
+
+def rviz_arguments(graph: Graph, plan: Plan) -> list[str]:
     """For rviz2, on simulated time. The layout's topics are relative, so they follow the namespace."""
+    name = "foil" if graph.scenario.crafts[0].kind == BOAT else "flightgraph"
     layout = str(shipped.config_directory() / "viewers" / f"{name}.rviz")
-    return [
-        "-d",
-        layout,
-        "--ros-args",
-        "-r",
-        f"__ns:=/{namespace}",
-        "-r",
-        f"/clock:={plan.clock_topic}",
-        "-p",
-        "use_sim_time:=true",
-    ]
+    remappings = ["-r", f"__ns:=/{graph.namespace}", "-r", f"/clock:={plan.clock_topic}"]
+    return ["-d", layout, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
 
 
 def exit_with(status: int) -> None:
@@ -76,13 +76,12 @@ class LaunchedFlight:
 
     def __init__(self, given: Mapping[str, str]) -> None:
         try:
-            overrides = overrides_from(_words(given["set"]))
+            overrides = overrides_from(words_of(given["set"]))
             overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
             overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
-            flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused", "rviz")}
+            flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused")}
             options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
-            if flags["rviz"] and not shutil.which("rviz2"):
-                raise InputError("rviz:=true needs rviz2; install it, or use foxglove:=true")
+            rviz = wants_rviz(given)
             graph = load_graph(given["scenario"], overrides)
             self.plan = Plan(graph, options.checked())
             self.directory = folder.create(graph.name, graph.document, given["out"])
@@ -90,8 +89,7 @@ class LaunchedFlight:
             exit_with(BAD_INPUT)
             raise
         self.processes = self.plan.processes(self.directory)
-        layout = "foil" if graph.scenario.crafts[0].kind == "boat" else "flightgraph"
-        self.rviz = rviz_arguments(self.plan, graph.namespace, layout) if flags["rviz"] else None
+        self.rviz = rviz_arguments(graph, self.plan) if rviz else None
         self._problem: str | None = None
         self._recording, self._running = True, len(self.processes)
 

@@ -1,6 +1,5 @@
 """What replay.launch.py does, apart from talking to `launch`, and the checks that it shares with the player."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -46,9 +45,10 @@ class LaunchedReplay:
         try:
             if not given["bag"]:
                 raise InputError("say what to play with bag:=DIR")
-            flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused", "rviz")}
+            flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused")}
+            rviz = launching.wants_rviz(given)
             options = Options(speed=parse(given["speed"]), foxglove=flags["foxglove"]).checked()
-            names, assignments = given["nodes"].replace(",", " ").split(), shlex.split(given["set"])
+            names, assignments = given["nodes"].replace(",", " ").split(), launching.words_of(given["set"])
             graph = prepare(given["bag"], given["scenario"], assignments, names)[0].graph
             self.plan = Plan(graph, options)
         except InputError:
@@ -59,7 +59,7 @@ class LaunchedReplay:
         arguments += [f"--node={name}" for name in names] + [f"--set={each}" for each in assignments]
         arguments += [f"--{flag}" for flag in ("foxglove", "paused") if flags[flag]]
         self.processes = [Process("player", "player", arguments, records=True)]
-        self.rviz = launching.rviz_arguments(self.plan, graph.namespace) if flags["rviz"] else None
+        self.rviz = launching.rviz_arguments(graph, self.plan) if rviz else None
 
     def ended(self, process: Process, status: int) -> tuple[bool, str]:
         """Whether the launch should now shut down, and what to tell the user."""

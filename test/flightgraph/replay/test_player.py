@@ -53,8 +53,15 @@ def test_live_nodes_give_what_replay_computes(live, flown, tmp_path, monkeypatch
 
 @pytest.mark.parametrize(
     ("given", "words"),
-    [({"bag": ""}, "bag:=DIR"), ({"nodes": "gateway"}, "taken as given"), ({"set": "MC_ROLL_P=5"}, "name the nodes")],
+    [
+        ({"bag": ""}, "bag:=DIR"),
+        ({"nodes": "gateway"}, "taken as given"),
+        ({"set": "MC_ROLL_P=5"}, "name the nodes"),
+        ({"set": "goal='"}, "closing quotation"),
+        ({"rviz": "true"}, "needs rviz2"),
+    ],
 )
-def test_bad_launch_arguments_are_refused(flown, given, words):
+def test_bad_launch_arguments_are_refused(flown, given, words, monkeypatch):
+    monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=words):
         LaunchedReplay({**DEFAULTS, "bag": str(flown), **given})
