@@ -14,18 +14,11 @@ from flightgraph.build import load_graph
 from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.graph import Graph
-from flightgraph.listener import Listener
 from flightgraph.options import Options
 from flightgraph.ros.engine import ros_engine
 from flightgraph.run import Collector, Run, load
 from flightgraph.scenario.load import Source
 from flightgraph.summary import BROKEN, summarise
-
-
-def _paced(graph: Graph, options: Options) -> Options:
-    """A live sender keeps real time, so as fast as such a flight goes is speed 1."""
-    live = any(isinstance(node.block, Listener) and node.block.paced for node in graph.nodes)
-    return options._replace(speed=1.0) if live and not options.speed else options
 
 
 def _in_process(graph: Graph, options: Options) -> DirectEngine:
@@ -38,7 +31,6 @@ def _in_process(graph: Graph, options: Options) -> DirectEngine:
 
 def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -> Run:
     """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
-    options = _paced(graph, options)
     engine = (
         ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
     )
@@ -82,7 +74,7 @@ def fly(
     options = Options(engine, speed, processes).checked()
     graph = load_graph(scenario, {**keys, **(params or {})})
     if out is None and options.engine != "ros" and not names_a_folder(graph):
-        return fly_in_memory(graph, _paced(graph, options))
+        return fly_in_memory(graph, options)
     with tempfile.TemporaryDirectory() as scratch:
         run = record(graph, out or scratch, options)
         if run.outcome == BROKEN:

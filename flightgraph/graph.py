@@ -62,7 +62,7 @@ class Node:
 
     @property
     def live(self) -> bool:
-        """Whether it listens to a sender that keeps real time."""
+        """Whether it listens to the outside in a way of its own."""
         return isinstance(self.block, Listener)
 
     @property
@@ -133,6 +133,10 @@ class Graph:
     def lead(self) -> int:
         """How many ticks the timekeeper may be ahead of the recorder."""
         return max(_LEAD_SAMPLES * min(node.period for node in self.nodes), 4 * self.timekeeper.period)
+
+    def pace(self, speed: float) -> float:
+        """The speed that it flies at when asked for this one. Flat out is real time, if a sender keeps that."""
+        return speed or float(any(isinstance(node.block, Listener) and node.block.paced for node in self.nodes))
 
     def queue_depth(self, topic: Topic) -> int:
         """More samples than any reader can be behind: the lead, plus the time between the slowest block's steps."""

@@ -27,7 +27,7 @@ class DirectEngine:
         self._graph, self._options = graph, options
         self._readers: dict[str, list[Callable[[Any], None]]] = {name: [] for name in graph.topics}
         self.stages = {node: Stage(graph, node, self._connect) for node in hosted or graph.nodes}
-        self._pacer = Pacer(options.speed, graph.timekeeper.setup.dt)
+        self._pacer = Pacer(graph.pace(options.speed), graph.timekeeper.setup.dt)
 
     def _connect(self, topic: Topic, delayed: bool) -> Inbox:
         inbox = inbox_for(topic, delayed)

@@ -64,7 +64,7 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
     if graph.gateway in blocks:
         Outside(blocks[graph.gateway])
     if graph.timekeeper in blocks:
-        Timekeeper(blocks[graph.timekeeper], options.speed, options.paused, args.clock)
+        Timekeeper(blocks[graph.timekeeper], graph.pace(options.speed), options.paused, args.clock)
     with ExitStack() as cleanup:
         recorder = None
         if graph.path("recorder") in names:
