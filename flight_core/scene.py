@@ -1,5 +1,6 @@
 """The world that one vehicle flies in, and what it is asked to do there."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -23,6 +24,11 @@ class Box(NamedTuple):
 
     def holds(self, point: Vec3) -> bool:
         return all(low <= x <= high for low, x, high in zip(self.low, point, self.high, strict=True))
+
+    @property
+    def edges(self) -> list[tuple[Vec3, Vec3]]:
+        corners = [Vec3(*corner) for corner in itertools.product(*zip(self.low, self.high, strict=True))]
+        return [(corners[end - bit], corners[end]) for end in range(8) for bit in (1, 2, 4) if end & bit]
 
 
 EVERYWHERE = Box(Vec3(-WORLD_M, -WORLD_M, 0.0), Vec3(WORLD_M, WORLD_M, WORLD_M))

@@ -1,6 +1,5 @@
 """The fields of markers and transforms, for `cdr.serialize`."""
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -62,7 +61,6 @@ def world(scene: Scene) -> list[dict[str, Any]]:
     """The obstacles, and the twelve edges of the bounds if there are any."""
     markers = [ball("obstacles", index, xyz(each.center), each.radius) for index, each in enumerate(scene.obstacles)]
     if scene.bounds != EVERYWHERE:
-        corners = list(itertools.product(*zip(*scene.bounds, strict=True)))
-        ends = [corners[end] for start in range(8) for bit in (1, 2, 4) if start & bit for end in (start - bit, start)]
-        markers.append(marker("bounds", 0, LINE_LIST, (0.05, 0, 0), points=list(map(xyz, ends))))
+        ends = [xyz(end) for edge in scene.bounds.edges for end in edge]
+        markers.append(marker("bounds", 0, LINE_LIST, (0.05, 0, 0), points=ends))
     return markers

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flight_core.scene import EVERYWHERE, WORLD_M, Box
+from flight_core.scene import EVERYWHERE, WORLD_M
 from flight_core.table import leaves
 from flightgraph.leads.key import KEY
 from flightgraph.leads.sources import Member
@@ -28,12 +28,6 @@ def _scatter(name: str, points: Any, **settings: Any) -> Trace:
     x, y, z = np.reshape(points, (-1, 3)).T
     hover = "%{x:.2f}, %{y:.2f}, %{z:.2f} m"
     return {"type": "scatter3d", "name": label(name), "x": x, "y": y, "z": z, "hovertemplate": hover, **settings}
-
-
-def _edges(box: Box) -> list[Any]:
-    corners = itertools.product(*zip(box.low, box.high, strict=True))
-    pairs = itertools.combinations(corners, 2)
-    return [point for a, b in pairs if np.not_equal(a, b).sum() == 1 for point in (a, b, _NO_POINT)]
 
 
 def _track(view: View, topic: str = TRUTH) -> tuple[np.ndarray, np.ndarray]:
@@ -133,8 +127,8 @@ def scene(views: Sequence[View]) -> Section:
     world = [spheres[:, :3] - spheres[:, 3:], spheres[:, :3] + spheres[:, 3:], np.reshape(commanded, (-1, 3))]
     if shared.bounds != EVERYWHERE:
         world.append(np.array(shared.bounds))
-        outline = {"color": GREY, "width": 2}
-        data.append(_scatter("bounds", _edges(shared.bounds), mode="lines", line=outline))
+        outline = [point for edge in shared.bounds.edges for point in (*edge, _NO_POINT)]
+        data.append(_scatter("bounds", outline, mode="lines", line={"color": GREY, "width": 2}))
 
     ranges = _ranges(np.vstack(flown), np.vstack(world))
     spans = np.diff(ranges).ravel()
