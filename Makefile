@@ -75,9 +75,9 @@ setup: .venv/installed
 	touch $@
 
 # SoftPosit is built from C. RotorPy's model needs none of its plotting, optimisation and learning libraries.
-tools: .venv/tools
+tools: .venv/tools-installed
 
-.venv/tools: .venv/installed
+.venv/tools-installed: .venv/installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[evidence]'
 	$(BIN)/python -m pip install --quiet --no-deps rotorpy==3.0.0
 	touch $@

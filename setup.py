@@ -29,6 +29,7 @@ setup(
         "tqdm",
         "plotly>=5.15",
         "rosbags>=0.11,<0.12",
+        "ruamel.yaml[oldlibyaml]",  # The C parser, with which rosbags opens a bag four times as fast.
         "mcap",
         "numba>=0.59",
         "cmaes",

@@ -16,7 +16,15 @@ Result = TypeVar("Result")
 
 def leaves(value: Any) -> list[Any]:
     """The scalars of a nested tuple, depth first."""
-    return [leaf for part in value for leaf in leaves(part)] if isinstance(value, tuple) else [value]
+    if not isinstance(value, tuple):
+        return [value]
+    found = []
+    for part in value:
+        if isinstance(part, tuple):
+            found += leaves(part)
+        else:
+            found.append(part)
+    return found
 
 
 def leaf_names(value: Any, prefix: str = "") -> list[str]:

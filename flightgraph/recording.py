@@ -15,13 +15,14 @@ from flightgraph.bags.writer import BagWriter
 from flightgraph.behaviors.keeper import SlotKeeper
 from flightgraph.graph import NANOSECONDS, Graph
 from flightgraph.options import Options
+from flightgraph.run import BAG, SCENARIO_FILE
 from flightgraph.viewing.picture import FRAME_HZ, Picture
 from flightgraph.viewing.samples import Samples
+from flightgraph.wire import HEALTH_TOPIC
 
 if TYPE_CHECKING:
     from flightgraph.viewing.server import FoxgloveServer
 
-HEALTH_TOPIC = "diagnostics"
 _FRAME = NANOSECONDS // FRAME_HZ
 
 
@@ -31,7 +32,7 @@ class Recording:
     def __init__(self, graph: Graph, directory: Path, options: Options, accepted: Mapping[str, str] = {}) -> None:
         """`accepted` gives the type of each topic that a Foxglove client may publish."""
         self._graph = graph
-        self._path = directory / "bag"
+        self._path = directory / BAG
         self._stamp = 0
         self.samples = Samples(graph)
         self._picture = picture = Picture(graph, self.samples)
@@ -59,7 +60,7 @@ class Recording:
                 self.bag.add_topic(name, message_type, 1)
             if self.server:
                 self.bag.taps.append(self.server.send)
-            if (keeper := SlotKeeper(graph, directory / "scenario.yaml")).vehicles:
+            if (keeper := SlotKeeper(graph, directory / SCENARIO_FILE)).vehicles:
                 self.bag.taps.append(keeper.tap)
 
     @contextmanager

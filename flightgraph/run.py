@@ -11,16 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.errors import InputError, known
-from flight_core.follow import Fix
 from flight_core.signals import Event, Events
 from flight_core.table import same_bits, stack
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
-from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES
+from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import is_whole, read_bag
-from flightgraph.recording import HEALTH_TOPIC
 from flightgraph.scenario.load import Scenario, load_scenario
-from flightgraph.wire import EVENTS, REQUESTS
+from flightgraph.wire import EVENTS, HEALTH_TOPIC, REQUESTS
 
 SCENARIO_FILE, SUMMARY_FILE, REPORT_FILE, BAG = "scenario.yaml", "summary.json", "report.html", "bag"
 _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values())}
@@ -93,9 +91,7 @@ class Collector:
             return
         kept, last = self._kept[topic], self._last.get(topic)
         self._last[topic] = (stamp, sample)
-        if isinstance(sample, STATUSES) and not isinstance(
-            sample, Fix
-        ):  # Fixes never stop changing, so they are thinned.
+        if isinstance(sample, STEPWISE):
             if last is None or (sample != last[1] and not same_bits(sample, last[1])):
                 kept.append((stamp, sample))
             return
@@ -118,9 +114,8 @@ class Collector:
             stamps, samples = zip(
                 *(kept if kept[-1][0] == self._last[topic][0] else [*kept, self._last[topic]]), strict=True
             )
-            if topic in codecs:
-                samples = tuple(map(codecs[topic].decode, samples))
-            series[topic] = Series(np.array(stamps) / 1e9, stack(samples))
+            table = codecs[topic].decode_table(samples) if topic in codecs else stack(samples)
+            series[topic] = Series(np.array(stamps) / 1e9, table)
         complete = closed and any(event.name == "end" for _, event in self._events)
         return Run(scenario, series, self._events, self._health, self._stamp / 1e9, complete, directory)
 
@@ -140,9 +135,9 @@ def _codec(topic: str, message_type: str, data: bytes) -> Any:
         name = message.status[0].name if message.status and not topic.endswith(EVENTS) else ""
         return codec(next((status for status in STATUSES if status.__name__ == name), Events))
     alike = [signal for signal, mirror in MIRRORS.items() if mirror.message_type == message_type]
-    codecs = [codec(signal, message.header.frame_id, getattr(message, "child_frame_id", "")) for signal in alike]
-    # Of several signals on one message type, it is the one that gives these bytes back.
-    return next((each for each in codecs if each.encode(cdr.stamp_of(data), each.decode(data)) == data), codecs[0])
+    frames = message.header.frame_id, getattr(message, "child_frame_id", "")
+    codecs: list[Any] = [codec(signal, *frames) for signal in alike]
+    return next((each for each in codecs if each.is_own(data)), codecs[0])
 
 
 def load(directory: str | os.PathLike[str], most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:

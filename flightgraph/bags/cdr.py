@@ -66,5 +66,9 @@ def stamp_of(data: bytes) -> int:
     return int(seconds * 10**9 + nanoseconds)
 
 
+def packed_stamp(stamp: int) -> bytes:
+    return STAMP.pack(*divmod(stamp, 10**9))
+
+
 def restamp(data: bytes, stamp: int) -> bytes:
-    return data[:4] + STAMP.pack(*divmod(stamp, 10**9)) + data[12:]
+    return data[:4] + packed_stamp(stamp) + data[12:]

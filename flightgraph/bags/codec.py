@@ -9,13 +9,16 @@ import copy
 import itertools
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import Any, Protocol
 
+import numpy as np
+
 from flight_core.signals import INACTIVE, Event, Events, Setpoint, unset
 from flight_core.status import NAMES
+from flight_core.table import leaves, rebuild
 from flightgraph.bags import cdr
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, Mirror, message_type
 
@@ -64,7 +67,8 @@ class _Numbers:
         self._mirror: Mirror = MIRRORS[signal]
         self.message_type = self._mirror.message_type
         self._assemble = _assembler(signal)
-        self._nested = isinstance(unset(signal)[0], tuple)
+        self._unset = INACTIVE if signal is Setpoint else unset(signal)
+        self._nested = isinstance(self._unset[0], tuple)
 
         markers = [1234.5678 * (index + 1) for index in range(len(self._mirror.paths))]
         fields = {**copy.deepcopy(self._mirror.constants), "header": cdr.header(0, frame)}
@@ -92,6 +96,7 @@ class _Numbers:
             end = offset + struct.calcsize(f"<{code}")
         self._struct = struct.Struct(layout)
         self._constants = tuple(constants)
+        self._number_spots = [(offset, np.dtype(f"<{code}")) for offset, code, _ in spots[2:]]
         self._in_wire_order = itemgetter(*slots)
         first, *others = (slots.index(slot) for slot in range(2, len(spots)))
         self._numbers_of: Any = itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
@@ -110,6 +115,22 @@ class _Numbers:
         message = cdr.deserialize(self.message_type, data)
         return self._assemble(tuple(_get(message, path) for path in self._mirror.paths))
 
+    def is_own(self, data: bytes) -> bool:
+        """Whether `encode` could have made it. This tells signals of one message type apart."""
+        return len(data) == self._struct.size and self._constants_of(self._struct.unpack(data)) == self._constants
+
+    def decode_table(self, messages: Sequence[bytes]) -> Any:
+        """The signal with an array in place of each number."""
+        size, usual = self._struct.size, [_Numbers.is_own(self, data) for data in messages]
+        wire = np.frombuffer(b"".join(itertools.compress(messages, usual)), np.uint8).reshape(-1, size)
+        columns, rows = np.empty((len(self._number_spots), len(messages))), np.array(usual)
+        for column, (offset, kind) in zip(columns, self._number_spots, strict=True):
+            column[rows] = wire[:, offset : offset + kind.itemsize].view(kind)[:, 0]
+        numbers = cache(lambda data: leaves(self.decode(data)))
+        for row in np.flatnonzero(~rows).tolist():
+            columns[:, row] = numbers(cdr.restamp(messages[row], 0))
+        return rebuild(self._unset, iter(columns))
+
 
 class _MayBeBlank(_Numbers):
     """An inactive setpoint has no point, and a lost radio no axes."""
@@ -119,7 +140,6 @@ class _MayBeBlank(_Numbers):
         self._empty = cdr.serialize(
             self.message_type, {**self._mirror.constants, **(self._mirror.blank or {}), "header": cdr.header(0, frame)}
         )
-        self._unset = INACTIVE if signal is Setpoint else unset(signal)
         self._empty_body = self._empty[12:]
 
     def encode(self, stamp: int, signal: Any) -> bytes:
@@ -129,6 +149,9 @@ class _MayBeBlank(_Numbers):
 
     def decode(self, data: bytes) -> Any:
         return self._unset if data[12:] == self._empty_body else super().decode(data)
+
+    def is_own(self, data: bytes) -> bool:
+        return data[12:] == self._empty_body or super().is_own(data)
 
 
 class _Diagnostics:
@@ -184,8 +207,17 @@ def spell(field: str, number: float) -> str:
 class _Status(_Diagnostics):
     """One DiagnosticStatus, with a key for each field. Its message repeats the first."""
 
+    def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
+        super().__init__(signal, frame, body_frame)
+        self._bits = struct.Struct(f"{len(signal._fields)}d")
+
+    def encode(self, stamp: int, signal: Any) -> bytes:
+        """Cached by its bits, since as numbers -0.0 equals 0.0, and NaN nothing."""
+        return super().encode(stamp, self._bits.pack(*signal))
+
     def to_events(self, signal: Any) -> Events:
-        values = tuple((field, spell(field, number)) for field, number in signal._asdict().items())
+        numbers = zip(self._signal._fields, self._bits.unpack(signal), strict=True)
+        values = tuple((field, spell(field, number)) for field, number in numbers)
         return (Event(self._signal.__name__, values, message=values[0][1]),)
 
     def from_events(self, events: Events) -> Any:

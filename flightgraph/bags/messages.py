@@ -19,7 +19,10 @@ DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
 """Those of `cmd_vel` and `goal_pose`, which come from outside."""
 _OF_RULES = (Sticks, Link, FlightStatus, Override, Variables, Lights, Ports, Sound)
-STATUSES = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, Fix, FollowStatus)
+STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus)
+"""Signals that hold their value between changes, so that a Run keeps only those."""
+STATUSES = (*STEPWISE, Fix)
+"""Signals that have no standard message, and go as one DiagnosticStatus."""
 ROTOR_JOINTS = [f"rotor_{index}" for index in range(4)]
 
 

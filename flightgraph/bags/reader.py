@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
 from rosbags.rosbag2 import Reader, ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
@@ -44,9 +43,6 @@ def is_whole(bag: Path) -> bool:
     """Whether its own recorder closed it. For a bag that has been read, and so is not damaged."""
     if not is_closed(bag):
         return False
-    if bag.is_dir():  # The library would parse every topic's QoS again, which takes as long as a short flight.
-        information = yaml.load((bag / METADATA).read_bytes(), yaml.CSafeLoader)["rosbag2_bagfile_information"]
-        return CUT_SHORT not in (information.get("custom_data") or {})
     with _opened(bag) as reader:
         return CUT_SHORT not in (reader.storage.metadata.custom or {})
 

@@ -10,6 +10,7 @@ from flight_core.errors import BrokenRunError
 from flight_core.table import leaves
 from flightgraph import folder
 from flightgraph.bags.codec import spell
+from flightgraph.bags.messages import STATUSES
 from flightgraph.bags.reader import read_bag
 from flightgraph.graph import Topic
 from flightgraph.replay.compare import field_names
@@ -26,7 +27,8 @@ def _inert(text: str) -> str:
 
 def _rows(topic: Topic, fields: list[str], value: Any) -> Iterable[Iterable[Any]]:
     if not topic.carries_events:
-        return [map(spell, fields, leaves(value))]
+        numbers = leaves(value)
+        return [map(spell, fields, numbers) if topic.signal in STATUSES else numbers]
     return [
         [*map(_inert, (event.name, event.vehicle, event.message, "; ".join(map("=".join, event.values)))), event.level]
         for event in value

@@ -43,9 +43,10 @@ class Feed:
     def __iter__(self) -> Iterator[tuple[int, dict[str, Sample], dict[str, Any]]]:
         """Each tick, with the recorded samples and today's signals by topic."""
         for tick, samples in self._ticks:
-            for name, sample in samples.items():
+            for name in samples.keys() & self._inboxes.keys():
+                value = samples[name].value
                 for inbox in self._inboxes[name]:
-                    inbox.put(sample.value)
+                    inbox.put(value)
             today: dict[str, Any] = {}
             for stage in self.stages:
                 if stage.tick == tick and stage.ready():

@@ -73,7 +73,7 @@ def replay(
                     if name in today:
                         codec = graph.topics[name].codec
                         data = codec.encode(stamp, today[name])
-                        comparison.add(tick, name, sample, Sample(data, codec.decode(data)))
+                        comparison.add(tick, name, sample, Sample(data, codec.decode))
                     save(name, stamp, data)
         except FlawError as flaw:
             comparison.flaws.append(str(flaw))
@@ -106,6 +106,7 @@ def diff(
                 break
             for name, sample in left[1].items():
                 if name in comparison.counts:
+                    sample.decode(sample.data)  # Or a message that is damaged alike in both would pass.
                     comparison.add(left[0], name, sample, right[1][name])
         if longer := left or right:
             comparison.flaws.append(

@@ -2,13 +2,14 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
-from flightgraph.bags.reader import Message, is_whole, read_bag, topics_of
+from flightgraph.bags.reader import METADATA, Message, is_whole, read_bag, topics_of
 from flightgraph.build import load_graph
 from flightgraph.graph import Graph
 from flightgraph.run import BAG, SCENARIO_FILE
@@ -22,8 +23,14 @@ _MOST_WAITING = 200_000
 
 
 class Sample(NamedTuple):
+    """It is decoded only when asked, since most samples are just compared with equal bytes."""
+
     data: bytes
-    value: Any
+    decode: Callable[[bytes], Any]
+
+    @property
+    def value(self) -> Any:
+        return self.decode(self.data)
 
 
 class FlawError(Exception):
@@ -34,7 +41,7 @@ def find_bag(place: Place) -> Path:
     """From a run's folder, a bag's folder, or one .mcap or .db3 file."""
     path = Path(place).expanduser()
     bag = path / BAG if (path / BAG).is_dir() else path
-    if not (bag.is_file() or (bag / "metadata.yaml").is_file() or any(bag.glob("*.mcap"))):
+    if not (bag.is_file() or (bag / METADATA).is_file() or any(bag.glob("*.mcap"))):
         raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
     return bag
 
@@ -85,10 +92,14 @@ class Recorded:
 
     def decode(self, message: Message) -> tuple[int, Any]:
         """Its stamp and its signal."""
+        topic, data = message.topic, message.data
+        return self._read(topic, cdr.stamp_of, data), self._read(topic, self.graph.topics[topic].codec.decode, data)
+
+    def _read(self, topic: str, part: Callable[[bytes], Any], data: bytes) -> Any:
         try:
-            return cdr.stamp_of(message.data), self.graph.topics[message.topic].codec.decode(message.data)
+            return part(data)
         except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.
-            raise InputError(f"{self.bag}: a message on /{message.topic} is damaged: {error}") from None
+            raise InputError(f"{self.bag}: a message on /{topic} is damaged: {error}") from None
 
     def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
         """Every tick's samples of these topics and of the gateway's events. Raises FlawError where they break off."""
@@ -98,19 +109,20 @@ class Recorded:
 
     def _ticks(self, queues: dict[str, deque[tuple[int, Sample]]]) -> Iterator[tuple[int, dict[str, Sample]]]:
         graph, messages, waiting = self.graph, read_bag(self.bag, queues), 0
+        decoders = {name: partial(self._read, name, graph.topics[name].codec.decode) for name in queues}
         for tick, nodes in graph.schedule():
-            samples = {}
+            samples, due = {}, graph.stamp(tick)
             for name in (name for node in nodes for name in node.writes if name in queues):
                 while not queues[name]:
                     message = next(messages, None)
                     if message is None or waiting > _MOST_WAITING:
                         raise FlawError(f"{self.bag} is cut short: /{name} stops before {when(graph, tick)}")
-                    stamp, value = self.decode(message)
-                    queues[message.topic].append((stamp, Sample(message.data, value)))
+                    topic, _, _, data = message
+                    queues[topic].append((self._read(topic, cdr.stamp_of, data), Sample(data, decoders[topic])))
                     waiting += 1
                 stamp, samples[name] = queues[name].popleft()
                 waiting -= 1
-                if stamp != graph.stamp(tick):
+                if stamp != due:
                     raise self._out_of_step(name, tick, stamp)
             yield tick, samples
             if graph.events.name in samples and ends_flight(samples[graph.events.name].value):

@@ -12,7 +12,6 @@ from flightgraph.engines.health import health
 from flightgraph.engines.pacing import Pacer
 from flightgraph.gateway import set_event
 from flightgraph.graph import Graph, Node, Topic
-from flightgraph.recording import HEALTH_TOPIC
 from flightgraph.ros import ports
 from flightgraph.ros.host import Host
 from flightgraph.ros.member import Member
@@ -21,6 +20,7 @@ from flightgraph.ros.parameters import BlockParameters, take_overrides
 from flightgraph.sampler import RAW
 from flightgraph.scenario.document import at
 from flightgraph.stage import Inbox, Stage, inbox_for
+from flightgraph.wire import HEALTH_TOPIC
 
 
 class Outlet:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError
+from flightgraph.bags import cdr
 from flightgraph.engines.signals import Interruption, end_with_parent
 from flightgraph.graph import Graph
 from flightgraph.options import Options
@@ -66,6 +67,7 @@ def _supervise(plan: Plan, directory: Path, interruption: Interruption) -> None:
     try:
         for process in plan.processes(directory):
             children.append((process, _start(process, plan.environment)))
+        cdr.typestore()  # Slow to load, and needed for the report: this process is idle until then.
         while True:
             ended = [(process, child.returncode) for process, child in children if child.poll() is not None]
             # A process that was killed comes before those that stopped because of it.

@@ -56,7 +56,7 @@ def listen(host: Host, node: Any, message_type: str, name: str, receive: Callabl
 
 
 def clock_message(stamp: int) -> bytes:
-    return b"\0\1\0\0" + cdr.STAMP.pack(*divmod(stamp, 10**9))
+    return b"\0\1\0\0" + cdr.packed_stamp(stamp)
 
 
 def publisher_names(node: Any, name: str) -> list[str]:

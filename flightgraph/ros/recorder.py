@@ -8,12 +8,13 @@ from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
 from flightgraph.engines.health import FINISHED
 from flightgraph.graph import Graph
 from flightgraph.options import Options
-from flightgraph.recording import HEALTH_TOPIC, Recording
+from flightgraph.recording import Recording
 from flightgraph.ros import ports
 from flightgraph.ros.host import Host
 from flightgraph.ros.member import Member
 from flightgraph.ros.watchdog import Watchdog
 from flightgraph.stage import ends_flight
+from flightgraph.wire import HEALTH_TOPIC
 
 _FROM_FOXGLOVE = {"goal_pose": POSE, "cmd_vel": TWIST}
 """What it passes on to the gateway, as any outside node would."""

@@ -17,13 +17,9 @@ PACKED_POINT = struct.Struct("<3d")
 _CODES = {
     struct.pack("<d", NUMBER): "d",
     struct.pack("<i", INTEGER): "i",
-    cdr.STAMP.pack(*divmod(STAMP, 10**9)): "8s",
+    cdr.packed_stamp(STAMP): "8s",
 }
 _BLANK = re.compile(b"(" + b"|".join(map(re.escape, _CODES)) + b")")
-
-
-def packed_stamp(stamp: int) -> bytes:
-    return cdr.STAMP.pack(*divmod(stamp, 10**9))
 
 
 class Template:

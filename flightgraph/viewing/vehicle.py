@@ -13,7 +13,7 @@ from flightgraph.bags import cdr
 from flightgraph.graph import Graph
 from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
-from flightgraph.viewing.template import INTEGER, NUMBER, PACKED_POINT, POINT, STAMP, packed_stamp
+from flightgraph.viewing.template import INTEGER, NUMBER, PACKED_POINT, POINT, STAMP
 from flightgraph.viewing.urdf import add_quadrotor, rotor_frames
 from flightgraph.wire import BODY, WORLD
 
@@ -43,7 +43,7 @@ class Vehicle:
         """The topics that it reads. A flight may lack any of them."""
         start = next(node.setup.scene.start for node in graph.nodes[1:] if node.vehicle == name)
         self._state = Odometry(start, Quat(1.0, 0.0, 0.0, 0.0), ZERO, ZERO)
-        self._stamp, self._time_s = packed_stamp(0), 0.0
+        self._stamp, self._time_s = cdr.packed_stamp(0), 0.0
         self._path = deque([PACKED_POINT.pack(*start)], PATH_POINTS - 1)
         self._path_end, self._path_since = start, 0
 
@@ -58,7 +58,7 @@ class Vehicle:
         if state is None or not is_valid(state):
             return
         stamp = cdr.stamp_of(self._samples.newest[self.sources[_TRUTH][0]])
-        self._state, self._stamp, self._time_s = state, packed_stamp(stamp), 1e-9 * stamp
+        self._state, self._stamp, self._time_s = state, cdr.packed_stamp(stamp), 1e-9 * stamp
         if self._path_since < self._samples.reset_at[self.name] <= stamp:
             self._path_since = stamp
             self._path.clear()

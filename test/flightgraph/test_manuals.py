@@ -13,6 +13,7 @@ from flight_core.faults import KINDS, TARGETS
 from flight_core.status import OUTCOME
 from flightgraph import fly
 from flightgraph.build import load_graph
+from flightgraph.reference import reference
 from flightgraph.scenario.document import parse
 from flightgraph.scenario.keys import KEYS
 from flightgraph.scenario.vehicle import CONSTANTS
@@ -66,3 +67,7 @@ def test_every_key_fault_and_outcome_is_described():
     summary = fly("hover", duration=0.1, speed=100).summary
     names = [*KEYS, *CONSTANTS, *TARGETS, *KINDS, *options, *OUTCOME._fields[1:], *summary, *summary["pacing"]]
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_the_reference_page_is_current():
+    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == reference(), "run `make docs`"

@@ -85,7 +85,7 @@ def test_every_differing_topic_is_reported_earliest_first(flown, rerecord):
 )
 def test_what_counts_as_the_same(a, b, tolerance, same):
     comparison = Comparison(load_graph("hover"), [RATES], {"*": tolerance}, ("a", "b"))
-    comparison.add(0, RATES, *(Sample(codec(Vec3).encode(0, Vec3(x, 0.0, 0.0)), Vec3(x, 0.0, 0.0)) for x in (a, b)))
+    comparison.add(0, RATES, *(Sample(codec(Vec3).encode(0, Vec3(x, 0.0, 0.0)), codec(Vec3).decode) for x in (a, b)))
     assert comparison.passed == same
 
 
