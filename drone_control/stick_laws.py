@@ -60,7 +60,7 @@ _FRONT_RAD = (0.0, 0.25 * math.pi, 1.25 * math.pi)
 """By layout, the front that the pilot steers, anticlockwise from body x. A plus has a rotor there."""
 _DEADBAND = 0.1
 _CLIMB_PER_RC_STEP_M_S = 0.07
-"""In a hold, so that descend(10) comes down at the usual landing speed."""
+"""So that descend(10) comes down at the usual landing speed."""
 _MOST_TRIM_CLIMB_M_S = 0.5
 _HEADING_LEAD_RAD = 0.8
 _HEADING_GAIN_PER_S = 1.0
@@ -153,12 +153,19 @@ def _fastest_sink(params: Params, height_m: float) -> float:
     return clip(0.5 * height_m, params.land_speed, params.max_down)
 
 
+def _ruled_climb(params: Params, demand: Demand) -> float:
+    return (demand.throttle - params.hover) / RC_STEP * _CLIMB_PER_RC_STEP_M_S
+
+
 def hand_thrust(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -> float:
-    """A rule's throttle has no pilot to flare it, so it is kept from sinking faster than a landing would."""
+    """No pilot corrects a rule's throttle. So it sinks no faster than a landing, and a descent no slower than held."""
     holds.height_m = NAN
     thrust = _curve(params, demand.throttle + demand.wobble)
     if demand.overridden and is_valid(sensed):
-        too_fast = -world_velocity(sensed).z - _fastest_sink(params, sensed.position.z)
+        rising = world_velocity(sensed).z
+        if (climb := _ruled_climb(params, demand)) < 0.0:
+            thrust = min(thrust, params.gravity + params.climb_p * (climb - rising))
+        too_fast = -rising - _fastest_sink(params, sensed.position.z)
         thrust = max(thrust, params.gravity + params.climb_p * too_fast)
     return thrust
 
@@ -170,7 +177,7 @@ def _past_deadband(stick: float, travel: float = 1.0) -> float:
 def climb_rate(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -> float:
     height_m, over = sensed.position.z, demand.throttle - params.hover
     if demand.overridden:
-        climb = over / RC_STEP * _CLIMB_PER_RC_STEP_M_S
+        climb = _ruled_climb(params, demand)
     else:
         climb = params.max_up * _past_deadband(over, 1.0 - params.hover)
         climb -= params.max_down * _past_deadband(-over, 1.0 + params.hover)

@@ -122,6 +122,14 @@ def test_a_lost_radio_lands_softly_from_high_up_by_hand(vehicle):
     assert place(run, 15).z == 0 and motors_off(run, 15)
 
 
+@pytest.mark.parametrize("params", [{"RC.hover": 0.6}, {"SIM_MASS_SCALE": 0.9}], ids=["a wrong hover", "light"])
+def test_a_lost_radio_brings_down_a_vehicle_that_would_climb_at_that_throttle(params):
+    rules = ["while.rc.signal.lost(0) ctrl.descend(10)"]
+    run = aloft({"at": 0.1, "radio": "off"}, rules=rules, height=1, duration=3.5, params=params)
+    assert run.outcome == "completed"
+    assert place(run, 3.5).z == 0 and motors_off(run, 3.5)
+
+
 def test_altitude_hold_carries_an_extra_load_and_the_stick_moves_it():
     heavy = {"SIM_MASS_SCALE": 1.05}
     assert place(aloft(duration=3, params=heavy), 3).z < 8.5
