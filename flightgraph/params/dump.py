@@ -16,8 +16,9 @@ from flightgraph.scenario.document import at, parse
 
 OWN = "# flightgraph-parameter"
 """Starts a row that only we read: to a ground station it is a comment."""
+MAX_LINES = 50_000
 
-_FIELD = re.compile(r""":|[^\s:,;=|"']+""")
+_FIELD = re.compile(r""":|[^\s\ufeff:,;=|"']+""")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _STACK_NAME = re.compile(r"[A-Z][A-Z\d]*_\w+")
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -78,9 +79,12 @@ def _name_and_value(line: str) -> tuple[str, Any]:
 
 def read_dump(data: bytes) -> Dump | None:
     """None if more of its lines look like YAML than like rows."""
+    lines = data.decode("utf-8-sig", "replace").splitlines()
+    if len(lines) > MAX_LINES:
+        raise InputError(f"it has {len(lines):,} lines; the limit is {MAX_LINES:,}")
     rows: dict[str, list[Row]] = {}
     like_rows = like_yaml = 0
-    for number, line in enumerate(data.decode("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in enumerate(lines, 1):
         with at(f"line {number}"):
             name, value = _name_and_value(line.strip())
         if not name.isidentifier():

@@ -54,6 +54,7 @@ def params_with(text, vehicle="x500", **keys):
         "MC_ROLL_P        5.700000 # tuned\n\nBAT_X\t-1\nMC_AIRMODE 1.000000 @READONLY",
         "\ufeffmc_roll_p = 5.7\rBAT_X=-1\rMc_Airmode=1\rMC_ROLL_P=57e-1\r",
         'Saved: 2 May\n;;\nName;Value;\n"MC_ROLL_P";"5.7";\n"BAT_X";"-1";\n"MC_AIRMODE";"1";\n',
+        "\ufeffBAT_X,-1\n\ufeffMC_ROLL_P,5.7\nMC_AIRMODE,1\n",  # Two files, joined.
         b"# 5 \xb0C\nMC_ROLL_P,5.7\nBAT_X,-1\nMC_AIRMODE,1\n",
     ],
 )
@@ -78,6 +79,7 @@ def test_every_spelling_reads_alike(show, content):
         ("Dear diary", "found no parameters"),
         ("MC_ROLL_P,6\nMC_YAW_P,2".encode("utf-16"), "save it as UTF-8"),
         pytest.param("BAT_X,1\n" * 500_001, "too large: the limit is 4 MB", id="large"),
+        pytest.param("\n" * 50_001, "the limit is 50,000", id="long"),
     ],
 )
 def test_a_bad_file_is_refused(show, content, expected):
