@@ -8,6 +8,7 @@ from flight_core.signals import Event
 from ng_behaviors.arguments import changeable
 from ng_behaviors.language import (
     CLEAR,
+    EDIT_SHAPE,
     LISTING_TITLE,
     RESTORE,
     Interpreter,
@@ -30,14 +31,6 @@ class Config(NamedTuple):
     notes: list[str]
 
 
-def _is_an_edit(text: str, vocabulary: Vocabulary, like: Settings) -> bool:
-    trial = Interpreter(vocabulary, Table(), Settings(like.declared, like.in_effect))
-    try:
-        return first_word(text)[0] in ("behavior", "add", "delete", "set") and bool(trial.execute(text))
-    except InputError as error:
-        return isinstance(error, TableError)
-
-
 def read_config(lines: Sequence[str], vocabulary: Vocabulary, like: Settings) -> Config:
     """As at a console, lines edit the default rules. But a listing is the whole table, and `#` starts a comment."""
     if len(lines) > MOST_LINES:
@@ -50,7 +43,7 @@ def read_config(lines: Sequence[str], vocabulary: Vocabulary, like: Settings) ->
             commented, text = split_line(line)
             command, rest = first_word(text)
             if commented:
-                if _is_an_edit(text, vocabulary, like):
+                if EDIT_SHAPE.fullmatch(text):
                     notes.append(f"line {number} is a comment; remove its # to make it count")
             elif command == "set":
                 name, value = split_setting(rest)

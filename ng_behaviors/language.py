@@ -26,7 +26,7 @@ HELP = {
     "set NAME VALUE": "change a parameter",
     "do ACTION(...)": "in a flight, run an action once",
     "help [NAME]": "this, or the arguments of a condition or action",
-    "save [FILE]": "write the rules and the changed parameters to a rules file",
+    "save [--force] [FILE]": "write the rules and the changed parameters to a rules file",
     "quit": "leave; so does Ctrl-D",
 }
 COMMANDS = ("list", "show", "behavior", "add", "delete", "set", "do", "help", "save", "quit", "exit")
@@ -40,6 +40,21 @@ LISTING_TITLE = "List of currently defined behaviors:"
 _LISTING_FRAME = re.compile(
     rf"{LISTING_TITLE}|No Condition Action|\d+ behavior rules? defined\. \d+ behavior slots? free\."
 )
+_EDITS = (
+    r"(behaviou?r \w+|(add|delete) behaviou?r) (\w+[.(].*|\d+)",
+    r"behaviou?r (clear|defaults)",
+    r"set [^ =]+[ =]+[-+.\d][-+.,\de ]*",
+    r"set (?=\w*[._])[^ =]+[ =]+[^ =]+",
+)
+_OTHER_COMMANDS = (
+    r"(list|show) (conditions|actions|behaviou?rs|parameters)( \S+)?",
+    r"do \w+[.(].*",
+    r"save( --force)?( \S+| .*\.rules\W?)?",
+    r"help( \S+)?|quit|exit",
+)
+EDIT_SHAPE = re.compile("|".join(_EDITS), re.IGNORECASE)
+_COMMAND_SHAPE = re.compile("|".join(_EDITS + _OTHER_COMMANDS), re.IGNORECASE)
+"""They tell a command after `#` from prose that starts with the same word, such as "save the rules"."""
 _NUMBERED = re.compile(r"(\d{1,9}) (.*)", re.ASCII)
 
 
@@ -59,9 +74,9 @@ def first_word(text: str) -> tuple[str, str]:
 
 
 def typed_command(line: str) -> str:
-    """At a console `#` is the prompt of a line that was copied, unless no command follows it."""
+    """At a console `#` is the prompt of a line that was copied, if what follows has the shape of a command."""
     prompted, text = split_line(line)
-    return "" if prompted and first_word(text)[0] not in COMMANDS else text
+    return "" if prompted and not _COMMAND_SHAPE.fullmatch(text) else text
 
 
 def split_setting(text: str) -> tuple[str, Any]:
@@ -106,7 +121,7 @@ class Interpreter:
 
     def run(self, text: str) -> str:
         """The reply, with any warnings that the command has brought about."""
-        before = lint.warnings(self.table, self.settings)
+        before = self.warnings()
         reply = self.execute(text)
         return "\n".join([reply, *(f"Warning: {each}" for each in self.warnings() if each not in before)])
 

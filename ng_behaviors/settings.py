@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from flight_core.parameters import Values
-from ng_behaviors.arguments import Declared
+from ng_behaviors.arguments import Declared, changeable
 
 _ROUND_TRIP_TICKS = 3
 """By then the slowest gateway has given a change its tick."""
@@ -26,7 +26,7 @@ class Settings:
 
     def change(self, given: Values) -> None:
         """All of them or, with an InputError, none."""
-        values = {name: self.declared[name].check(value) for name, value in given.items()}
+        values = {name: changeable(name, self.declared).check(value) for name, value in given.items()}
         if changes := {name: value for name, value in values.items() if value != self[name]}:
             if self._check:
                 under_way = {name: value for name, (value, _) in self._under_way.items()}

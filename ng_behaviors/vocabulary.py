@@ -62,6 +62,8 @@ class Action(NamedTuple):
 def _marking(kind: Any, name: str, arguments: tuple[Argument, ...], means: str, options: Any) -> Callable[[F], F]:
     if not _NAME.fullmatch(name) or not all(isinstance(each, Argument) for each in arguments):
         raise InputError(f"{name!r} needs a dotted lower-case name, and arguments from ng_behaviors.arguments")
+    if options.get("gate", "") not in ("", "landed", "flying"):
+        raise InputError(f"the gate of {name} must be 'landed' or 'flying', not {options['gate']!r}")
     names = {each.name: "" for each in arguments}
     for template in (means, options.get("sets", "")):
         template.format(**names)  # So that a wrong name in braces fails on import, not in flight.

@@ -23,6 +23,8 @@ from ng_behaviors.vocabulary import Vocabulary
 PROMPT = "# "
 _HISTORY_LINES = 1000
 _BAD_INPUT = 2
+_LONGEST_READ = 1_000_000
+_FORCE = re.compile(r"\s--force(?!\S)")
 
 
 class Session(Protocol):
@@ -55,21 +57,27 @@ class Alone:
         return config_text(self._interpreter.table, settings, dict.fromkeys([*self._given, *settings.unsent]))
 
 
-def _save(session: Session, arguments: str) -> str:
-    """The comments of the file that it replaces are kept, at the top."""
-    name = arguments.removeprefix("--force").strip()
+def _save(session: Session, line: str) -> str:
+    """The comments of the file that it replaces are kept, at the top. The name keeps its spaces as typed."""
+    arguments = re.split("save", line, maxsplit=1, flags=re.IGNORECASE)[1].partition(" #")[0]
+    arguments, forced = _FORCE.subn("", arguments)
+    name = arguments.strip()
     path = Path(os.path.expanduser(name.strip("\"'"))) if name else session.file  # noqa: PTH111
     if path is None:
         raise InputError("there is no file yet; name one: save FILE")
     if not name.isprintable():
         raise InputError(f"{name[:200]!r} cannot be a file's name")
+    if name.startswith("-"):
+        raise InputError(f"unknown option {name[:200]!r}; write: save [--force] [FILE]")
     try:
         comments = []
         if path.exists():
-            if name == arguments and not (session.file and path.resolve() == session.file.resolve()):
+            if not path.is_file():
+                raise InputError(f"{path} is not a plain file; choose another name")
+            if not (forced or (session.file and path.resolve() == session.file.resolve())):
                 raise InputError(f"{path} exists; choose another name, or replace it with: save --force {name}")
-            comments = [f"{line}\n" for line in files.read_lines(path) if "#" in line]
-        kept = [line if split_line(line)[0] else line[line.index("#") :] for line in comments]
+            comments = [f"{each}\n" for each in files.read_lines(path) if "#" in each]
+        kept = [each if split_line(each)[0] else each[each.index("#") :] for each in comments]
         files.write_atomically(path, "".join(kept) + session.export())
     except OSError as error:
         raise InputError(f"cannot write {name[:200] or path}: {error.strerror}") from None
@@ -113,24 +121,28 @@ def _typed_lines(session: Session) -> Iterator[str]:
         yield line
 
 
+def _piped_lines() -> Iterator[str]:
+    sys.stdin.reconfigure(newline=None)  # type: ignore[union-attr]
+    while line := sys.stdin.readline(_LONGEST_READ):
+        if len(line) == _LONGEST_READ:
+            raise InputError(f"the input has a line of {_LONGEST_READ:,} characters or more; give it console commands")
+        yield line.rstrip("\n")
+
+
 def converse(session: Session) -> int:
     """From a pipe it goes on after a bad line, and then gives status 2."""
     at_terminal, failed = sys.stdin.isatty(), False
     for stream in (sys.stdin, sys.stdout):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     saved = session.export() if isinstance(session, Alone) else None
-    for number, line in enumerate(_typed_lines(session) if at_terminal else sys.stdin, 1):
+    for number, line in enumerate(_typed_lines(session) if at_terminal else _piped_lines(), 1):
         try:
-            text = typed_command(line.rstrip("\n"))
+            text = typed_command(line)
             command = first_word(text)[0]
             if command in ("quit", "exit"):
                 break
             if command == "save":
-                print(
-                    _save(
-                        session, re.split("save", line, maxsplit=1, flags=re.IGNORECASE)[1].partition(" #")[0].strip()
-                    )
-                )
+                print(_save(session, line))
                 saved = None if saved is None else session.export()
             elif text and (reply := session.run(text)):
                 print(reply, flush=True)

@@ -17,7 +17,7 @@ from ng_behaviors.configs import read_config
 from ng_behaviors.language import Interpreter, typed_command
 from ng_behaviors.rules import DEFAULTS, Table
 from ng_behaviors.settings import Settings
-from ng_behaviors.vocabulary import shipped
+from ng_behaviors.vocabulary import condition, shipped
 
 LISTED = """\
       00  when.rc.landed.stick.left(left,top)     =>      ctrl.calibrate(gyro)
@@ -203,6 +203,18 @@ def test_completion(before, word, offered):
     assert completions(before, word, shipped(), x500().declared[""]) == offered
 
 
+def test_a_users_condition_with_an_unknown_gate_is_refused():
+    with pytest.raises(InputError, match="must be 'landed' or 'flying', not 'air'"):
+        condition("when.mine", means="it is so", gate="air")
+
+
+def test_a_users_action_cannot_change_a_fixed_parameter():
+    settings = Console().settings
+    with pytest.raises(InputError, match="mass cannot change in flight"):
+        settings.put("mass", 1.0)
+    assert settings.send() == {}
+
+
 def test_the_reference_page_is_current():
     assert (ROOT / "docs/behavior-reference.md").read_text(encoding="utf-8") == reference(), "run `make docs`"
 
@@ -259,14 +271,15 @@ MOMENTS = st.fixed_dictionaries(
 )
 
 
+RULES = st.tuples(st.one_of(st.just("var.lt(15,99)"), calls(shipped().conditions)), calls(shipped().actions))
+
+
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.data(), st.lists(MOMENTS, min_size=3, max_size=10))
 def test_any_rules_under_any_sticks_give_outputs_in_range(data, moments):
     bench = Bench(*DEFAULTS)
-    always = st.just("var.lt(15,99)")
-    rules = st.tuples(st.one_of(always, calls(shipped().conditions)), calls(shipped().actions))
-    for condition, action in data.draw(st.lists(rules, min_size=5, max_size=19)):
-        bench.say(f"behavior add {condition} {action}")
+    for when, then in data.draw(st.lists(RULES, min_size=5, max_size=19)):
+        bench.say(f"behavior add {when} {then}")
     for moment in moments:
         out = bench.run(**moment)
         assert all(abs(angle) <= math.pi / 2 for angle in out.servos)

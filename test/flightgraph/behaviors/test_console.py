@@ -42,6 +42,31 @@ def test_a_bad_line_gives_status_2_and_the_rest_still_runs(console):
     assert [line[:7] for line in err.splitlines()] == ["line 1:", "line 2:"]
 
 
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_any_line_ending_ends_a_line(console, ending):
+    assert console([ending.join(["# mine", RULE, ""])]) == (0, "Added behavior at index 11\n", "")
+
+
+def test_prose_that_starts_like_a_command_is_a_comment(console, tmp_path):
+    prose = [
+        "save the rules",
+        "quit when done",
+        "set up 2 radios",
+        "add behavior for photos",
+        "do not fly",
+        "list them",
+    ]
+    status, out, err = console([f"# {line}" for line in (*prose, RULE, "set hw.hal quad", "save my.rules")])
+    assert (status, len(out.splitlines()), err) == (0, 3, "")
+    assert [path.name for path in tmp_path.iterdir()] == ["my.rules"]
+
+
+def test_input_without_lines_is_refused_before_its_end(console):
+    status, _, err = console(b"x" * 3_000_000)
+    assert status == 2 and "a line of 1,000,000 characters or more" in err
+    assert sys.stdin.buffer.tell() < 2_000_000
+
+
 def test_a_file_is_saved_only_when_told_and_keeps_its_comments_and_settings(console, tmp_path):
     path, text = tmp_path / "my.rules", f"# mine\nset P.z 200\nbehavior clear\n{RULE}  # photos\n"
     path.write_text(text)
@@ -62,11 +87,18 @@ def test_a_file_is_saved_only_when_told_and_keeps_its_comments_and_settings(cons
 
 def test_save_replaces_no_other_file_unless_forced(console, tmp_path):
     (tmp_path / "my notes").write_text("precious")
-    for line, message in [("save", "no file yet"), ("save my notes", "exists"), ("save no/where", "cannot write")]:
+    (tmp_path / "folder").mkdir()
+    for line, message in [
+        ("save", "no file yet"),
+        ("save my notes", "exists"),
+        ("save no/where", "cannot write"),
+        ("save -f my notes", "unknown option"),
+        ("save --force folder", "not a plain file"),
+    ]:
         status, _, err = console([line])
         assert status == 2 and message in err
     assert (tmp_path / "my notes").read_text() == "precious"
-    assert console(["save --force my notes"])[0] == 0
+    assert console(["save my notes --force"])[0] == 0
     assert len((tmp_path / "my notes").read_text().splitlines()) == 1 + 11
 
 
