@@ -15,17 +15,25 @@ import numpy as np
 
 from flight_core.errors import InputError
 
-MAX_ROWS = 5_000_000
+MAX_ROWS, MAX_BYTES = 5_000_000, 2_000_000_000
 _MAX_LINE = 100_000
 _HEADER_WITHIN = 30
 _DELIMITERS = ",;\t|"
 _BLANK = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 
 
+def check_size(size: int) -> None:
+    """Of a log in any format but a bag, once it is unpacked."""
+    if size > MAX_BYTES:
+        raise InputError(f"too large: the limit is {MAX_BYTES // 10**9} GB; split it")
+
+
 def _lines(file: IO[str]) -> Iterator[str]:
+    size = 0
     for count, line in enumerate(iter(lambda: file.readline(_MAX_LINE), "")):
         if len(line) == _MAX_LINE or count > MAX_ROWS:
             raise InputError(f"too large: the limits are {MAX_ROWS:,} lines of {_MAX_LINE:,} characters; split it")
+        check_size(size := size + len(line))
         if "\0" in line:
             raise InputError("not readable as text; save it as CSV in UTF-8")
         yield line
@@ -34,6 +42,7 @@ def _lines(file: IO[str]) -> Iterator[str]:
 @contextmanager
 def _opened(path: Path) -> Iterator[Iterator[str]]:
     try:
+        check_size(path.stat().st_size)
         opener = gzip.open if path.suffix.lower() == ".gz" else open
         with opener(path, "rt", encoding="utf-8-sig", errors="replace", newline="") as file:
             yield _lines(file)
@@ -66,6 +75,14 @@ def _number(cell: str, delimiter: str, name: str, line: int) -> float:
         raise InputError(f"line {line}: {name} is {cell[:40]!r}, which is not a number; mend or remove it") from None
 
 
+def _numbers(cells: dict[str, str], delimiter: str, line: int) -> list[float]:
+    """Of a row that has blanks or decimal commas."""
+    numbers = [_number(cell, delimiter, name, line) for name, cell in cells.items()]
+    if "," in (text := "".join(cells.values())) and "." in text:
+        raise InputError(f"line {line} has numbers with , and with . so one may mark thousands; save it without those")
+    return numbers
+
+
 def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
     """An empty cell is NaN. A last row that was cut short is dropped."""
     with _opened(path) as lines:
@@ -92,6 +109,9 @@ def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
             try:
                 numbers.extend([float(row[place]) for place in places.values()])
             except ValueError:
-                if [folded(cell) for cell in row] != header:
-                    numbers.extend([_number(row[place], delimiter, name, line) for name, place in places.items()])
+                cells = {name: row[place] for name, place in places.items()}
+                if any(folded(cell) != header[places[name]] for name, cell in cells.items()):  # Not the header again.
+                    numbers.extend(_numbers(cells, delimiter, line))
+    if not numbers:
+        raise InputError("it has a header but no rows; check the file")
     return dict(zip(places, np.frombuffer(numbers).reshape(-1, len(places)).T, strict=True))

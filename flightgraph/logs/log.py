@@ -98,13 +98,16 @@ def _samples(signal: str, time: np.ndarray, raw: np.ndarray, source: Source, col
         good = np.isfinite(time) & (np.abs(values) < 1e9).all(axis=1)
     if signal.startswith("attitude"):
         good &= np.abs(values).sum(axis=1) > 1e-6
+    order = np.argsort(time[good], kind="stable")
     time, first = np.unique(time[good], return_index=True)
     if len(time) < 2 or (signal == "rotor_speeds" and not values[good].any()):
         return None
+    if (
+        0.01 < np.mean(np.diff(order) < 0) < 0.99
+    ):  # Of all rows: a second flight may repeat the very times of the first.
+        raise InputError(f"the times of {signal} go back and forth; give one flight in each file, in order")
     if len(first) < 0.5 * good.sum():
         raise InputError(f"most rows of {signal} repeat a time; save the times with all of their digits")
-    if 0.01 < np.mean(np.diff(first) < 0) < 0.99:
-        raise InputError(f"the times of {signal} go back and forth; give one flight in each file, in order")
     return Samples(time - source.delay_s, _ours(signal, values[good][first], source, columns))
 
 
@@ -168,19 +171,22 @@ def _log(path: Path, chosen: ColumnMap | None, given: Sequence[Path]) -> Log:
     has = kind.has(data)
     columns = chosen or max(_shipped_maps(), key=lambda each: len(_present(kind, has, each)))
     sources = _present(kind, has, columns)
-    if chosen and chosen.name not in shipped.names("log"):  # A user's own map names only what should be there.
-        for signal, source in columns.sources.items():
-            wanted = () if source.file else (*source.columns, *([] if kind.own_clock else [_clock(kind, source)[0]]))
-            if lacking := [name for name in wanted if not has(name)]:
-                raise InputError(f"it has no column {lacking[0]}, which the map gives for {signal}; check the map")
-    elif len(sources) < 2:
+    is_users = chosen and chosen.name not in shipped.names("log")
+    if not is_users and len(sources) < 2:
         which = "that map does not fit" if chosen else "no shipped map fits"
         raise InputError(f"{which} its columns; write one (docs/logs.md) and give it with --map")
+    for signal, source in columns.sources.items():
+        # A user's map names only what should be there. A shipped one's signal may be absent, but not half there.
+        if not source.file and (is_users or any(map(has, source.columns))):
+            wanted = (*source.columns, *([] if kind.own_clock else [_clock(kind, source)[0]]))
+            if lacking := [name for name in wanted if not has(name)]:
+                raise InputError(f"it has no column {lacking[0]}, which the map gives for {signal}; check the map")
     signals = _read(data, sources, columns)
     for signal, source in columns.sources.items():
         if source.file:
             with at(other := _beside(path, source.file, given)):
-                if lacking := [name for name in source.columns if not format_of(other).has(other)(name)]:
+                has = format_of(other).has(other)
+                if lacking := [name for name in source.columns if not has(name)]:
                     raise InputError(f"it has no column {lacking[0]}; check the map")
                 signals |= _read(other, {signal: source}, columns)
     of_run, top_speed = _of_the_run(path / SCENARIO_FILE) if is_run else ({}, None)

@@ -76,7 +76,7 @@ def _in_contact(track: Track) -> np.ndarray:
 
 
 def _usable(log: Log) -> dict[str, Samples]:
-    for signal in ("gyro", "accel", "position", "attitude"):
+    for signal in ("accel", "position", "attitude"):
         log.need(signal)
     log.need("rotor_speeds", "commands")
     signals = {name: each for name, each in log.signals.items() if name in _SLOWEST_HZ}
@@ -130,14 +130,19 @@ def _track(log: Log, index: int, most_s: float) -> tuple[Track, dict[str, Any]]:
 
 
 def flights(logs: Sequence[Log]) -> Flights:
-    tracks, notes = list[Track](), []
-    for index, log in enumerate(logs):
+    """A flight that is given twice counts once."""
+    kept, tracks, notes = list[Log](), list[Track](), []
+    for log in logs:
         with at(log.name):
-            track, note = _track(log, index, LONGEST_S - DT * sum(len(each.flying) for each in tracks))
+            log.need("gyro")
+            if any(np.array_equal(log.signals["gyro"].values, each.signals["gyro"].values) for each in kept):
+                continue
+            track, note = _track(log, len(kept), LONGEST_S - DT * sum(len(each.flying) for each in tracks))
             if tracks and [each.shape[1:] for each in track] != [each.shape[1:] for each in tracks[0]]:
                 raise InputError(f"it has other signals than {logs[0].name}; give logs of one vehicle and kind")
             if log.known != logs[0].known:
                 raise InputError(f"it is of another vehicle than {logs[0].name}; give logs of one")
+        kept.append(log)
         tracks.append(track)
         notes.append(note)
-    return Flights(Track(*map(np.concatenate, zip(*tracks, strict=True))), logs, notes)
+    return Flights(Track(*map(np.concatenate, zip(*tracks, strict=True))), kept, notes)

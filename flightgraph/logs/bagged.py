@@ -1,0 +1,93 @@
+"""Named columns of numbers from a bag. A column is `TOPIC:FIELD.FIELD`, and `TOPIC:` is that topic's stamps in ns."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from flight_core.errors import InputError
+from flight_core.signals import unset
+from flightgraph.bags import cdr
+from flightgraph.bags.codec import codec
+from flightgraph.bags.messages import MIRRORS
+from flightgraph.bags.reader import Message, read_bag, topics_of
+
+MAX_MESSAGES = 30_000_000
+"""On the topics that are read: two hours of rp1's."""
+
+
+def topic_of(column: str) -> str:
+    return column.partition(":")[0].strip("/")
+
+
+def _counts(bag: Path) -> dict[str, int]:
+    return {name: contents.count for name, contents in topics_of(bag).items() if contents.count}
+
+
+def _matching(topics: Collection[str], column: str) -> list[str]:
+    """A topic is found by its whole name, or else under any namespace."""
+    name = topic_of(column)
+    found = [name] if name in topics else sorted((x for x in topics if x.endswith(f"/{name}")), key=len)
+    return [x for x in found if x.count("/") == found[0].count("/")]
+
+
+def has(bag: Path) -> Callable[[str], bool]:
+    topics = _counts(bag)
+    return lambda column: bool(_matching(topics, column))
+
+
+def _field(message: Any, path: list[str]) -> float:
+    try:
+        return float(reduce(lambda x, key: x[int(key)] if key.isdigit() else getattr(x, key), path, message))
+    except IndexError:  # An empty list says that it is unset.
+        return np.nan
+
+
+def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Message], Iterable[float]]]:
+    """The fields that it gives, and from a message to those. One of our own signals takes its much quicker codec."""
+    like = cdr.deserialize(first.message_type, first.data)
+    alike = (
+        signal for signal, x in MIRRORS.items() if x.message_type == first.message_type and fields <= {"", *x.paths}
+    )
+    if signal := next(alike, None):
+        decode = codec(signal, like.header.frame_id, getattr(like, "child_frame_id", "")).decode
+        if isinstance(unset(signal)[0], tuple):
+            return ["", *MIRRORS[signal].paths], lambda x: sum(decode(x.data), (cdr.stamp_of(x.data),))
+        return ["", *MIRRORS[signal].paths], lambda x: (cdr.stamp_of(x.data), *decode(x.data))
+    names = sorted(fields - {""})
+    paths, stamped = [name.split(".") for name in names], hasattr(like, "header")
+
+    def numbers(x: Message) -> list[float]:
+        message = cdr.deserialize(x.message_type, x.data)
+        return [cdr.stamp_of(x.data) if stamped else x.log_time, *(_field(message, path) for path in paths)]
+
+    return ["", *names], numbers
+
+
+def columns(bag: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
+    counts, fields = _counts(bag), defaultdict[str, dict[str, str]](dict)
+    for column in wanted:
+        topic, *others = _matching(counts, column)
+        if others:
+            raise InputError(f"both {topic} and {others[0]} could be {column}; name the whole topic in a map")
+        fields[topic][column] = column.partition(":")[2]
+    if sum(counts[topic] for topic in fields) > MAX_MESSAGES:
+        raise InputError(f"too large: the limit is {MAX_MESSAGES:,} messages on the map's topics; split it")
+    decoders, numbers = {}, {topic: array("d") for topic in fields}
+    for message in read_bag(bag, fields):
+        topic = message.topic
+        try:
+            if topic not in decoders:
+                decoders[topic] = _decoder(message, set(fields[topic].values()))
+            numbers[topic].extend(decoders[topic][1](message))
+        except Exception as error:  # The library raises its own, and many of Python's.
+            raise InputError(f"not a readable message on {topic}: {str(error)[:200]}; check the map's fields") from None
+    found = dict.fromkeys(wanted, np.empty(0))
+    for topic, (names, _) in decoders.items():
+        table = np.frombuffer(numbers[topic]).reshape(-1, len(names))
+        found |= {column: table[:, names.index(field)] for column, field in fields[topic].items()}
+    return found
