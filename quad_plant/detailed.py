@@ -3,6 +3,7 @@
 `derivative`, `step` and `air_force` take the arguments of their namesakes in `model`, with a Detailed vehicle.
 """
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from flight_core.scalar import TINY, kernel, maximum, minimum, sqrt, where
 from flight_core.signals import Rotors
 from flight_core.vector import Vec3, add, add_scaled, cross, dot, scale, sub, times, with_z
 from quad_plant import model
-from quad_plant.effects import Effects, any_on, effects
+from quad_plant.effects import Effects, effects
 from quad_plant.model import Motion, Quadrotor, State
 
 Context = TypeVar("Context")
@@ -33,10 +34,9 @@ def with_effects(quad: Quadrotor, terms: Effects) -> Detailed:
     return Detailed._make((*quad[: len(Quadrotor._fields)], terms))
 
 
-def quadrotor(values: Values) -> Quadrotor:
-    """A Detailed one if any optional term is on."""
-    plain = model.quadrotor(values)
-    return with_effects(plain, effects(values)) if any_on(values) else plain
+def in_free_flight(values: Values) -> Detailed:
+    """With no ground. It is a Detailed even if every term is off, so that any of them can be varied."""
+    return with_effects(model.quadrotor(values)._replace(ground_z=-math.inf), effects(values))
 
 
 @kernel

@@ -38,6 +38,9 @@ identified:
     optional terms other than flapping and thrust gains: they need rotor speeds, as does any prediction of attitude
     max_thrust: from the command curve at full throttle
     ground_effect_radius, the battery, wind: never fitted; flight near the ground is left out
+    a model that predicts its own flights: 'Worse than no model at all in: angular acceleration, attitude after 250 ms. 91%
+      of the squared angular error is steady through each flight: the vehicle''s balance in them is not the file''s, as when
+      a battery moves or a motor is changed.'
   rig:
     imu_position: [-0.0012303, 0.004509, -0.0022823]
     accel_bias: [0.021788, 0.024553, 0.0]

@@ -1,7 +1,5 @@
 """Three checks of the model as playable reports, on the vehicle of branes-ai/reflex's published figures."""
 
-import json
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,7 +11,7 @@ from flight_core.rotors import ROLL_SIGN, STOPPED, add_scaled4, each, scale4, su
 from flight_core.signals import Odometry, Rotors
 from flight_core.table import stack
 from flight_core.vector import Vec3
-from flightgraph import folder
+from flightgraph import folder, results
 from flightgraph.datasheet import numerics, symmetry
 from flightgraph.datasheet.findings import LOG_AXIS, number
 from flightgraph.plant import Plant
@@ -22,7 +20,7 @@ from flightgraph.report.page import Banner, Section
 from flightgraph.report.panels.scene import scene
 from flightgraph.report.plots import BLUE, ORANGE, PALETTE, Row, limit, line, time_chart
 from flightgraph.report.view import TRUTH, View
-from flightgraph.run import SUMMARY_FILE, Run, Series
+from flightgraph.run import Run, Series
 from flightgraph.scenario.load import load_scenario
 from quad_plant import model
 from quad_plant.invariants import EPSILON
@@ -150,7 +148,7 @@ def _scene(demo: Demo) -> tuple[Section, float]:
     return scene([View(run, craft) for craft in scenario.crafts])._replace(wide=False), run.sim_time
 
 
-def write_demos(names: Sequence[str], out: str | os.PathLike[str] | None) -> tuple[bool, str]:
+def write_demos(names: Sequence[str], out: results.Out) -> tuple[bool, str]:
     """NAME.html for each, and their figures in summary.json. Returns whether all passed, and what to print."""
     chosen = dict.fromkeys(known(name, DEMOS, "demo") for name in names) or DEMOS
     directory = folder.create("demo", {"vehicle": VEHICLE}, out)
@@ -160,11 +158,13 @@ def write_demos(names: Sequence[str], out: str | os.PathLike[str] | None) -> tup
         figures = [(label, number(value, 4)) for label, value in demo.figures.items()]
         picture, duration_s = _scene(demo)
         sections = [picture, Section("Against time", [time_chart(demo.rows, 600)])]
-        write_playable(path, name.capitalize(), Banner(demo.passed, "", demo.claim, (), figures), sections, duration_s)
+        banner = Banner(demo.passed, "", demo.claim, (), figures)
+        with results.completing(directory):
+            write_playable(path, name.capitalize(), banner, sections, duration_s)
         summary[name] = {"passed": demo.passed, **demo.figures}
         lines += [
             f"{'PASSED' if demo.passed else 'FAILED'}: {path}",
             *(f"  {label}: {text}" for label, text in figures),
         ]
-    (directory / SUMMARY_FILE).write_text(json.dumps(summary, indent=1, ensure_ascii=False), "utf-8")
+    results.write_summary(directory, summary)
     return all(each["passed"] for each in summary.values()), "\n".join(lines)

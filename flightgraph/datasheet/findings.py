@@ -4,8 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from flight_core.table import leaves
 from flightgraph.report.page import Section
 from flightgraph.report.plots import RED, Trace, line
@@ -26,17 +24,6 @@ def number(value: Any, digits: int = 3) -> str:
         "–" if not math.isfinite(x) else f"{x:,.0f}" if 10**digits <= abs(x) < 1e7 else f"{x:.{digits}g}"
         for x in leaves(value)
     )
-
-
-def plain(value: Any) -> Any:
-    """As JSON can hold it."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def marked(trace: Trace) -> Trace:

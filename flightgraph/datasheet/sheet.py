@@ -1,22 +1,18 @@
 """`flightgraph datasheet`: runs each study on a vehicle, and writes its figures and its numbers."""
 
 import copy
-import json
-import os
 from typing import Any
 
 import numpy as np
 
-from flight_core.errors import BrokenRunError
-from flightgraph import folder
+from flightgraph import folder, results
 from flightgraph.datasheet import accuracy_figures, vehicle_figures
-from flightgraph.datasheet.findings import Findings, number, plain
+from flightgraph.datasheet.findings import Findings, number
 from flightgraph.datasheet.stamp import stamp
 from flightgraph.datasheet.uncertainty import uncertainty
 from flightgraph.identification.record import record_of
 from flightgraph.plant import Plant, Vehicle
-from flightgraph.report.page import Banner, Section, Table, write_page
-from flightgraph.run import REPORT_FILE, SUMMARY_FILE
+from flightgraph.report.page import Banner, Section, Table
 from flightgraph.scenario.vehicle import CONSTANTS, QUADROTOR, SHEETS
 from quad_plant import model
 from quad_plant.rollout import without_ground
@@ -69,7 +65,7 @@ def _banner(summary: dict[str, Any]) -> Banner:
     )
 
 
-def datasheet(vehicle: Vehicle, out: str | os.PathLike[str] | None = None) -> dict[str, Any]:
+def datasheet(vehicle: Vehicle, out: results.Out = None) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
     plant = Plant(vehicle)
     parameters = {
@@ -88,12 +84,7 @@ def datasheet(vehicle: Vehicle, out: str | os.PathLike[str] | None = None) -> di
     summary = {"vehicle": plant.name, "passed": all(checks.values()), "checks": checks, "stamp": stamp()}
     summary |= {"parameters": parameters} | {name: each.numbers for name, each in found.items()}
     sections = [*_heading(summary), *(section for each in found.values() for section in each.sections)]
-    try:
-        (directory / SUMMARY_FILE).write_text(json.dumps(plain(summary), indent=1, ensure_ascii=False), "utf-8")
-        write_page(directory / REPORT_FILE, f"Datasheet of {plant.name}", _banner(summary), sections)
-    except OSError as error:
-        raise BrokenRunError(f"cannot complete {directory}: {error.strerror}") from None
-    return summary | {"directory": directory}
+    return results.write(directory, f"Datasheet of {plant.name}", summary, _banner(summary), sections)
 
 
 def closing_text(summary: dict[str, Any]) -> str:
@@ -103,7 +94,6 @@ def closing_text(summary: dict[str, Any]) -> str:
             f"{'PASSED' if banner.passed else 'FAILED'}: {summary['vehicle']}: {banner.outcome}",
             *(f"  missed: {claim}" for claim, met in summary["checks"].items() if not met),
             "  " + ", ".join(f"{name.lower()} {value}" for name, value in banner.figures),
-            f"report:  {summary['directory'] / REPORT_FILE}",
-            f"numbers: {summary['directory'] / SUMMARY_FILE}",
+            *results.paths(summary["directory"]),
         ]
     )

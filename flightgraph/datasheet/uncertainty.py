@@ -15,16 +15,12 @@ from flightgraph.identification.solver import flat, nested
 from flightgraph.plant import Plant
 from flightgraph.report.page import Section, Table
 from flightgraph.report.plots import BLUE, ORANGE, line, xy_chart
-from quad_plant import detailed, effects, model
-from quad_plant.rollout import hovering, rollout, without_ground
+from quad_plant import detailed, model
+from quad_plant.rollout import hovering, rollout
 
 DRAWS = 500
 _SECONDS, _CRUISE_M_S = 1.0, 3.0
 _TITLE = "Uncertainty"
-
-
-def _vehicle(values: dict[str, Any]) -> detailed.Detailed:
-    return detailed.with_effects(without_ground(model.quadrotor(values)), effects.effects(values))
 
 
 def _nominal(plant: Plant) -> dict[str, float]:
@@ -49,7 +45,7 @@ def uncertainty(plant: Plant) -> Findings:
         note = "None is known. `flightgraph identify` gives a vehicle file a covariance, from which this is drawn."
         return Findings({}, [Section(_TITLE, [], note)])
     quad = plant.quad
-    fleet = stack([_vehicle(values) for values in drawn(plant, record)])
+    fleet = stack([detailed.in_free_flight(values) for values in drawn(plant, record)])
     count = math.ceil(_SECONDS / min(model.LONGEST_STEP_S, float(np.min(fleet.tau))))
     dt, time = _SECONDS / count, np.linspace(0.0, _SECONDS, count + 1)
     start = hovering(quad)._replace(v_world=Vec3(_CRUISE_M_S, 0.0, 0.0), q_world_body=from_angles(Vec3(0.0, 0.1, 0.0)))

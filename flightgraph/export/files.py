@@ -1,18 +1,14 @@
 """The folder that `flightgraph export` writes."""
 
-import json
-import os
 from pathlib import Path
 
 import casadi
 
-from flight_core.errors import BrokenRunError
 from flight_core.table import leaf_names
-from flightgraph import __version__, folder
+from flightgraph import __version__, folder, results
 from flightgraph.export import c_source
 from flightgraph.export.functions import Model, casadi_model
 from flightgraph.plant import Vehicle
-from flightgraph.run import SUMMARY_FILE
 from flightgraph.scenario.vehicle import QUADROTOR, SHEETS
 from quad_plant.rollout import hovering
 
@@ -29,7 +25,7 @@ def c_files(model: Model) -> dict[str, str]:
     }
 
 
-def export(vehicle: Vehicle, out: str | os.PathLike[str] | None = None, dt: float | None = None) -> Path:
+def export(vehicle: Vehicle, out: results.Out = None, dt: float | None = None) -> Path:
     """Writes the CasADi functions, the C and summary.json into a new folder, and returns it."""
     model = casadi_model(vehicle, dt)
     plant = model.plant
@@ -44,15 +40,13 @@ def export(vehicle: Vehicle, out: str | os.PathLike[str] | None = None, dt: floa
             for each in model.functions
         },
     }
-    texts = c_files(model) | {SUMMARY_FILE: json.dumps(summary, indent=2) + "\n"}
     constants = {name: value for name, value in plant.values.items() if name in SHEETS[QUADROTOR].constants}
     directory = folder.create(f"export-{plant.name}", {"vehicle": {"name": plant.name, **constants}}, out)
-    try:
+    with results.completing(directory):
         # CasADi does not report a failed write, so its files go first: a full disk then shows in the others.
         for each in model.functions:
             each.save(str(directory / f"{each.name()}.casadi"))
-        for name, text in texts.items():
+        for name, text in c_files(model).items():
             (directory / name).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise BrokenRunError(f"cannot complete {directory}: {error.strerror}; make room, and export again") from None
+    results.write_summary(directory, summary)
     return directory

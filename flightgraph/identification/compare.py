@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph import folder, results
 from flightgraph.datasheet.findings import number
-from flightgraph.identification import output
-from flightgraph.identification.closed_loop import angles, metrics
+from flightgraph.identification.closed_loop import AXES, angles, metrics
 from flightgraph.identification.figures import verdict
 from flightgraph.logs.log import Log, LogPath, read_logs
 from flightgraph.report.page import Banner, Section, Table
@@ -34,7 +34,7 @@ class Tolerance(NamedTuple):
 TOLERANCES = {
     **{
         f"{axis}_{name}": tolerance
-        for axis in ("roll", "pitch", "yaw")
+        for axis in AXES
         for name, tolerance in {
             "rise_s": Tolerance(15.0, True),
             "settling_s": Tolerance(15.0, True),
@@ -73,7 +73,7 @@ def _outcome(summary: dict[str, Any]) -> str:
 
 def _attitudes(logs: list[Log]) -> Section:
     shown = [("reference", logs[0], "attitude", BLUE), ("other", logs[1], "attitude", ORANGE)]
-    rows = {axis: list[Any]() for axis in ("roll", "pitch", "yaw")}
+    rows = {axis: list[Any]() for axis in AXES}
     for name, log, signal, colour in [("reference's setpoint", logs[0], "attitude_setpoint", GREY), *shown]:
         if signal in log.signals and "attitude" in log.signals:
             time, degrees = (each[:: 1 + len(each) // _MOST_POINTS] for each in angles(log.signals[signal]))
@@ -85,7 +85,7 @@ def _attitudes(logs: list[Log]) -> Section:
 def compare(
     reference: LogPath,
     other: LogPath,
-    out: output.Out = None,
+    out: results.Out = None,
     column_maps: tuple[LogPath | None, LogPath | None] = (None, None),
 ) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
@@ -102,9 +102,10 @@ def compare(
     summary = {"passed": passed, "reference": logs[0].name, "other": logs[1].name, "metrics": judged}
     note = f"The reference is {logs[0].name}, and the other {logs[1].name}. A dash: no occasion, or it never got there."
     sections = [Section("Closed-loop metrics", [_table(summary)], note, wide=True), _attitudes(logs)]
-    return output.write("Comparison of two logs", out, summary, Banner(passed, _outcome(summary)), sections)
+    title = "Comparison of two logs"
+    return results.write(folder.new(title.lower(), out), title, summary, Banner(passed, _outcome(summary)), sections)
 
 
 def closing_text(summary: dict[str, Any]) -> str:
     head = f"{'PASSED' if summary['passed'] else 'FAILED'}: {_outcome(summary)}"
-    return "\n".join([head, *output.aligned(_table(summary)), *output.paths(summary["directory"])])
+    return "\n".join([head, *results.aligned(_table(summary)), *results.paths(summary["directory"])])

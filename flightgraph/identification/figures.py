@@ -30,10 +30,25 @@ def headlines(figures: dict[str, Any]) -> list[tuple[str, str]]:
 
 def acceptance(summary: dict[str, Any]) -> Table:
     rows = [
-        (each.meaning, each.spelled(summary[key]), each.spelled(each.most), verdict(summary["criteria"][key]["met"]))
-        for key, each in CRITERIA.items()
+        (each.meaning, *(each.spelled(x[column]) for column in ("value", "baseline", "most")), verdict(x["met"]))
+        for each, x in zip(CRITERIA.values(), summary["criteria"].values(), strict=True)
     ]
-    return Table(("Criterion", "Measured", "At most", ""), rows)
+    return Table(("Criterion", "Measured", "Baseline", "At most", ""), rows)
+
+
+def warning(summary: dict[str, Any]) -> str:
+    """Where the vehicle misses a criterion by more than no model at all would, and the cause if that shows."""
+    if not (worse := summary["worse_than_baseline"]):
+        return ""
+    text = (
+        f"Worse than no model at all in: {', '.join(CRITERIA[key].meaning.partition(',')[0].lower() for key in worse)}."
+    )
+    if "angular_acceleration_nrmse" in worse and summary["steady_share"] > 0.5:
+        text += (
+            f" {summary['steady_share']:.0%} of the squared angular error is steady through each flight: the vehicle's "
+            "balance in them is not the file's, as when a battery moves or a motor is changed."
+        )
+    return text
 
 
 def _cells(figures: dict[str, Any]) -> list[str]:
@@ -125,12 +140,15 @@ def _traces(scores: Scores, track: Track) -> Section:
 def sections(summary: dict[str, Any], scores: Scores, track: Track) -> list[Section]:
     flights = [
         [x["log"], x["map"], *_cells(x), *(f"{1e3 * x[f'{of}_delay_s']:.1f}" for of in ("attitude", "position"))]
+        + [number(tuple(x["steady_error_rad_s2"]), 2)]
         for x in summary["flights"]
     ]
     header = ["Log", "Map", "Seconds", *_HEADLINES.values(), "Attitude late, ms", "Position late, ms"]
+    header.append("Steady error in roll, pitch and yaw, rad/s²")
     note = (
         "Over all free flight, not only inside the envelope. NRMSE is the RMS of the error vector over that of the "
-        f"measured vector, both below 10 Hz. Rotor speeds were {summary['rotor_speeds']}."
+        "measured vector, both below 10 Hz. The baseline knows no vehicle: it holds velocity and body rates constant, "
+        f"and takes the mean for the force. Rotor speeds were {summary['rotor_speeds']}."
     )
     return [
         Section("Acceptance", [acceptance(summary)], note, wide=True),

@@ -21,8 +21,7 @@ from flightgraph.identification.signs import TRIM_HZ, Signs, torque_signs
 from flightgraph.identification.solver import Flat, Problem, Solution, Unknown, flat, nested, solve
 from flightgraph.logs.series import DT, low_pass, steps
 from flightgraph.logs.track import Flights, Track
-from quad_plant import detailed, effects, model
-from quad_plant.rollout import without_ground
+from quad_plant import detailed, effects
 
 _ROLLOUT_WEIGHT = 2.0
 _INDEPENDENT_HZ = 10.0
@@ -48,7 +47,7 @@ class Fit(NamedTuple):
 
 def _built(values: Flat) -> tuple[detailed.Detailed, rig.Rig]:
     whole = nested(values)
-    return detailed.with_effects(without_ground(model.quadrotor(whole)), effects.effects(whole)), rig.rig(whole)
+    return detailed.in_free_flight(whole), rig.rig(whole)
 
 
 def _weighted(track: Track, residual: Callable[[Flat], np.ndarray], start: Flat, free: dict[str, Unknown]) -> Problem:

@@ -11,9 +11,9 @@ import yaml
 from flight_core.errors import InputError
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3
-from flightgraph import folder
+from flightgraph import folder, results
 from flightgraph.datasheet.findings import number as spelled
-from flightgraph.identification import figures, gaps, output, rig
+from flightgraph.identification import figures, gaps, rig
 from flightgraph.identification.fit import Fit, fit
 from flightgraph.identification.record import DECLARED, OF_THE_VEHICLE, describe_covariance, record_of
 from flightgraph.identification.scores import Scores
@@ -128,7 +128,7 @@ def _outcome(summary: dict[str, Any]) -> str:
 
 def identify(
     logs: Sequence[LogPath],
-    out: output.Out = None,
+    out: results.Out = None,
     column_map: LogPath | None = None,
     known: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
@@ -138,7 +138,7 @@ def identify(
     """
     read = read_logs(logs, column_map)
     name, given, held = _given(read[0], known or {})
-    flown = flights(list({log.fingerprint: log for log in read}.values()))  # A flight given twice counts once.
+    flown = flights(read)
     if out:
         folder.empty_folder(out)  # Refuses a used one before the long part.
     with np.errstate(all="ignore"):
@@ -148,6 +148,8 @@ def identify(
             plant = Plant(document)
         scores = Scores(plant.quad, record_of(plant).rig, flown)
         own = scores.summary()
+    if warning := figures.warning(own):
+        document["identified"]["not_identified"]["a model that predicts its own flights"] = warning
     solution, signs = found.solution, found.signs
     summary: dict[str, Any] = {
         "vehicle": name,
@@ -165,21 +167,26 @@ def identify(
         Section("Not identified", [Table(("What", "Why"), list(summary["not_identified"].items()))]),
         *figures.sections(own, scores, flown.track),
     ]
-    banner = Banner(True, _outcome(summary), reason, figures=figures.headlines(own))
-    return output.write(f"Identification of {name}", out, summary, banner, sections, vehicle=_file_text(document))
+    banner = Banner(not warning, _outcome(summary), f"{warning} {reason}".strip(), figures=figures.headlines(own))
+    title = f"Identification of {name}"
+    directory = folder.new(title.lower(), out)
+    with results.completing(directory):
+        (directory / VEHICLE_FILE).write_text(_file_text(document), "utf-8")
+    return results.write(directory, title, summary, banner, sections)
 
 
 def closing_text(summary: dict[str, Any]) -> str:
-    errors = ", ".join(f"{name.lower()} {value}" for name, value in figures.headlines(summary["on_the_fitted_flights"]))
+    own = summary["on_the_fitted_flights"]
     return "\n".join(
         [
-            f"IDENTIFIED: {summary['vehicle']}: {_outcome(summary)}",
-            *output.aligned(_estimates(summary)),
+            f"{'POORLY ' * bool(own['worse_than_baseline'])}IDENTIFIED: {summary['vehicle']}: {_outcome(summary)}",
+            *results.aligned(_estimates(summary)),
             f"Torque signs: {_signs_text(summary)}",
             "Not identified:",
             *(f"  {what}: {why}" for what, why in summary["not_identified"].items()),
-            f"Errors on these same flights: {errors}. Run `flightgraph validate` on others.",
+            "Errors on these same flights; run `flightgraph validate` on others:",
+            *results.aligned(figures.acceptance(own)),
             f"vehicle: {summary['directory'] / VEHICLE_FILE}",
-            *output.paths(summary["directory"]),
+            *results.paths(summary["directory"]),
         ]
     )

@@ -42,7 +42,7 @@ class MotorReplay:
         self._starts = starts[:: 1 + len(starts) // _MOST_STARTS]
         self.start_s = time[self._starts]
         time, commands = _end_to_end(flights, "commands")
-        if rig.command_voltage:
+        if rig.command_voltage and track.voltage.size:
             commands = (
                 commands * Samples(DT * np.arange(len(track.flying)), track.voltage).at(time) / rig.command_voltage
             )

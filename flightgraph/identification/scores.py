@@ -126,24 +126,45 @@ class Scores:
             for label, percent in _PERCENTILES.items()
         }
 
+    def _baseline(self) -> dict[str, float]:
+        """The first four criteria without a vehicle: for the force its mean, and else constant velocity and rates."""
+        flying = self._flights.track.flying
+        force = self.measured[flying, :3]
+        return {
+            "force_nrmse": rms(force - force.mean(axis=0)) / rms(force),
+            "angular_acceleration_nrmse": 1.0,
+            "position_p95_m": self._percentile(BASELINE, 100, 0, 95, flying),
+            "attitude_p95_deg": self._percentile(BASELINE, 250, 2, 95, flying),
+        }
+
+    def _flight(self, index: int) -> dict[str, Any]:
+        rows = (self._flights.track.flight == index) & self._flights.track.flying
+        steady = {"steady_error_rad_s2": self.residual[rows, 3:].mean(axis=0)}
+        return self._flights.notes[index] | self.over(rows) | steady
+
     def summary(self) -> dict[str, Any]:
-        track, notes = self._flights.track, self._flights.notes
+        track, baseline = self._flights.track, self._baseline()
         figures = self.over(track.flying) | {"hover_speed_error": self._hover_speed_error()}
         criteria = {
             key: {"value": figures[key], "most": each.most, "met": bool(figures[key] <= each.most)}
+            | {"baseline": baseline.get(key)}
             for key, each in CRITERIA.items()
         }
         if math.isnan(figures["hover_speed_error"]):
             criteria["hover_speed_error"]["met"] = None
         cells = self._envelope()
         inside_s = sum(cell["seconds"] for cell in cells if not cell["missed"])
+        flights = [self._flight(index) for index in range(len(self._flights.notes))]
+        steady = sum(x["seconds"] * np.sum(x["steady_error_rad_s2"] ** 2) for x in flights) / figures["seconds"]
         return {
             "passed": all(each["met"] is not False for each in criteria.values()),
             **figures,
             "criteria": criteria,
+            "worse_than_baseline": [key for key, x in baseline.items() if figures[key] > max(x, CRITERIA[key].most)],
+            "steady_share": steady / max(figures["angular_acceleration_rmse"] ** 2, 1e-30),
             "rotor_speeds": "measured" if track.rotor_speeds.size else "inferred from commands",
             "prediction": {mode: {str(ms): self._prediction(mode, ms) for ms in HORIZONS_MS} for mode in self._errors},
             "binned": {name: self._binned(name) for name in BINS},
             "envelope": {"share_of_flight": inside_s / figures["seconds"], "cells": cells},
-            "flights": [note | self.over(track.flight == index) for index, note in enumerate(notes)],
+            "flights": flights,
         }

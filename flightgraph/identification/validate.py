@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from flight_core.errors import InputError
-from flightgraph.identification import figures, output
+from flightgraph import folder, results
+from flightgraph.identification import figures
 from flightgraph.identification.record import record_of
 from flightgraph.identification.scores import Scores
 from flightgraph.logs.log import LogPath, read_logs
@@ -20,13 +21,14 @@ def _outcome(summary: dict[str, Any]) -> str:
     return f"{sum(judged)} of {len(judged)} criteria met in {summary['seconds']:.0f} s of flight"
 
 
-def _caution(summary: dict[str, Any]) -> str:
+def _cautions(summary: dict[str, Any]) -> list[str]:
     fitted = summary["used_for_fitting"]
-    return f"Not a fair test: the vehicle was fitted on {len(fitted)} of these flights" if fitted else ""
+    unfair = f"Not a fair test: the vehicle was fitted on {len(fitted)} of these flights." if fitted else ""
+    return [each for each in (unfair, figures.warning(summary)) if each]
 
 
 def validate(
-    vehicle: Vehicle, logs: Sequence[LogPath], out: output.Out = None, column_map: LogPath | None = None
+    vehicle: Vehicle, logs: Sequence[LogPath], out: results.Out = None, column_map: LogPath | None = None
 ) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
     plant = Plant(vehicle)
@@ -41,17 +43,20 @@ def validate(
         scores = Scores(plant.quad, rig, flown)
         summary: dict[str, Any] = {"vehicle": plant.name} | scores.summary()
     summary["used_for_fitting"] = [log.name for log in flown.logs if log.fingerprint in record.fitted_on]
-    banner = Banner(summary["passed"], _outcome(summary), _caution(summary), figures=figures.headlines(summary))
+    banner = Banner(
+        summary["passed"], _outcome(summary), " ".join(_cautions(summary)), figures=figures.headlines(summary)
+    )
     sections = figures.sections(summary, scores, flown.track)
-    return output.write(f"Validation of {plant.name}", out, summary, banner, sections)
+    title = f"Validation of {plant.name}"
+    return results.write(folder.new(title.lower(), out), title, summary, banner, sections)
 
 
 def closing_text(summary: dict[str, Any]) -> str:
     lines = [
         f"{'PASSED' if summary['passed'] else 'FAILED'}: {summary['vehicle']}: {_outcome(summary)}",
-        _caution(summary),
-        *output.aligned(figures.acceptance(summary)),
+        *_cautions(summary),
+        *results.aligned(figures.acceptance(summary)),
         f"  The envelope in which the first four hold has {summary['envelope']['share_of_flight']:.0%} of the flight.",
-        *output.paths(summary["directory"]),
+        *results.paths(summary["directory"]),
     ]
-    return "\n".join(filter(None, lines))
+    return "\n".join(lines)

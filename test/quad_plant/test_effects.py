@@ -174,11 +174,10 @@ def test_with_every_term_off_it_is_the_base_model(seed):
     off, x = detailed.with_effects(FULL, effects.effects(values)), random_motion(FULL, seeded(seed))
     arguments = model.State(x, 0.0), Rotors(-5.0, 1500.0, 1800.0, 9e3), Vec3(1.0, 2.0, -1.0), 0.005
     assert leaves(detailed.step(off, *arguments)) == pytest.approx(leaves(model.step(FULL, *arguments)), rel=1e-12)
-    assert detailed.quadrotor(values) == model.quadrotor(values)
-    assert isinstance(detailed.quadrotor(values | {"rotor_inertia": 1e-6}), detailed.Detailed)
 
 
 def test_the_linearisation_has_the_terms():
+    assert detailed.in_free_flight(having(**ALL_ON).values) == having(**ALL_ON).quad
     assert having(rotor_drag_x=5e-5).linearize().A[3, 3] == pytest.approx(-5e-5 * 4 * HOVER / PLAIN.mass)
     assert np.isfinite(having(**ALL_ON).linearize().Ad).all()
 

@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from flight_core.errors import InputError
+from flightgraph.identification.identify import identify
 from flightgraph.logs.log import quaternions, read_logs, rotations
 from flightgraph.logs.series import DT, later, slope
 from flightgraph.logs.track import flights
@@ -64,8 +65,9 @@ CLEAN = csv(table())
         CLEAN.replace(",", ";").replace(".", ","),
         "Flight 7, indoors\n\n" + CLEAN.replace(",", "\t").upper().replace("\n", "\n\n"),
         "# " + CLEAN.replace(",", ", ") + "8.0,0.1",
+        CLEAN.replace("\n0.02,", f"\n{','.join(NAMES)}\n0.02,"),
     ],
-    ids=["windows", "decimal commas", "title and tabs", "spaces and a cut row"],
+    ids=["windows", "decimal commas", "title and tabs", "spaces and a cut row", "the header again"],
 )
 def test_a_csv_as_people_save_it_gives_the_same_signals(read, text):
     signals = read(text).signals
@@ -87,6 +89,9 @@ def test_a_csv_as_people_save_it_gives_the_same_signals(read, text):
         (CLEAN, MAP.replace("[ax, ay, az]", "{columns: [ax, ay, az], body: frd}"), "upwards"),
         (CLEAN, MAP.replace("time: t", "time: {column: t, scale: 1000}"), "unit of time"),
         (CLEAN, MAP.replace("rotor_speeds", "#"), "no rotor_speeds or commands"),
+        (csv(np.vstack([table()[:300], table()])), MAP, "one flight in each file"),
+        (CLEAN.partition("\n")[0], MAP, "a header but no rows"),
+        (CLEAN.replace(",", "\t").replace("\n0.03", "\n1,030"), MAP, "line 5 has numbers with , and with"),
     ],
     ids=lambda each: each if isinstance(each, str) and len(each) < 45 else "",
 )
@@ -100,6 +105,34 @@ def test_gzip_is_read_and_a_damaged_one_refused(read):
     assert read(packed, name="log.csv.gz").fingerprint == read(CLEAN).fingerprint
     with pytest.raises(InputError, match="cannot be read"):
         read(packed[:5000], name="log.csv.gz")
+
+
+def test_the_limit_of_size_is_of_the_unpacked_text(read, monkeypatch):
+    packed = gzip.compress(CLEAN.encode())
+    monkeypatch.setattr("flightgraph.logs.delimited.MAX_BYTES", len(packed))
+    with pytest.raises(InputError, match="too large"):
+        read(packed, name="log.csv.gz")
+
+
+def test_a_shipped_map_refuses_a_signal_that_lacks_one_of_its_columns(tmp_path):
+    header = "t,imu_gyro_x,imu_gyro_y,imu_gyro_z,px,py,pz,motor_motor_m1,motor_motor_m2,motor_motor_m4"
+    (tmp_path / "log.csv").write_text("\n".join([header, ",".join("0" * 10), ",".join("1" * 10)]))
+    with pytest.raises(InputError, match="no column motor_motor_m3"):
+        read_logs([tmp_path / "log.csv"])
+
+
+def test_a_flight_given_twice_counts_once_and_two_quiet_ones_as_two(read):
+    first, second = table(), table()
+    second[:, 1] += 1e-12
+    logs = [read(csv(rows)) for rows in (first, second, first)]
+    assert logs[0].fingerprint == logs[1].fingerprint
+    assert np.unique(flights(logs).track.flight).tolist() == [0, 1]
+
+
+def test_identify_names_a_missing_gyro(read, tmp_path):
+    read(CLEAN, MAP.replace("gyro", "#"))
+    with pytest.raises(InputError, match="it has no gyro"):
+        identify([tmp_path / "log.csv"], tmp_path / "out", tmp_path / "map.yaml", {"mass": 1, "arm_length": 0.1})
 
 
 def in_px4s_frames(rows):

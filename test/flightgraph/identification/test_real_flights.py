@@ -9,7 +9,7 @@ import pytest
 from flightgraph import fly, shipped
 from flightgraph.identification.identify import identify
 from flightgraph.identification.record import record_of
-from flightgraph.identification.validate import validate
+from flightgraph.identification.validate import closing_text, validate
 from flightgraph.plant import Plant
 
 LOGS = {
@@ -37,13 +37,21 @@ def test_force_and_position_meet_their_criteria_on_other_flights(held_out, vehic
     summary = held_out[vehicle]
     assert not summary["used_for_fitting"] and summary["seconds"] > 25
     assert summary["force_nrmse"] <= 0.10 and summary["position_p95_m"] <= 0.03
-    assert summary["position_p95_m"] < summary["prediction"]["constant_velocity_and_rate"]["100"]["position_p95_m"] / 2
+    for key in ("force_nrmse", "position_p95_m"):  # On gentle flights the baseline meets these too.
+        assert summary[key] < 0.6 * summary["criteria"][key]["baseline"]
 
 
 @pytest.mark.parametrize("vehicle", REGRESSION)
 def test_rotation_beats_a_free_regression(held_out, vehicle):
     assert held_out[vehicle]["angular_acceleration_nrmse"] < REGRESSION[vehicle][0]
     assert held_out[vehicle]["attitude_p95_deg"] < REGRESSION[vehicle][1]
+
+
+def test_only_crazyflie_is_worse_than_no_model_and_both_its_file_and_its_validation_say_why(held_out):
+    worse = {name: summary["worse_than_baseline"] for name, summary in held_out.items()}
+    assert worse == {"cinerat": [], "blackbird": [], "crazyflie": ["angular_acceleration_nrmse", "attitude_p95_deg"]}
+    for text in (closing_text(held_out["crazyflie"]), shipped.find("vehicle", "crazyflie", Path()).read_text("utf-8")):
+        assert "Worse than no model at all" in text and "steady through each flight" in " ".join(text.split())
 
 
 def test_the_envelope_has_only_cells_that_meet_the_criteria(held_out):

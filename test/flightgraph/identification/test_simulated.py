@@ -9,6 +9,7 @@ from plants import FULL
 from scipy import signal
 from scipy.spatial.transform import Rotation
 
+from flight_core.errors import InputError
 from flight_core.signals import Rotors
 from flight_core.table import leaves
 from flight_core.vector import ZERO, Vec3
@@ -21,6 +22,7 @@ from flightgraph.identification.record import record_of
 from flightgraph.identification.replay import Replay
 from flightgraph.identification.rig import rig
 from flightgraph.identification.validate import validate
+from flightgraph.logs import bagged
 from flightgraph.logs.log import Log, Samples, quaternions
 from flightgraph.logs.track import Track
 from flightgraph.plant import Plant
@@ -65,6 +67,7 @@ def test_a_noisy_bag_gives_back_the_vehicle_within_two_percent(found):
         assert values[key] == pytest.approx(true, rel=0.02), key
     assert record_of(Plant(found["directory"] / "vehicle.yaml")).rig.imu_position == pytest.approx(ZERO, abs=1e-3)
     assert all(each["proved"] for each in found["torque_signs"].values())
+    assert not found["on_the_fitted_flights"]["worse_than_baseline"]
 
 
 @pytest.mark.long
@@ -94,23 +97,39 @@ def test_the_true_vehicle_passes_and_a_wrong_one_fails(run, tmp_path):
     assert json.loads((tmp_path / "b/summary.json").read_bytes())["force_nrmse"] == pytest.approx(0.2, abs=0.003)
 
 
+def test_a_vehicle_out_of_balance_is_called_worse_than_no_model_and_its_steady_error_is_the_closed_forms(tmp_path):
+    fly({"vehicle": TRUTH, "start": [0, 0, 9], "duration": 1.5}, out=tmp_path / "run")
+    summary = validate(TRUTH | {"thrust_gain_front_left": 1.1}, [tmp_path / "run"], tmp_path / "out")
+    torque = 0.1 * 0.8 * 9.80665 / 4 * np.array([0.12 / math.sqrt(2), -0.12 / math.sqrt(2), 0.02])
+    assert summary["flights"][0]["steady_error_rad_s2"] == pytest.approx(torque / TRUTH["inertia"], rel=0.02)
+    assert summary["steady_share"] == pytest.approx(1.0, abs=0.01)
+    assert summary["worse_than_baseline"] == ["angular_acceleration_nrmse", "attitude_p95_deg"]
+    assert "Worse than no model at all" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_a_bags_columns_are_the_same_through_the_quick_codec_and_through_the_library(run, monkeypatch):
+    wanted = ["odom:", "odom:pose.pose.orientation.w", "odom:twist.twist.linear.y", "esc/rotors:velocity.2"]
+    quick = bagged.columns(run / "bag", wanted)
+    monkeypatch.setattr(bagged, "MIRRORS", {})
+    assert all(np.array_equal(x, quick[name]) and np.ptp(x) for name, x in bagged.columns(run / "bag", wanted).items())
+    with pytest.raises(InputError, match=r"not a readable message on odom.*'pos'"):
+        bagged.columns(run / "bag", ["odom:pos.x"])
+    monkeypatch.setattr(bagged, "MAX_MESSAGES", 1000)
+    with pytest.raises(InputError, match="too large"):
+        bagged.columns(run / "bag", wanted)
+
+
 @pytest.mark.parametrize(
-    ("wrong", "cure"),
+    "wrong",
     [
-        (
-            "rotors: [rear_left, front_right, front_left, rear_right]",
-            "[front_right, rear_left, front_left, rear_right]",
-        ),
-        (
-            "rotors: [rear_right, front_right, rear_left, front_left]",
-            "[front_right, rear_left, front_left, rear_right]",
-        ),
+        "rotors: [rear_left, front_right, front_left, rear_right]",
+        "rotors: [rear_right, front_right, rear_left, front_left]",
     ],
 )
-def test_the_torque_sign_check_refuses_a_wrong_rotor_order_and_names_the_right_one(run, tmp_path, capsys, wrong, cure):
+def test_the_torque_sign_check_refuses_a_wrong_rotor_order_and_names_the_right_one(run, tmp_path, capsys, wrong):
     (tmp_path / "map.yaml").write_text((shipped.config_directory() / "logs/flightgraph.yaml").read_text() + wrong)
     assert main(["identify", str(run), "--map", str(tmp_path / "map.yaml"), "--out", str(tmp_path / "out")]) == 2
-    assert cure in capsys.readouterr().err
+    assert "[front_right, rear_left, front_left, rear_right]" in capsys.readouterr().err
 
 
 def test_a_bare_bag_needs_the_mass_and_the_arm(run, capsys):
