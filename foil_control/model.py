@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, add_scaled_quat, multiply, normalised, rotate, unrotate
-from flight_core.scalar import clip, kernel, maximum, minimum, sqrt
+from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt
 from flight_core.vector import UP, Vec3, add, add_scaled, cross, dot, scale, sub, times
 
 # Estimates.
@@ -18,7 +18,7 @@ _SPAN_EFFICIENCY = 0.9
 _STALL_WIDTH_RAD, _STALLED_LIFT, _STALLED_DRAG = math.radians(6.0), 0.6, 0.2
 _VENTILATED_LOSS = 0.7
 _STRUT_SLOPE, _STRUT_STALL_RAD = 3.0, 0.3
-_HULL_SHARES, _HULL_STATION = (0.25, 0.5, 0.25), 0.3
+HULL_SHARES, _HULL_STATION = Vec3(0.25, 0.5, 0.25), 0.3
 """Of the waterplane at the bow, middle and stern, and the outer two's distance as a share of the length."""
 _HULL_DAMPING_S = 0.06
 """A section's damping over its stiffness."""
@@ -151,7 +151,11 @@ def _foil_load(boat: Boat, wing: Wing, flow: Flow, x: Motion, up: Vec3) -> Load:
 def _hull_load(boat: Boat, section: Section, surface_m: float, slope: float, x: Motion, up: Vec3) -> Load:
     """A V-shaped bottom: the waterplane grows with the draught, up to the flare. `slope` is the water's, leftwards."""
     place = section.place
-    draught_m = maximum(depth_of(place, x, up, surface_m), 0.0)
+    depth_m = depth_of(place, x, up, surface_m)
+    if not anywhere(depth_m > 0.0):
+        nothing = scale(up, 0.0)  # Not ZERO: compiled, both results have one type.
+        return Load(nothing, nothing)
+    draught_m = maximum(depth_m, 0.0)
     wet = minimum(draught_m / boat.flare_m, 1.0)
     stiffness = section.stiffness * wet
     u, v, w = add(x.v_body, cross(x.w_body, place))
@@ -229,7 +233,7 @@ def boat_of(values: Values) -> Boat:
             share * 0.5 * rho * values["hull_drag"],
         )
 
-    bow, middle, stern = map(section, (1.0, 0.0, -1.0), _HULL_SHARES)
+    bow, middle, stern = map(section, (1.0, 0.0, -1.0), HULL_SHARES)
     return Boat(
         mass=values["mass"],
         inertia=values["inertia"],
