@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from flightgraph.batch.hangar import Hangar, Order
 from flightgraph.build import load_graph, portable
 from flightgraph.foil import linear
 
-HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0}
+HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}
 SEAS = ((0.0, 1.5), (0.15, 1.5), (0.3, 2.2))
 
 
@@ -24,16 +25,10 @@ def ride(seeds: str = "10", first: str = "1") -> None:
     for height, period in SEAS:
         scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
         hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario)))))
-        for name, direction in {**HEADINGS, "worst": 75}.items():
+        for name, direction in HEADINGS.items() if height else [("calm", 0)]:
             results = hangar.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
             heaves = 1e3 * np.array([each.rms.x for each in results if each.outcome == "completed"])
-            failures = {
-                outcome: count
-                for outcome, count in zip(
-                    *np.unique([each.outcome for each in results], return_counts=True), strict=True
-                )
-                if outcome != "completed"
-            }
+            failures = Counter(each.outcome for each in results if each.outcome != "completed")
             print(
                 f"Hs {height:.2f} m, {name:10} heave {heaves.mean():5.1f} mm, at most {heaves.max():5.1f}; "
                 f"least clearance {min(each.min_clearance for each in results):6.3f} m; "

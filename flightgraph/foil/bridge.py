@@ -17,7 +17,7 @@ from flight_core.signals import Event, unset
 from flightgraph.bags.codec import spell
 from flightgraph.foil import frames, wiring
 from flightgraph.foil.bus import Bus
-from flightgraph.foil.controller import ANSWERED, Answer, Period
+from flightgraph.foil.controller import Answer, Period
 from flightgraph.graph import Graph
 from foil_control import attitude
 
@@ -34,7 +34,7 @@ class Bridge:
     ) -> None:
         self._bus, self._controller, self._clock, self._dt = bus, controller, clock, graph.gateway.setup.dt
         self._receiver, self._sender = frames.Receiver(), frames.Sender(graph.values[""])
-        self._blank = {topic: unset(graph.topics[topic].signal) for topic in ANSWERED}
+        self._blank = {topic: unset(graph.topics[topic].signal) for topic in wiring.ANSWERED}
         self._neutral = attitude.neutral(graph.values[""])
         self._answer = Answer(-math.inf, self._blank)
         self._origin, self._periods = clock(), 0

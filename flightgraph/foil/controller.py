@@ -16,8 +16,6 @@ from flightgraph.graph import Graph
 from flightgraph.options import Options
 from flightgraph.recording import Recording
 
-ANSWERED = (wiring.SERVOS, wiring.HEIGHTS, wiring.SENSING, wiring.INTERLOCK)
-
 
 class Period(NamedTuple):
     sent_at: float
@@ -62,7 +60,7 @@ def answer(part: Part, period: Period) -> Answer:
     part.samples.update(period.samples)
     part.gateway.outside += period.requests
     part.fire(part.gateway.tick)
-    return Answer(period.sent_at, {topic: part.samples[topic] for topic in ANSWERED})
+    return Answer(period.sent_at, {topic: part.samples[topic] for topic in wiring.ANSWERED})
 
 
 def _serve(graph: Graph, recorder: _Recorder, bridge: Connection) -> None:

@@ -10,9 +10,9 @@ from can import Message
 
 from flight_core.boat import FLIGHT_MODE, Heights, Helm, Interlock, Range, Sensing
 from flight_core.parameters import Values
-from flight_core.quaternion import Quat, from_yaw, is_rotation, multiply, normalised, unrotate, yaw_of
+from flight_core.quaternion import Quat, from_angles, is_rotation, normalised, unrotate, yaw_of
 from flight_core.scalar import NAN
-from flight_core.vector import UP
+from flight_core.vector import UP, Vec3
 from flightgraph.foil import wiring
 from foil_control import codec, link
 from foil_control.attitude import roll_and_pitch
@@ -102,8 +102,7 @@ def telemetry(q: Quat, heights: Heights, sensing: Sensing, interlock: Interlock,
 
 def attitude_in(data: bytes) -> Quat:
     angles = decoded(ATTITUDE, data)
-    roll, pitch, yaw = (from_yaw(math.radians(deg)) for deg in (angles["roll"], -angles["pitch"], 90 - angles["yaw"]))
-    return multiply(multiply(yaw, Quat(pitch.w, 0.0, pitch.z, 0.0)), Quat(roll.w, roll.z, 0.0, 0.0))
+    return from_angles(Vec3(*map(math.radians, (angles["roll"], -angles["pitch"], 90 - angles["yaw"]))))
 
 
 class Sender:

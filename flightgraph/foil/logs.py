@@ -88,6 +88,8 @@ class Log:
                     self._add(frame)
         except InputError:
             raise
+        except NotImplementedError as error:  # It names the package that the format needs.
+            raise InputError(str(error)) from None
         except Exception as error:
             raise InputError(f"after {self._count:,} frames: {_damaged(error)}; save it again") from None
         if not self._count:

@@ -86,9 +86,8 @@ def _controller(graph: Graph, length_s: float) -> Any:
         return Part(graph, wiring.CONTROLLER)
     from flightgraph.compiled.stepper import Stepper
 
-    simulated = replace(graph.scenario, crafts=(replace(craft, sampled=[]),), script=())
-    wanted = (wiring.SERVOS, wiring.HEIGHTS, wiring.SENSING, wiring.INTERLOCK)
-    return Stepper(build_graph(simulated), wiring.CONTROLLER, wanted)
+    simulated = replace(graph.scenario, crafts=(replace(craft, sampled=[]),))
+    return Stepper(build_graph(simulated), wiring.CONTROLLER, wiring.ANSWERED)
 
 
 def _sent(graph: Graph, log: Log, logged: _Logged, causes: Counter[float]) -> Iterator[can.Message]:
@@ -113,7 +112,9 @@ def _sent(graph: Graph, log: Log, logged: _Logged, causes: Counter[float]) -> It
 def _writer(path: Path, out: Path) -> Any:
     try:
         return can.Logger(path, **({"channel": CHANNEL} if ".log" in map(str.lower, path.suffixes[-2:]) else {}))
-    except (ValueError, NotImplementedError) as error:
+    except NotImplementedError as error:  # It names the package that the format needs.
+        raise InputError(f"{out}: {error}") from None
+    except ValueError as error:
         formats = ", ".join(sorted(can.io.MESSAGE_WRITERS))
         raise InputError(f"{out}: {error}; end its name with one of {formats}") from None
 
@@ -121,6 +122,8 @@ def _writer(path: Path, out: Path) -> Any:
 def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None, enable: bool = False) -> str:
     """Returns an account of it. `params` does what `--set` does."""
     graph = real_boat(params or {}, FOIL_KF_ACCEL=_UNMEASURED_ACCEL)
+    if graph.scenario.script:
+        raise InputError("a log's replay takes no `events`; remove them")
     causes: Counter[float] = Counter()
     with new_file(out) as path, _writer(path, out) as writer:
         log = Log(source)

@@ -44,6 +44,8 @@ TOPICS: Topics = {
 FROM_OUTSIDE = ("can_bridge", "imu", "ahrs", "helm")
 """With all of these sampled, the boat is a real one."""
 CONTROLLER = tuple(each.BLOCK.name for each in (estimator, interlock, height, attitude))
+ANSWERED = (SERVOS, HEIGHTS, SENSING, INTERLOCK)
+"""What the controller's frames are made from."""
 
 
 def sea_of(craft: Craft) -> Sea:

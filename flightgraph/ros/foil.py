@@ -98,7 +98,7 @@ class _BridgeNode:
         node = _node(host, "foil")
         self._motion = _Motion(host, node)
         self._enable = Newest(host, node, wiring.ENABLE, graph.topics[wiring.ENABLE], graph.tick_hz)
-        self._outputs = _Outputs(node, graph, controller.ANSWERED)
+        self._outputs = _Outputs(node, graph, wiring.ANSWERED)
         self._changed: dict[str, Any] = {}
         own = {each.name: each for name in wiring.CONTROLLER for each in graph.node(name).block.parameters}
         BlockParameters(node, tuple(own.values()), graph.values[""], self._checked, self._change)

@@ -27,14 +27,20 @@ _TOO_LARGE = f"too large: the limits are {MAX_NODES:,} values, aliases expanded,
 class _Loader(yaml.CSafeLoader):
     """Refuses a repeated key, which YAML would silently drop, and reads 1e-3 as a number."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
+    def __init__(self, stream: bytes | str) -> None:
+        super().__init__(stream)
+        self._checked: set[yaml.MappingNode] = set()
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Only the first call sees the keys as they were written, without those that `<<` brings."""
+        if node not in self._checked:
+            self._checked.add(node)
+            seen = set()
+            for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
                 if key.value.casefold() in seen:
                     raise InputError(f"line {key.start_mark.line + 1}: {key.value!r} is given twice; keep one")
                 seen.add(key.value.casefold())
-        return super().construct_mapping(node, deep)
+        super().flatten_mapping(node)
 
 
 class _Dumper(yaml.CSafeDumper):

@@ -162,6 +162,11 @@ def test_a_bad_log_is_refused_and_leaves_nothing(replay, tmp_path, text, name, w
     assert [each.name for each in tmp_path.iterdir()] == [name] * (text is not None)
 
 
+def test_events_are_refused_since_a_replay_would_not_obey_them(replay):
+    frames, said = replay(heights(1, 500), "--set", "events=[{at: 0.5, set: {FOIL_HGT_P: 9}}]")
+    assert frames is None and "takes no `events`" in said
+
+
 def test_a_file_is_never_overwritten(tmp_path):
     (log := tmp_path / "in.log").write_text(text := "".join(heights(1, 500)))
     assert main(["foil", "replay", str(log), "--out", str(log)]) == 2

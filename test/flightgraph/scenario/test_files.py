@@ -148,6 +148,10 @@ def test_a_file_saved_on_windows_is_the_same_scenario(encoding):
     assert load_graph("mine.yaml").document == expected.document
 
 
+def test_a_key_may_replace_one_that_is_merged_in_wherever_its_anchor_stands():
+    assert parse("{a: {b: &b {<<: {k: 1}, k: 2}}, c: {<<: *b}}") == {"a": {"b": {"k": 2}}, "c": {"k": 2}}
+
+
 def test_yaml_is_read_as_people_mean_it_and_written_back_the_same():
     assert parse("[1e-3, 010, off, no, 2030-01-02]") == [0.001, 10, "off", "no", "2030-01-02"]
     awkward = ["1e3", "08", "off", "true", 1e-5, 1e300, -0.0]
