@@ -43,14 +43,23 @@ def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -
         return folder.conclude(directory)
 
 
-def fly_in_memory(graph: Graph, options: Options) -> Run:
+def _collected(graph: Graph, options: Options) -> Run:
     engine, collector = _in_process(graph, options), Collector()
     for tick, samples in engine.ticks(Interruption()):
         stamp = graph.stamp(tick)
         for topic, sample in samples:
             collector.add(topic, stamp, sample)
     collector.add_health(engine.health())
-    run = collector.run(graph.scenario, {})
+    return collector.run(graph.scenario, {})
+
+
+def fly_in_memory(graph: Graph, options: Options) -> Run:
+    if options.engine == "compiled" and not options.speed:
+        from flightgraph.compiled.engine import flat_out
+
+        run = flat_out(graph)
+    else:
+        run = _collected(graph, options)
     run.summary = summarise(run)
     return run
 

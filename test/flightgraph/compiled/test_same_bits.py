@@ -58,7 +58,9 @@ def test_each_shipped_scenario_has_the_same_bits_compiled(name):
     ids=["mixed rates", "bare field", "take-off, legs, gust and landing", "fleet", "violation"],
 )
 def test_other_kinds_of_flight_have_the_same_bits_compiled(keys):
-    assert_same(flightgraph.fly("forest", engine="compiled", params=keys), flightgraph.fly("forest", params=keys))
+    direct = flightgraph.fly("forest", params=keys)
+    for speed in (0, 1e6):  # A paced flight goes tick by tick, as a recorded one does.
+        assert_same(flightgraph.fly("forest", engine="compiled", params=keys, speed=speed), direct)
 
 
 def test_a_compiled_recording_replays_on_the_python_blocks(tmp_path):
