@@ -18,15 +18,18 @@ from flightgraph.run import Run, Series
 
 
 def _logged(program: Program) -> Iterator[np.ndarray]:
-    """Compiles at once, and flies as it is read. Each chunk has a row of slots for each tick at which a node fires."""
+    """Compiles at once, and flies as it is read.
+
+    A chunk has a row of slots for each tick at which a node fires, and the next chunk overwrites it.
+    """
     filling = program.fill(program.graph)
     assert filling is not None
     squadron = Squadron(program, [filling], width=1)
 
     def chunks() -> Iterator[np.ndarray]:
+        log = np.empty((squadron.chunk_ticks, program.logged_slots))
         while squadron.flying:
-            log = np.empty((squadron.chunk_ticks, program.logged_slots))
-            yield log[: squadron.fly_chunk(log)].copy()
+            yield log[: squadron.fly_chunk(log)]
 
     return chunks()
 
@@ -62,20 +65,25 @@ def _changes(samples: np.ndarray) -> np.ndarray:
     return kept
 
 
-def flat_out(graph: Graph) -> Run:
-    """Straight from the native log to arrays, for a flight that is neither paced nor recorded."""
+def flat_out(graph: Graph, only: tuple[str, ...] = ("",)) -> Run:
+    """Straight from the native log to arrays, with no summary. `only` gives endings of topics."""
     program = Program(graph)
-    chunks, started = _logged(program), perf_counter()
-    log = np.concatenate(list(chunks))
+    shapes = {name: signal_shape(graph.topics[name].signal) for name in program.topics if name.endswith(only)}
+    parts: dict[str, list[np.ndarray]] = {name: [] for name in shapes}
+    chunks, started, last_tick = _logged(program), perf_counter(), 0
+    for rows in chunks:
+        ticks = np.rint(rows[:, 0] * graph.tick_hz)
+        last_tick = int(ticks.max(initial=last_tick))
+        for name, shape in shapes.items():
+            first = program.topics[name]
+            parts[name].append(rows[ticks % graph.topics[name].period == 0, first : first + len(slots(shape))])
     health = {graph.gateway.name: {"wall_time": perf_counter() - started}}
-    ticks: Any = np.rint(log[:, 0] * graph.tick_hz).astype(np.int64)
-    times_s: Any = graph.stamp(ticks) / 1e9
+
     series = {}
-    for name, first in program.topics.items():
-        topic = graph.topics[name]
-        shape, rows = signal_shape(topic.signal), np.flatnonzero(ticks % topic.period == 0)
-        own = log[:, first : first + len(slots(shape))]
-        rows = rows[_changes(own[rows])] if topic.signal in STEPWISE else rows
-        series[name] = Series(times_s[rows], assembler(shape)(list(own[rows].T.copy()), 0))
-    end = graph.stamp(int(ticks[-1]))
+    for name, shape in shapes.items():
+        topic, samples = graph.topics[name], np.concatenate(parts.pop(name))
+        kept: Any = np.flatnonzero(_changes(samples)) if topic.signal in STEPWISE else np.arange(len(samples))
+        stamps: Any = graph.stamp(kept * topic.period)
+        series[name] = Series(stamps / 1e9, assembler(shape)(list(samples[kept].T.copy()), 0))
+    end = graph.stamp(last_tick)
     return Run(graph.scenario, series, [(end * 1e-9, Event("end"))], health, end / 1e9, complete=True)
