@@ -244,7 +244,7 @@ def portable(graph: Graph) -> dict[str, Any]:
     """The scenario in one document that still draws its forest, and still derives what was not given."""
     scenario = graph.scenario
     document = scenario.resolved(
-        {craft.name: settings.given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
+        {craft.name: KINDS[craft.kind].given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
     )
     del document["obstacles"][len(scenario.entries.get("obstacles", [])) :]
     return document | {key: scenario.entries[key] for key in ("forest",) if key in scenario.entries}

@@ -24,6 +24,8 @@ class Kind:
     wires: tuple[Wire, ...]
     """Of the used ones that share a name, the last counts."""
     topics: Topics
+    given: Callable[[Craft, Mapping[str, Parameter]], dict[str, Any]]
+    """The values that are not left to a default, or derived."""
     resolve: Callable[[Craft, Mapping[str, Parameter]], dict[str, Any]]
     """The value of every declared parameter."""
     check: Callable[[Values], None]
@@ -42,11 +44,14 @@ KINDS = {
     "quadrotor": Kind(
         bridge.joined((*wiring.QUADROTOR, *following.WIRES, *behaving.WIRES, *manoeuvres.WIRES)),
         wiring.TOPICS | following.TOPICS | behaving.TOPICS | manoeuvres.TOPICS | bridge.TOPICS,
+        settings.given,
         settings.resolve,
         settings.check_can_fly,
         ("forest", "follow", "behaviors_demo", "attitude_steps", bridge.SCENARIO),
     ),
-    BOAT: Kind(boat.WIRES, boat.TOPICS, boat_settings.resolve, boat_settings.check, ("foil_chop",)),
+    BOAT: Kind(
+        boat.WIRES, boat.TOPICS, boat_settings.given, boat_settings.resolve, boat_settings.check, ("foil_chop",)
+    ),
 }
 """By the `kind` of a vehicle file."""
 

@@ -94,6 +94,14 @@ def test_a_sweep_gives_the_ride_of_the_single_run(tmp_path):
     assert float(row["rms_heave"]) == pytest.approx(run.summary["ride"]["heave_rms"], rel=1e-9)
 
 
+def test_a_batch_flies_a_boats_gains_and_dump_as_a_single_run_does(tmp_path):
+    (tmp_path / "gains.yaml").write_text("FOIL_HGT_P: 6")
+    (tmp_path / "boat.param").write_text("PTCH_RATE_P,5\nRNGFND1_MAX_CM,700")
+    vehicle = {"base": "solar_boat", "gains": str(tmp_path / "gains.yaml")}
+    graph = load_graph({"vehicle": vehicle, "params_file": str(tmp_path / "boat.param")})
+    assert load_graph(portable(graph)).values[""] == VALUES | {"FOIL_HGT_P": 6, "PTCH_RATE_P": 5}
+
+
 def test_calibration_mends_a_bad_gain(tmp_path, monkeypatch):
     monkeypatch.setattr("flightgraph.calibration.boat._TEST_WORLDS", 8)
     monkeypatch.setattr("flightgraph.calibration.boat._FINAL_WORLDS", 8)
