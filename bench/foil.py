@@ -17,20 +17,22 @@ from flightgraph.build import load_graph, portable
 from flightgraph.foil import linear
 
 HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}
-SEAS = ((0.0, 1.5), (0.15, 1.5), (0.3, 2.2))
+SEAS = ((0.0, 1.5, {}), (0.15, 1.5, {}), (0.3, 2.2, {}), (0.3, 2.2, {"FOIL_SEA_START": 0.0}))
+"""Wave height, period and parameters."""
 
 
 def ride(seeds: str = "10", first: str = "1") -> None:
     numbers = range(int(first), int(first) + int(seeds))
-    for height, period in SEAS:
+    for height, period, params in SEAS:
+        print(f"Hs {height:.2f} m", *(f"{name}={value:g}" for name, value in params.items()))
         scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
-        hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario)))))
+        hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario, params)))))
         for name, direction in HEADINGS.items() if height else [("calm", 0)]:
             results = hangar.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
             heaves = 1e3 * np.array([each.rms.x for each in results if each.outcome == "completed"])
             failures = Counter(each.outcome for each in results if each.outcome != "completed")
             print(
-                f"Hs {height:.2f} m, {name:10} heave {heaves.mean():5.1f} mm, at most {heaves.max():5.1f}; "
+                f"  {name:10} heave {heaves.mean():5.1f} mm, at most {heaves.max():5.1f}; "
                 f"least clearance {min(each.min_clearance for each in results):6.3f} m; "
                 + (", ".join(f"{count} {outcome}" for outcome, count in failures.items()) or "none failed")
             )

@@ -1,4 +1,4 @@
-"""The boat in its sea as a block, with the foils' actuators. It starts afloat and at rest, heading east.
+"""The boat in its sea as a block, with the foils' actuators. It starts afloat on its waves, heading east.
 
 The water is sampled once a period. A pulse width that is unset leaves its foil's target where it was.
 """
@@ -11,10 +11,10 @@ from flight_core.block import Block, Setup
 from flight_core.boat import Foils, Helm, Pulses, Water
 from flight_core.errors import InputError
 from flight_core.parameters import Values, fixed
-from flight_core.quaternion import LEVEL, unrotate
-from flight_core.scalar import TINY, clip, finite_or, kernel, maximum, minimum, where
+from flight_core.quaternion import LEVEL, from_small_rotation, unrotate
+from flight_core.scalar import TINY, anywhere, clip, finite_or, kernel, maximum, minimum, where
 from flight_core.signals import Imu, Odometry
-from flight_core.vector import UP, ZERO, Vec3, add_scaled, dot, scale, with_z
+from flight_core.vector import UP, ZERO, Vec3, add, add_scaled, dot, scale, sub, with_z
 from foil_control import model, sheet, waves
 from foil_control.model import Motion, depth_of
 from foil_control.waves import Sea, Surface
@@ -135,13 +135,33 @@ def _surface(params: Params, x: Motion, time_s: float) -> Surface:
 
 
 @kernel
+def _lie_on(boat: model.Boat, s: Surface) -> Vec3:
+    """The roll, pitch and heave that keep the hull's draught as in calm water. Adding 0 leaves no negative zero."""
+    heave_m = dot(model.HULL_SHARES, Vec3(s.bow, s.middle, s.stern))
+    roll_rad, pitch_rad = (s.left - s.right) / (2.0 * boat.left.place.y), (s.stern - s.bow) / (2.0 * boat.bow.place.x)
+    return add(Vec3(roll_rad, pitch_rad, heave_m), ZERO)
+
+
+@kernel
+def _afloat(params: Params, calm: Motion, time_s: float) -> Motion:
+    """Lying on the waves, and moving with them. Left at its place in calm water, a crest would throw it up."""
+    now = _lie_on(params.boat, _surface(params, calm, time_s))
+    rate = scale(sub(_lie_on(params.boat, _surface(params, calm, time_s + params.dt)), now), 1.0 / params.dt)
+    place = with_z(calm.p_world, calm.p_world.z + now.z)
+    return Motion(place, from_small_rotation(with_z(now, 0.0)), Vec3(0.0, 0.0, rate.z), with_z(rate, 0.0))
+
+
+@kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     boat, given, last = params.boat, inputs.servos, state.pulses
     pulses = Pulses(
         finite_or(given.left, last.left), finite_or(given.right, last.right), finite_or(given.rear, last.rear)
     )
-    at_rest = (state.motion, state.foils, scale(UP, boat.gravity))
-    x, foils, specific = where(state.started > 0.0, _advance(params, state, pulses, inputs.helm), at_rest)
+    x, foils, specific = _advance(params, state, pulses, inputs.helm)
+    if anywhere(state.started == 0.0):
+        first = _afloat(params, state.motion, inputs.time_s)
+        at_rest = (first, state.foils, scale(unrotate(first.q_world_body, UP), boat.gravity))
+        x, foils, specific = where(state.started > 0.0, (x, foils, specific), at_rest)
     s, up = _surface(params, x, inputs.time_s), unrotate(x.q_world_body, UP)
 
     left_m, right_m = depth_of(boat.left.place, x, up, s.left), depth_of(boat.right.place, x, up, s.right)

@@ -45,6 +45,16 @@ def test_the_boat_floats_still_at_its_waterline():
     assert z == pytest.approx(0.114, abs=1e-3) and np.ptp(z) < 1e-6
 
 
+@pytest.mark.parametrize("from_s", [0.0, 1.0])
+def test_the_boat_starts_and_resets_lying_on_its_waves(from_s):
+    """This seed has a crest under it at 0 s, and a trough at 1 s."""
+    sea = {"wave_height": 0.3, "period": 2.2, "direction_deg": 60}
+    resets = [{"at": from_s, "reset": True}] if from_s else []
+    run = fly("foil_chop", seed=1088, sea=sea, duration=from_s + 0.1, events=resets, params={"HELM_ENABLE": 0})
+    time, imu = run["ground_truth/imu"]
+    assert abs(imu.linear_acceleration.z[time >= from_s] - G).max() < 0.5 * G
+
+
 def test_a_foil_near_the_surface_ventilates_and_fails_the_run():
     run = fly("foil_calm", duration=25, params={"FOIL_HGT_TARGET": 0.6, "HELM_ACCEL": 3})
     assert run.outcome == "ventilated" and not run.passed

@@ -1,5 +1,6 @@
 """Each folder of released/ is a run as that release wrote it. They are never made again."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from flightgraph.build import load_graph
 
 RELEASED = Path(__file__).parent / "released"
 RUNS = sorted(RELEASED.iterdir())
+MENDED = {"0.2.0": {"boat/plant"}}
+"""The nodes that answer otherwise today. That boat started at its place in calm water, whatever the waves."""
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
@@ -20,7 +23,9 @@ def test_a_released_run_opens_replays_and_gets_a_report(run, cli, tmp_path):
     assert opened.series.keys() == {
         name for name, topic in load_graph(copy / "scenario.yaml").topics.items() if not topic.carries_events
     }
-    assert cli("replay", copy, "--tolerance", "1e-9")[0] == 0  # It was flown on another machine.
+    status, said = cli("replay", copy, "--tolerance", "1e-9")  # It was flown on another machine.
+    mended = MENDED.get(run.name, set())
+    assert (status, set(re.findall(r"node (\S+), topic", said))) == (int(bool(mended)), mended)
     assert cli("report", copy)[0] == 0 and (copy / "report.html").stat().st_size
 
 
