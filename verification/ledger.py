@@ -48,8 +48,8 @@ def grade(entries: Sequence[Entry]) -> str:
 
 def verdict_text(entries: Sequence[Entry]) -> str:
     earned = grade(entries)
-    lines = [f"Grade: {earned}", "", "Where a Python check stands in for a C++ one:"]
-    lines += [f"  {each.id}: {each.stand_in}" for each, _ in entries if each.stand_in]
+    lines = [f"Grade: {earned}", "", "What the checks stand in for, or leave out:"]
+    lines += [f"  {each.id}: {each.caveat}" for each, _ in entries if each.caveat]
     for following in GRADES[[NO_GRADE, *GRADES].index(earned) :][:1]:
         lines += ["", f"Grade {following} lacks:", *(f"  {line}" for line in lacking(entries, following))]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Mutation testing of every kernel that the step and the invariants reach. A pytest plug-in: see stages.py.
+"""Mutation testing of every kernel that the two steps and the invariants reach. A pytest plug-in: see stages.py.
 
 The tests are collected once. For each mutant a forked child swaps one kernel's code and runs them
 until one fails, starting with those that killed earlier mutants.
@@ -19,7 +19,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from flightgraph.compiled.reach import reached
-from quad_plant import invariants, model
+from quad_plant import detailed, invariants, model
 from verification.survivors import EXPLAINED
 
 _TIMEOUT_S = 300
@@ -86,10 +86,11 @@ def mutants_of(function: Any) -> Iterator[Mutant]:
     """Each is named by its change, and by a count if the kernel has several such."""
     tree, seen = ast.parse(inspect.getsource(function)), dict[str, int]()
     statements = next(node.body for node in tree.body if isinstance(node, ast.FunctionDef))
+    place = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
     for node in (node for statement in statements for node in ast.walk(statement)):
         for variant in _variants(node):
             module = compile(_Replacing(node, variant).visit(copy.deepcopy(tree)), "mutant", "exec")
-            name = f"{function.__name__}: {ast.unparse(node)} → {ast.unparse(variant)}"
+            name = f"{place}: {ast.unparse(node)} → {ast.unparse(variant)}"
             seen[name] = seen.get(name, 0) + 1
             code = next(each for each in module.co_consts if getattr(each, "co_name", "") == function.__name__)
             yield Mutant(function, name + f" #{seen[name]}" * (seen[name] > 1), code)
@@ -97,7 +98,14 @@ def mutants_of(function: Any) -> Iterator[Mutant]:
 
 def kernels() -> list[Any]:
     found: dict[Any, int] = {}
-    for root in (model.step, model.derivative, model.air_force, invariants.violation):
+    for root in (
+        model.step,
+        model.derivative,
+        model.air_force,
+        invariants.violation,
+        detailed.step,
+        detailed.air_force,
+    ):
         list(reached(root.__name__, root, found))
     return list(found)
 

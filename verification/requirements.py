@@ -14,8 +14,8 @@ class Requirement(NamedTuple):
     """The lowest that needs it."""
     claim: str
     evidence: tuple[Tests | Measure, ...] = ()
-    stand_in: str = ""
-    """How this differs from the check that a C++ library would run."""
+    caveat: str = ""
+    """Where the evidence shows less than the claim says, or differs from the check that a C++ library would run."""
 
 
 def _coverage(report: Any) -> tuple[bool, str]:
@@ -46,6 +46,11 @@ def _in_datasheets(*studies: str) -> Measure:
         return good, f"{', '.join(studies)} in the datasheets of {', '.join(sheets)}"
 
     return Measure("datasheet", read)
+
+
+def _spread(sheets: Any) -> tuple[bool, str]:
+    drawn = [name for name, sheet in sheets.items() if sheet.get("uncertainty")]
+    return bool(drawn), f"uncertainty in the datasheet of {', '.join(drawn) or 'no vehicle'}"
 
 
 def _environment(stage: str) -> tuple[Tests | Measure, ...]:
@@ -138,7 +143,12 @@ REQUIREMENTS = (
         "V1",
         "B",
         "Each term matches a closed form",
-        tuple(Tests(_MODEL, name) for name in ("climb_against", "climb_and", "differential", "energy", "a_sagging")),
+        (
+            *(Tests(_MODEL, name) for name in ("climb_against", "climb_and", "differential", "energy", "a_sagging")),
+            *(Tests(_MODEL, name) for name in ("free_fall", "a_free_tumble", "rotors_lag", "drag_acts")),
+            Tests("quad_plant/test_effects.py"),
+        ),
+        "This covers the optional terms too. S4, S5, T4 and V2 to V7 are of the base model alone",
     ),
     Requirement(
         "V2",
@@ -209,7 +219,7 @@ REQUIREMENTS = (
         "C5b",
         "A+",
         "It has the spread of flights under the identified parameters' covariance",
-        (Tests(_SIMULATED, "the_covariance"),),
+        (Measure("datasheet", _spread), Tests(_SIMULATED, "the_covariance")),
     ),
     Requirement(
         "D1",
@@ -233,12 +243,23 @@ REQUIREMENTS = (
             for name in ("every_differing", "diff_tells", "tolerances")
         ),
     ),
-    Requirement("L1", "A+", "Flight data is fetched with its provenance", (Tests(_REAL, "the_checksums"),)),
+    Requirement(
+        "L1",
+        "A+",
+        "Flight data is fetched with its provenance",
+        (Tests(_REAL, "the_checksums"),),
+        "The checksums are held against local copies of 17 of the 33 files; no test downloads anything",
+    ),
     Requirement(
         "L2",
         "A+",
         "Parameters are identified, and judged on other flights",
-        (Tests(_SIMULATED, "a_noisy_bag"), Tests(_REAL, "cinerat_agrees"), Tests(_REAL, "the_shipped_file", "long")),
+        (
+            Tests(_SIMULATED, "a_noisy_bag"),
+            Tests(_REAL, "cinerat_agrees"),
+            Tests(_REAL, "force_and"),
+            Tests(_REAL, "the_shipped_file", "long"),
+        ),
     ),
     Requirement(
         "L3",
@@ -246,7 +267,13 @@ REQUIREMENTS = (
         "Residuals and prediction errors are measured on real flights",
         (Tests(_SIMULATED, "measured_state"), Tests(_REAL, "force_and"), Tests(_REAL, "rotation_beats")),
     ),
-    Requirement("L4", "A+", "The envelope is measured", (Tests(_REAL, "the_envelope"),)),
+    Requirement(
+        "L4",
+        "A+",
+        "The envelope is measured",
+        (Tests(_REAL, "the_envelope"),),
+        "As measured it holds 4 % of one vehicle's flight, and none of the other two's",
+    ),
     Requirement(
         "L5",
         "A+",
@@ -284,12 +311,19 @@ REQUIREMENTS = (
         (Tests(_LOOP, "a_paced"),),
         "A Python loop on a desktop kernel. Jitter and overruns are reported; no deadline is promised",
     ),
-    Requirement("BB-I5", "A+", "The model runs on a flight controller's processor"),
+    Requirement(
+        "BB-I5",
+        "A+",
+        "The model runs on a flight controller's processor",
+        (),
+        "`make cortex-m` runs the exported C on emulated cores only",
+    ),
     Requirement(
         "BB-I6",
         "A+",
         "A bridge lets another flight stack fly the plant",
         (Tests("flightgraph/bridge/test_protocol.py"),),
+        "A scripted client speaks the protocol; no test runs PX4. docs/px4.md has the flights of a real one",
     ),
     Requirement("R1", "A", "Releases have a semantic version and a changelog", (Tests(_CONTRACT, "one_semantic"),)),
     Requirement(

@@ -17,14 +17,15 @@ from verification.requirements import REQUIREMENTS
 
 ROOT = Path(__file__).resolve().parents[1]
 MATRIX = ROOT / ".venv" / "matrix"
-VEHICLES = ("rp1", "x500")
+VEHICLES = ("rp1", "x500", "cinerat")
 _COVERING = (
     "test/quad_plant",
     *(f"test/verification/test_{name}.py" for name in ("jacobians", "order", "sensor_drift")),
 )
 _KILLING = (
-    *(f"test/quad_plant/test_{name}.py" for name in ("model", "invariants", "plant")),
+    *(f"test/quad_plant/test_{name}.py" for name in ("model", "invariants", "plant", "effects")),
     *(f"test/flight_core/test_{name}.py" for name in ("scalar", "vector", "quaternion")),
+    "--deselect=test/quad_plant/test_effects.py::test_the_compiled_engine",  # It would compile each mutant.
 )
 _OF_OUR_ROS = re.compile(r"_ROS_|ROS_(DISTRO|VERSION|PYTHON)|AMENT_|COLCON_|RMW_|LD_LIBRARY_PATH|PYTHONPATH")
 _TESTING = ("hypothesis", "transforms3d", "psutil")

@@ -1,5 +1,6 @@
 """Each optional term against its closed form."""
 
+import itertools
 import math
 
 import numpy as np
@@ -9,7 +10,7 @@ from plants import FULL, PLAIN, random_motion, seeded
 from flight_core.quaternion import rotate
 from flight_core.rotors import STOPPED, YAW_SIGN, dot4, each
 from flight_core.signals import Rotors
-from flight_core.table import leaves
+from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3
 from flightgraph import fly
 from flightgraph.build import load_graph
@@ -72,7 +73,7 @@ def test_rotor_damping_decays_a_spin(axis):
     assert rates[axis] == pytest.approx(math.exp(-0.5 * damping[axis] * 4 * HOVER / PLAIN.inertia[axis]), rel=1e-9)
 
 
-@pytest.mark.parametrize(("climb", "share"), [(0.0, 1.0), (-2.0, 1.0), (2.0, 0.5)])
+@pytest.mark.parametrize(("climb", "share"), [(0.0, 1.0), (-2.0, 1.0), (2.0, 0.5), (0.0, 0.375 / HOVER)])
 def test_flapping_levels_off_with_the_wakes_skew(climb, share):
     state, induced = {"velocity": [3, 0, climb], "rotor_speeds": each(share * HOVER)}, 4.0 * share
     pitch = having(flapping_pitch=2e-6, flapping_saturation=0.25).derivative(state).w_body.y
@@ -80,14 +81,15 @@ def test_flapping_levels_off_with_the_wakes_skew(climb, share):
     assert pitch == pytest.approx(-2e-6 * 4 * share * HOVER * 3 * induced / through / 0.003)
 
 
-def test_the_faster_pair_of_rotors_shows_its_advancing_blades_and_its_drag():
-    state = {"velocity": [3, 5, 0], "rotor_speeds": [1100, 1000, 1000, 1000]}
+@pytest.mark.parametrize(("rotor", "x", "y", "spin"), [(0, 1, -1, 1), (1, -1, 1, 1), (2, 1, 1, -1), (3, -1, -1, -1)])
+def test_a_faster_rotor_shows_its_advancing_blade_and_its_drag(rotor, x, y, spin):
+    state = {"velocity": [3, 5, 0], "rotor_speeds": 1000 + 100 * np.eye(4)[rotor]}
     plain = np.array(having().derivative(state).w_body)
-    # The front right rotor turns anticlockwise, so in forward flight its right blade advances and lifts more.
+    # In forward flight the right blade of an anticlockwise rotor advances, and lifts more.
     rolled = having(advancing_blade=1e-6).derivative(state).w_body - plain
-    assert rolled == pytest.approx([-1e-6 * 100 * 3 / 0.003, -1e-6 * 100 * 5 / 0.003, 0.0])
+    assert rolled == pytest.approx([-spin * 1e-6 * 100 * 3 / 0.003, -spin * 1e-6 * 100 * 5 / 0.003, 0.0])
     dragged = having(rotor_drag_x=4e-5, rotor_drag_y=5e-5).derivative(state).w_body - plain
-    assert dragged == pytest.approx(np.cross([OFFSET, -OFFSET, 0], [-4e-5 * 300, -5e-5 * 500, 0]) / 0.005)
+    assert dragged == pytest.approx(np.cross([x * OFFSET, y * OFFSET, 0], [-4e-5 * 300, -5e-5 * 500, 0]) / 0.005)
 
 
 def test_products_of_inertia_follow_eulers_equation():
@@ -129,6 +131,25 @@ def test_ground_effect_is_cheeseman_and_bennetts(height, gain):
     assert force.z == pytest.approx(gain * WEIGHT)
 
 
+def test_ground_effect_stops_fading_at_10_km_and_without_a_radius_is_none_even_on_the_ground():
+    high, low = having(ground_effect_radius=10).quad, having(inflow_loss=1e-5).quad._replace(ground_z=0.0)
+    gains = [detailed.air_force(quad, hovering(quad), ZERO).z / WEIGHT for quad in (high, low)]
+    assert gains == pytest.approx([1 / (1 - (10 / 4e4) ** 2), 1.0], rel=1e-14, abs=0)
+
+
+def test_the_accelerometers_force_is_the_one_that_moves_it():
+    quad = having(**ALL_ON, drag_linear=[0.1, 0.2, 0.3]).quad
+    x = random_motion(quad, seeded(1))
+    moving = np.add(detailed.derivative(quad, x, STOPPED, ZERO).v_world, [0.0, 0.0, quad.gravity])
+    assert rotate(x.q_world_body, detailed.air_force(quad, x, ZERO)) == pytest.approx(quad.mass * moving)
+
+
+def test_the_stages_of_a_step_are_weighed_by_simpsons_rule():
+    still = rebuild(hovering(PLAIN), itertools.repeat(0.0))
+    end = detailed.runge_kutta(lambda power, x: still._replace(energy=power), (1.0, 10.0, 100.0), hovering(PLAIN), 6.0)
+    assert end.energy == 141.0
+
+
 def test_ground_effect_lifts_off_a_vehicle_that_would_stay():
     quad = having(ground_effect_radius=0.1).quad._replace(ground_z=0.0)
     parked = model.State(hovering(quad)._replace(rotor_speeds=each(0.9 * HOVER)), 1.0)
@@ -137,9 +158,9 @@ def test_ground_effect_lifts_off_a_vehicle_that_would_stay():
 
 
 def test_a_rotor_slows_more_slowly_than_it_speeds_up():
-    command = Rotors(HOVER + 100, HOVER - 100, HOVER - 100, HOVER + 100)
+    command = Rotors(HOVER + 0.5, HOVER - 0.5, HOVER - 0.5, HOVER + 0.5)
     speeds = after(having(motor_spin_down_ratio=3.0).quad, 0.02, command).rotor_speeds
-    up, down = 100 * -math.expm1(-1.0), 100 * math.expm1(-1 / 3)
+    up, down = 0.5 * -math.expm1(-1.0), 0.5 * math.expm1(-1 / 3)
     assert np.subtract(speeds, HOVER) == pytest.approx([up, down, down, up], rel=1e-6)
 
 

@@ -17,7 +17,7 @@ from verification.requirements import REQUIREMENTS, SCORECARD
 from verification.survivors import EXPLAINED
 
 STUDIES = "stamp parameters motor_step frequency_response linearisation operating_map convergence stability"
-SHEET = dict.fromkeys(f"passed {STUDIES} numeric_types step_cost sensitivity".split(), True)
+SHEET = dict.fromkeys(f"passed {STUDIES} numeric_types step_cost sensitivity uncertainty".split(), True)
 NUMBERS = {
     "coverage": {"totals": {"covered_lines": 95, "num_statements": 100, "covered_branches": 9, "num_branches": 10}},
     "mutation": {"score": 0.8, "mutants": 10, "survivors": {"a": "why", "b": "why"}, "unexplained": []},
@@ -64,6 +64,7 @@ def test_everything_passing_earns_a_and_says_what_the_top_grade_lacks():
         (with_numbers("coverage", {}), "B", "stage `coverage` failed"),
         (with_numbers("coverage", {"totals": NUMBERS["coverage"]["totals"] | {"covered_lines": 94}}), "B", "94.0%"),
         (with_numbers("datasheet", {"rp1": SHEET, "x500": {}}), "none", "P1 (not met)"),
+        (with_numbers("datasheet", {"rp1": SHEET | {"uncertainty": {}}}), "A", "C5b (not met)"),
         (with_numbers("mutation", NUMBERS["mutation"] | {"unexplained": ["a"]}), "A", "T7 (not met)"),
     ],
 )
@@ -106,9 +107,10 @@ def test_the_bundle_holds_the_ledger_and_the_scorecard(tmp_path, monkeypatch, ca
 
 def test_each_piece_of_evidence_names_a_test_that_exists():
     for each in (each for stage in stages.STAGES for each in stages.wanted(stage)):
-        sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob(f"test/{each.file}") if path.is_file())
-        words = [word for word in each.names.split("*") if word]  # A second one is a parameter.
-        assert re.search(rf"def test_\w*{''.join(words[:1])}", sources), each
+        paths = [path for path in ROOT.glob(f"test/{each.file}") if path.is_file()]
+        names = [name for path in paths for name in re.findall(r"def (test_\w+)", path.read_text(encoding="utf-8"))]
+        whatever_the_parameter = each._replace(names=re.sub(r"(?<=\w)\*.*", "", each.names))
+        assert any(whatever_the_parameter.matches(f"test/{each.file}::{name}") for name in names), each
 
 
 def test_the_manual_lists_every_requirement():
@@ -118,6 +120,6 @@ def test_the_manual_lists_every_requirement():
 
 def test_a_mutant_differs_in_one_place_and_no_explanation_is_stale():
     found = {mutant.name: mutant.code for mutant in mutation.mutants_of(clip)}
-    flipped = type(clip)(found["clip: x > high → x < high"], clip.__globals__)
+    flipped = type(clip)(found["scalar.clip: x > high → x < high"], clip.__globals__)
     assert [flipped(x, 0.0, 1.0) for x in (-1.0, 0.5, 2.0)] == [0.0, 1.0, 2.0]
     assert set(EXPLAINED) <= {mutant.name for each in mutation.kernels() for mutant in mutation.mutants_of(each)}
