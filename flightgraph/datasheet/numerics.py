@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flight_core.quaternion import from_angles
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, each, scale4
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
@@ -20,6 +21,7 @@ RK4_LIMIT = 2.785293563405282
 UNEVEN = Rotors(1.05, 0.97, 1.02, 0.96)
 """A command that turns the vehicle about every axis, as shares of the hover speed."""
 FINEST = 1024
+CRUISE_M_S = 3.0
 _HALVINGS = 6
 _ABOVE_ROUNDOFF = 1e3
 _HOVER_S = 0.05
@@ -51,6 +53,10 @@ class Convergence(NamedTuple):
 def tumbling(quad: Quadrotor) -> Motion:
     """No part of the airspeed is near zero, where quadratic drag has a kink that would lower the order."""
     return hovering(quad)._replace(v_world=Vec3(3.0, -2.0, 1.5), w_body=Vec3(2.0, -1.0, 3.0))
+
+
+def cruising(quad: Quadrotor) -> Motion:
+    return hovering(quad)._replace(v_world=Vec3(CRUISE_M_S, 0.0, 0.0), q_world_body=from_angles(Vec3(0.0, 0.1, 0.0)))
 
 
 def convergence(quad: Quadrotor, x: Motion, scalar: Scalar = SCALARS["float64"]) -> Convergence:

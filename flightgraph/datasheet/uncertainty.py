@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from flight_core.quaternion import conjugate, from_angles, multiply
+from flight_core.quaternion import conjugate, multiply
 from flight_core.table import leaves, stack
-from flight_core.vector import Vec3
 from flightgraph.datasheet import numerics
 from flightgraph.datasheet.findings import Findings, number
 from flightgraph.identification.record import OF_THE_VEHICLE, Record, record_of
@@ -16,10 +15,10 @@ from flightgraph.plant import Plant
 from flightgraph.report.page import Section, Table
 from flightgraph.report.plots import BLUE, ORANGE, line, xy_chart
 from quad_plant import detailed, model
-from quad_plant.rollout import hovering, rollout
+from quad_plant.rollout import rollout
 
 DRAWS = 500
-_SECONDS, _CRUISE_M_S = 1.0, 3.0
+_SECONDS = 1.0
 _TITLE = "Uncertainty"
 
 
@@ -48,7 +47,7 @@ def uncertainty(plant: Plant) -> Findings:
     fleet = stack([detailed.in_free_flight(values) for values in drawn(plant, record)])
     count = math.ceil(_SECONDS / min(model.LONGEST_STEP_S, float(np.min(fleet.tau))))
     dt, time = _SECONDS / count, np.linspace(0.0, _SECONDS, count + 1)
-    start = hovering(quad)._replace(v_world=Vec3(_CRUISE_M_S, 0.0, 0.0), q_world_body=from_angles(Vec3(0.0, 0.1, 0.0)))
+    start = numerics.cruising(quad)
     commands = numerics.manoeuvre(quad, _SECONDS, dt, together=True)
     nominal, varied = (rollout(each, model.State(start, 0.0), commands, dt)[1:] for each in (quad, fleet))
     apart = np.zeros((2, count + 1, DRAWS))
@@ -65,8 +64,8 @@ def uncertainty(plant: Plant) -> Findings:
     rows = [(name, number(values[name], 4), number(each, 2)) for name, each in sigma.items()]
     note = (
         f"How far {DRAWS} vehicles drawn from the identified covariance stray from the nominal one, open loop, in a "
-        f"{_CRUISE_M_S:g} m/s manoeuvre with every optional term. It leaves out what the model itself gets wrong, "
-        "which `flightgraph validate` measures."
+        f"{numerics.CRUISE_M_S:g} m/s manoeuvre with every optional term. It leaves out what the model itself gets "
+        "wrong, which `flightgraph validate` measures."
     )
     numbers = {"draws": DRAWS, "sigma": sigma, "time_s": time}
     numbers |= {"position_p50_m": middle[0], "position_p95_m": outer[0]}

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from flight_core.quaternion import from_angles
-from flight_core.vector import Vec3
 from flightgraph.datasheet import dynamics, numerics
 from flightgraph.datasheet.findings import LOG_AXIS, Findings, guide, number
 from flightgraph.plant import Plant
@@ -17,7 +15,6 @@ from quad_plant.linear import COORDINATES
 from quad_plant.rollout import hover_speed, hovering, longest_step
 
 _BATTERY = {"full battery": 0.0, "half used": 0.5, "empty": 1.0}
-_CRUISE_M_S = 3.0
 
 
 def motor_step(plant: Plant) -> Findings:
@@ -111,10 +108,12 @@ def operating_map(plant: Plant) -> Findings:
 def sensitivity(plant: Plant) -> Findings:
     quad, steps = plant.quad, math.ceil(1.0 / longest_step(plant.quad))
     level = hovering(quad)
-    cruising = level._replace(v_world=Vec3(_CRUISE_M_S, 0.0, 0.0), q_world_body=from_angles(Vec3(0.0, 0.1, 0.0)))
     flights = {
         "hover": (level, [level.rotor_speeds] * steps),
-        f"{_CRUISE_M_S:g} m/s manoeuvre": (cruising, numerics.manoeuvre(quad, 1.0, 1.0 / steps, together=True)),
+        f"{numerics.CRUISE_M_S:g} m/s manoeuvre": (
+            numerics.cruising(quad),
+            numerics.manoeuvre(quad, 1.0, 1.0 / steps, together=True),
+        ),
     }
     found = {name: dynamics.sensitivity(quad, *flight, 1.0 / steps) for name, flight in flights.items()}
     sections = []

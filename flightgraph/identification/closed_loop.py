@@ -9,12 +9,13 @@ from scipy import signal
 from scipy.optimize import least_squares
 
 from flight_core.errors import InputError
-from flightgraph.logs.log import Log, Samples, rotations
+from flight_core.quaternion import Quat
+from flightgraph.identification.signs import AXES
+from flightgraph.logs.log import Log, Samples
 from flightgraph.logs.series import DT, later, resampled, rms, steps
 from flightgraph.logs.track import LONGEST_S
-from flightgraph.manoeuvres.metrics import step_response
+from flightgraph.manoeuvres.metrics import angles_deg, step_response
 
-AXES = ("roll", "pitch", "yaw")
 _LEAST_STEP_DEG = 5.0
 _HELD_WITHIN = 0.05
 _HELD_S = 0.3
@@ -28,9 +29,8 @@ Figures = Iterator[tuple[str, float]]
 
 def angles(attitude: Samples) -> Samples:
     """Roll, pitch and yaw in degrees, unwrapped."""
-    r = rotations(attitude.values).as_matrix()
-    euler = np.arctan2(r[:, 2, 1], r[:, 2, 2]), -np.arcsin(r[:, 2, 0].clip(-1, 1)), np.arctan2(r[:, 1, 0], r[:, 0, 0])
-    return Samples(attitude.time, np.degrees(np.unwrap(euler)).T)
+    degrees = list(angles_deg(Quat(*attitude.values.T)).values())
+    return Samples(attitude.time, np.unwrap(degrees, period=360.0).T)
 
 
 def _steps(asked: Samples, flown: Samples) -> Figures:
@@ -76,7 +76,12 @@ def _oscillation(asked: Samples, flown: Samples) -> Figures:
 
 def _attitude(log: Log) -> Figures:
     if {"attitude", "attitude_setpoint"} <= log.signals.keys():
-        both = angles(log.signals["attitude_setpoint"]), angles(log.signals["attitude"])
+        # On the ground PX4's setpoint follows the attitude, which would pass for a loop.
+        rows = np.flatnonzero(_powered(log, log.signals["attitude_setpoint"].time))
+        if len(rows) < 2:
+            return
+        in_flight = Samples(*(each[rows[0] : rows[-1] + 1] for each in log.signals["attitude_setpoint"]))
+        both = angles(in_flight), angles(log.signals["attitude"])
         for column, axis in enumerate(AXES):
             asked, flown = (Samples(each.time, each.values[:, [column]]) for each in both)
             yield from ((f"{axis}_{name}", x) for part in (_steps, _oscillation) for name, x in part(asked, flown))

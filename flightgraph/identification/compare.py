@@ -8,8 +8,9 @@ import numpy as np
 from flight_core.errors import InputError
 from flightgraph import folder, results
 from flightgraph.datasheet.findings import number
-from flightgraph.identification.closed_loop import AXES, angles, metrics
+from flightgraph.identification.closed_loop import angles, metrics
 from flightgraph.identification.figures import verdict
+from flightgraph.identification.signs import AXES
 from flightgraph.logs.log import Log, LogPath, read_logs
 from flightgraph.report.page import Banner, Section, Table
 from flightgraph.report.plots import BLUE, GREY, ORANGE, Row, line, time_chart

@@ -47,7 +47,7 @@ class MotorReplay:
                 commands * Samples(DT * np.arange(len(track.flying)), track.voltage).at(time) / rig.command_voltage
             )
         areas = np.cumsum(commands[:-1] * np.diff(time)[:, None], axis=0)
-        self._area = Samples(time, np.vstack([np.zeros(4), areas]))
+        self._area = Samples(time, np.asfortranarray(np.vstack([np.zeros(4), areas])))  # `at` reads it by columns.
 
     def errors(self, quad: detailed.Detailed, rig: Rig) -> np.ndarray:
         """A row for each start."""

@@ -118,10 +118,10 @@ def _control(flight: Flight) -> Figures:
         yield "final_error_m", distance[-1]
 
 
-def _coordinates(height: Any, q: Quat) -> dict[str, np.ndarray]:
+def angles_deg(q: Quat) -> dict[str, np.ndarray]:
     w, x, y, z = q
     roll, pitch = np.arctan2(2 * (w * x + y * z), z_axis(q).z), np.arcsin(np.clip(2 * (w * y - x * z), -1.0, 1.0))
-    return {"roll": np.degrees(roll), "pitch": np.degrees(pitch), "yaw": np.degrees(yaw_of(q)), "height": height}
+    return {"roll": np.degrees(roll), "pitch": np.degrees(pitch), "yaw": np.degrees(yaw_of(q))}
 
 
 def _change(axis: str, now: Any, before: Any) -> Any:
@@ -131,9 +131,9 @@ def _change(axis: str, now: Any, before: Any) -> Any:
 def steps(flight: Flight) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """The axis, times and progress of each step of the trajectory, until that axis is asked for something else."""
     (time, truth), (asked_s, asked) = flight.series(TRUTH), flight.series("setpoint/selected")
-    flown = _coordinates(truth.position.z, truth.orientation)
+    flown = angles_deg(truth.orientation) | {"height": truth.position.z}
     tracking = _standing(flight.series("mode"), asked_s).mode == MODE.track
-    for axis, wanted in _coordinates(asked.position.z, asked.rotation).items():
+    for axis, wanted in (angles_deg(asked.rotation) | {"height": asked.position.z}).items():
         wanted = np.where(tracking, wanted, np.nan)
         jumps = _change(axis, wanted[1:], wanted[:-1])
         changes = np.append(np.flatnonzero(~(np.abs(jumps) < 1e-6)) + 1, len(wanted) - 1)

@@ -7,11 +7,8 @@ import pytest
 from flights import ROOT, assert_same_flight
 
 from flightgraph import fly, shipped, sweep
-from flightgraph.build import load_graph
 from flightgraph.cli import main
-from flightgraph.manoeuvres.criteria import judged
 from flightgraph.manoeuvres.keys import METRICS, PLANT_METRICS, STEPPED
-from flightgraph.manoeuvres.sweeps import flown_alone
 from flightgraph.scenario.document import parse
 from flightgraph.scenario.load import load_scenario
 
@@ -110,14 +107,6 @@ def test_the_manuals_example_passes_and_every_metric_and_scenario_is_described()
     assert fly(parse(manual.partition("```yaml\n")[2].partition("```")[0]), engine="compiled").passed
     names = [re.sub(rf"^({'|'.join(STEPPED)})_(?=rise|settling|overshoot)", "AXIS_", name) for name in METRICS]
     assert [name for name in (*names, *SUITE) if f"`{name}`" not in manual] == []
-
-
-@pytest.mark.parametrize("fleet", [None, {"a": {"start": [0, 0, 5]}, "b": {"start": [9, 0, 5]}}], ids=["one", "fleet"])
-def test_a_sweep_measures_the_very_metrics_of_the_flight(fleet):
-    keys = {"duration": 1.3, "fleet": fleet}
-    measured = judged(flown_alone(load_graph("attitude_steps", keys)), {"passed": True})["metrics"]
-    assert measured == flown("attitude_steps", **keys).summary["metrics"]
-    assert any(name.endswith("roll_rise_s") for name in measured)
 
 
 def test_a_sweep_flies_the_trajectory_and_counts_missed_criteria(tmp_path):

@@ -38,7 +38,7 @@ def test_force_and_position_meet_their_criteria_on_other_flights(held_out, vehic
     assert not summary["used_for_fitting"] and summary["seconds"] > 25
     assert summary["force_nrmse"] <= 0.10 and summary["position_p95_m"] <= 0.03
     for key in ("force_nrmse", "position_p95_m"):  # On gentle flights the baseline meets these too.
-        assert summary[key] < 0.6 * summary["criteria"][key]["baseline"]
+        assert summary[key] < 0.5 * summary["criteria"][key]["baseline"]
 
 
 @pytest.mark.parametrize("vehicle", REGRESSION)

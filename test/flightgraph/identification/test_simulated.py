@@ -179,6 +179,7 @@ def test_closed_loop_metrics_are_those_of_a_second_order_loop():
         },
         rel=0.01,
     )
+    assert metrics(Log("", signals | {"landed": Samples(time, np.ones((len(time), 1)))}, None, {}, None)) == {}
 
 
 def test_compare_passes_another_seed_and_fails_a_slower_loop(tmp_path):
