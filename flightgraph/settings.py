@@ -1,6 +1,7 @@
 """A vehicle's parameter values: declared defaults, then what its physics implies, then what was given."""
 
 from collections.abc import Iterable, Mapping
+from decimal import ROUND_DOWN, Context
 from typing import Any
 
 from drone_control import tuning
@@ -116,10 +117,11 @@ def _check_can_hover(values: Mapping[str, Any]) -> None:
     weight, thrust = values["mass"] * values["gravity"] * heavier, 4.0 * values["max_thrust"] * allowed
     if weight > MOST_HOVER_SHARE * thrust:
         cures = ["raise MPC_THR_MAX"] * (allowed < 1.0) + ["lower SIM_MASS_SCALE"] * (heavier > 1.0)
-        cures.append(f"lower mass to {MOST_HOVER_SHARE * thrust / values['gravity'] / heavier:.3g} kg")
+        most_kg = Context(3, ROUND_DOWN).create_decimal(MOST_HOVER_SHARE * thrust / values["gravity"] / heavier)
+        cures.append(f"lower mass to {most_kg:f} kg")
         raise InputError(
-            f"the vehicle is too heavy to hover: it weighs {weight:.4g} N and its rotors give {thrust:.4g} N; "
-            f"{', '.join(cures)}, or raise max_thrust, which is for one rotor"
+            f"the vehicle is too heavy to hover: it weighs {weight:.4g} N, over {100 * MOST_HOVER_SHARE:g} % of the "
+            f"{thrust:.4g} N that its rotors give; {', '.join(cures)}, or raise max_thrust, which is for one rotor"
         )
 
 

@@ -31,6 +31,8 @@ def find(kind: str, name: str, folder: Path) -> Path:
         return path
     if name and os.path.isdir(path) and name not in names(kind):  # noqa: PTH112
         raise InputError(f"{path} is a folder; name a {kind} file in it")
+    if name not in names(kind) and is_file(Path(f"{path}.yaml")):
+        raise InputError(f"there is no {kind} file {path}; did you mean {name}.yaml?")
     if path.suffix or "/" in name:
         raise InputError(f"there is no {kind} file {path}; check the path, or name one of: {', '.join(names(kind))}")
     return config_directory() / f"{kind}s" / f"{known(name, names(kind), kind)}.yaml"

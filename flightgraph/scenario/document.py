@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -126,6 +126,19 @@ def parse_file(data: bytes) -> Any:
     if (document := parse(data)) is None:
         raise InputError("the file is empty; give it lines of `key: value`")
     return document
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """What a file would hold for a value from Python, which may have arrays and paths in it."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    if depth < MAX_DEPTH and isinstance(value, Mapping):
+        return {key: plain(each, depth + 1) for key, each in value.items()}
+    if depth < MAX_DEPTH and isinstance(value, list | tuple):
+        return [plain(each, depth + 1) for each in value]
+    return value
 
 
 def dump(document: Any) -> str:

@@ -1,9 +1,10 @@
 """The keys of a scenario, and how `--set` replaces them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from flight_core.errors import InputError
 from flightgraph import shipped
 from flightgraph.scenario.document import MAX_DEPTH, at, mapping
 from flightgraph.scenario.extras import EXTRAS
@@ -44,8 +45,7 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     """Applies those that name a scenario key, dotted for a nested one, and returns the parameters."""
     parameters = {}
     for dotted, value in overrides.items():
-        first, *rest = dotted.split(".", MAX_DEPTH)
-        key = first.strip().casefold()
+        key, rest = _split(dotted)
         if key not in KEYS:
             parameters[dotted] = value
         elif key in ("params", "vehicle") and rest:
@@ -62,9 +62,31 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     return parameters
 
 
+def replaces(own: Mapping[str, Any], key: str) -> bool:
+    """Whether a member of a fleet, with these keys, does without the top-level value of this one."""
+    return any(each in own for each in (MISSION_KEYS if key in MISSION_KEYS else (key,)))
+
+
+def check_reach(overrides: Iterable[str], members: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+    """Refuses an override that no member of a fleet would take. Each is given as its kind and its own keys."""
+    for dotted in overrides:
+        key, nested = _split(dotted)
+        if key in CRAFT_KEYS and key != "params" and not (key == "vehicle" and nested):
+            concerned = [own for kind, own in members if key not in EXTRAS or EXTRAS[key].kind == kind]
+            if concerned and all(replaces(own, key) for own in concerned):
+                raise InputError(f"--set {dotted[:80]}: each member has its own; set fleet.NAME.{dotted[:80]}")
+
+
+def _split(dotted: str) -> tuple[str, list[str]]:
+    first, *rest = dotted.split(".", MAX_DEPTH)
+    return first.strip().casefold(), rest
+
+
 def _replaced(entry: Any, path: list[str], value: Any) -> Any:
     if not path:
         return value
+    if isinstance(entry, list | tuple) or path[0].isdecimal():
+        raise InputError("a list is replaced whole; give all of it, as KEY=[...]")
     entries = mapping({} if entry is None else entry)
     key = next((key for key in entries if key.casefold() == path[0].casefold()), path[0])
     return {**entries, key: _replaced(entries.get(key), path[1:], value)}

@@ -16,10 +16,10 @@ from flightgraph import shipped
 from flightgraph.noise import stream_seed
 from flightgraph.params.dump import Dump
 from flightgraph.scenario import world
-from flightgraph.scenario.document import at, flag, items, mapping, number, read, ros_name, text, whole
+from flightgraph.scenario.document import at, flag, items, mapping, number, plain, read, ros_name, text, whole
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import MAX_FAULTS, describe_fault, read_fault
-from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, MISSION_KEYS, override
+from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, MISSION_KEYS, check_reach, override, replaces
 from flightgraph.scenario.plugins import Plugin, read_external, read_plugin
 from flightgraph.scenario.script import Cue, read_cue
 from flightgraph.scenario.vehicle import SHEETS, Gains, read_parameter_file, read_vehicle
@@ -137,9 +137,8 @@ def _read_extras(entries: dict[str, Any], own: dict[str, Any], kind: str, folder
 def _read_craft(
     name: str, shared: dict[str, Any], own: dict[str, Any], overrides: dict[str, Any], scene: Scene, folder: Path
 ) -> Craft:
-    replaced = MISSION_KEYS if any(key in own for key in MISSION_KEYS) else ()
     entries = mapping(
-        {**{key: shared[key] for key in CRAFT_KEYS if key in shared and key not in replaced}, **own},
+        {**{key: shared[key] for key in CRAFT_KEYS if key in shared and not replaces(own, key)}, **own},
         CRAFT_KEYS,
         ["vehicle"],
     )
@@ -239,6 +238,9 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
         open_ended=flag("open_ended", entries.get("open_ended", False)),
     )
     crafts = _read_fleet(entries, parameters, scene, folder)
+    if "fleet" in entries:
+        members = zip(crafts, mapping(entries["fleet"]).values(), strict=True)
+        check_reach(overrides, [(craft.kind, mapping(own or {}, CRAFT_KEYS)) for craft, own in members])
     for extra in EXTRAS.values():
         crafts = extra.settle(crafts)
 
@@ -261,9 +263,10 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
 
 def load_scenario(source: Source, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """From a shipped name, a YAML file, or a mapping with a file's keys."""
+    given = plain(overrides or {})
     if isinstance(source, Mapping):
         with at("scenario"):
-            return _read(dict(source), overrides or {}, "scenario", "scenario", Path())
+            return _read(plain(source), given, "scenario", "scenario", Path())
     path = shipped.find("scenario", os.fspath(source), Path())
     with at(source):
-        return _read(read(path), overrides or {}, os.fspath(source), path.stem, path.parent)
+        return _read(read(path), given, os.fspath(source), path.stem, path.parent)

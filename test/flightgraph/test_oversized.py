@@ -83,10 +83,10 @@ LIMITS = {
     f"{FLY} hover --set params_file=bomb.yaml": VALUES,
     "params show /dev/stdin": FILE,
     "foil check /dev/zero": FILE,
-    f"{FLY} follow --set follow.lead=sparse.gpx": " GB",
-    f"{FLY} follow --set follow.lead=zero.gpx": " GB",
-    f"{FLY} follow --set follow.lead=sparse.tlog": " GB",
-    "identify sparse.csv": "100,000 characters",
+    f"{FLY} follow --set follow.lead=sparse.gpx": "at most 100 MB",
+    f"{FLY} follow --set follow.lead=zero.gpx": "at most 100 MB",
+    f"{FLY} follow --set follow.lead=sparse.tlog": "at most 1,000 MB",
+    "identify sparse.csv": "the limit is 2 GB",
     "identify zero.csv": "100,000 characters",
     f"{REPLAY} sparse.log": "the limit is 20 GB",
     f"{REPLAY} sparse.blf": "the limit is 20 GB",
@@ -116,7 +116,7 @@ def test_oversized_input_is_refused_at_once_with_its_limit(tmp_path):
         for (command, limit), (status, message) in zip(LIMITS.items(), answers, strict=True)
         if status != 2 or limit not in message or message.count("\n") != 1
     }
-    assert wrong == {}
+    assert not wrong, "\n".join(map(str, wrong.items()))
     assert set(tmp_path.iterdir()) == before
 
 

@@ -47,7 +47,8 @@ def refusal(tmp_path, monkeypatch, capsys):
         ("obstacles: [{center: [1, 0, 0], radius: 0.6}]", "is inside obstacles[0], counting the vehicle's radius"),
         ("obstacles: [{center: [9, 0, 0]}]", "obstacles[0]: `radius` is missing; add it"),
         ("forest: {count: 9, region: [[0, 0, 0], [1, 1, 1]]}", "forest: the region has no room"),
-        ("params: {mass: 3}", "too heavy to hover: it weighs 29.43 N and its rotors give 24 N; lower mass to 2.37"),
+        ("params: {mass: 3}", "it weighs 29.43 N, over 97 % of the 24 N that its rotors give; lower mass to 2.37 kg"),
+        ("params: {SIM_MASS_SCALE: 1.4}", "lower mass to 1.69 kg"),
         ("params: {rate_hz: 70}", "(70) does not divide tick_hz (600); change one"),
         ("params: {physics_hz: 150}", "physics_hz (150) must be a multiple of 60"),
         ("params_file: none.yaml", "none.yaml: cannot be read: No such file or directory; check the path"),
@@ -134,7 +135,9 @@ def test_a_mistake_in_a_parameter_file(refusal, content, expected):
         (["hover", "--set", "MC_ROL_P=6"], "--set: unknown parameter 'MC_ROL_P'; did you mean 'MC_ROLL_P'?"),
         (["hover", "--set", "duraton=6"], "did you mean 'duration'?"),
         (["hover", "--set", "goal=[1, 2"], "--set goal=[1, 2: line 2: not valid YAML"),
-        (["hover", "--set", "start.z=1"], "--set start.z: expected lines of `key: value`"),
+        (["hover", "--set", "start.z=1"], "--set start.z: a list is replaced whole"),
+        (["hover", "--set", "obstacles.0.radius=1"], "--set obstacles.0.radius: a list is replaced whole"),
+        (["escort", "--set", "sea.period=2"], "each member has its own; set fleet.NAME.sea.period"),
         (["hover", "--set", "wind" + ".mean" * 5000 + "=1"], "wind: mean must be three numbers"),
         (["hover", "--seed", "-1"], "seed must be a whole number from 0"),
         (["hover", "--speed", "nan"], "speed must be a number"),
@@ -143,6 +146,16 @@ def test_a_mistake_in_a_parameter_file(refusal, content, expected):
 )
 def test_a_mistake_on_the_command_line(refusal, arguments, expected):
     assert expected in refusal(*arguments)
+
+
+def test_a_name_without_its_ending_is_pointed_to_the_file(refusal):
+    Path("mine.yaml").write_text(X500)
+    assert "did you mean mine.yaml?" in refusal("mine")
+
+
+def test_an_override_that_no_member_would_take_is_refused(refusal):
+    Path("mine.yaml").write_text(X500 + "fleet: {a: {goal: [1, 1, 1]}, b: {Mission: [land]}}")
+    assert "each member has its own; set fleet.NAME.goal" in refusal("mine.yaml", "--set", "goal=[2, 2, 2]")
 
 
 @pytest.mark.parametrize("out", ["old", "old/summary.json"])

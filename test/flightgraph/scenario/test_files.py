@@ -130,6 +130,15 @@ def test_markup_in_names_stays_text_in_the_report():
     assert markup.replace("<", "\\u003c") not in page, "Plotly would read it as a tag"
 
 
+def test_arrays_and_paths_from_python_are_the_lists_and_text_of_a_file():
+    Path("quad.yaml").write_text("base: x500")
+    given = {"vehicle": Path("quad.yaml"), "start": np.array([0, 0, 3.0]), "open_ended": np.True_}
+    given |= {"goals": np.ones((2, 3)), "obstacles": [{"center": np.full(3, 9), "radius": np.float32(1)}]}
+    spelled = {"vehicle": "quad.yaml", "start": [0, 0, 3], "open_ended": True}
+    spelled |= {"goals": [[1, 1, 1]] * 2, "obstacles": [{"center": [9, 9, 9], "radius": 1}]}
+    assert load_graph(given).document == load_graph({}, given).document == load_graph(spelled).document
+
+
 def test_later_places_win():
     Path("gains.yaml").write_text("MC_ROLL_P: 2")
     scenario = {"vehicle": {"base": "x500", "params": {"MC_ROLL_P": 1}}}
