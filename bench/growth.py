@@ -60,6 +60,17 @@ def direct(scenario, *settings):
     return command("fly", scenario, "--engine", "direct", *(word for each in settings for word in ("--set", each)))
 
 
+def datasheet(per_s):
+    return command("datasheet", written(f"{per_s}.yaml", ["base: rp1", f"motor_time_constant: {1 / per_s}"]))
+
+
+def bridge(seconds):
+    root = Path(__file__).resolve().parents[1]
+    paths = [str(root), str(root / "test")]
+    flight = f"bridged(lambda px4: px4.follow(lambda t: [0.25] * 4), vehicle='x500', duration={seconds})"
+    return python(f"import sys\nsys.path[:0] = {paths}\nfrom autopilot import bridged\n{flight}")
+
+
 ROWS = [
     *(
         (f"`fly hover` on `{engine}`", "s", 12, lambda n, e=engine: hover(e, n))
@@ -105,8 +116,12 @@ ROWS = [
         100,
         lambda n: python(f"p = fg.Plant('rp1')\nfor _ in range({n}): fg.linearize(p)"),
     ),
+    ("`identify`", "s", 12, lambda n: command("identify", f"ros{n}")),
     ("`validate`", "s", 12, lambda n: command("validate", "x500", f"ros{n}")),
     ("`compare`", "s", 12, lambda n: command("compare", f"ros{n}", f"direct{n}")),
+    ("`datasheet`", "1/s of motor bandwidth", 50, datasheet),
+    ("`export rp1`", "ms of `--dt`", 10, lambda n: command("export", "rp1", "--dt", n / 1000)),
+    ("The PX4 bridge with a scripted client, `direct`", "s", 12, bridge),
 ]
 
 
