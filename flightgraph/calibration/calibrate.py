@@ -18,7 +18,7 @@ from flightgraph.build import load_graph, portable
 from flightgraph.calibration import boat
 from flightgraph.calibration.cost import course_of
 from flightgraph.calibration.journal import Journal
-from flightgraph.calibration.loops import LEAST_GAIN_DB, LEAST_PHASE_DEG, margins, shortfall
+from flightgraph.calibration.loops import LEAST_TEXT, margins, shortfall
 from flightgraph.calibration.report import outcomes_text, write_calibration_report
 from flightgraph.calibration.search import Candidate, Stage
 from flightgraph.calibration.session import (
@@ -38,6 +38,7 @@ from flightgraph.calibration.session import (
 from flightgraph.calibration.space import CASCADE, FIELD, chosen, space_of
 from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph
+from flightgraph.kinds import KINDS
 from flightgraph.params.px4 import write_qgc
 from flightgraph.run import REPORT_FILE
 from flightgraph.scenario.document import at, whole
@@ -47,7 +48,30 @@ from flightgraph.settings import derived
 QGC_FILE = "gains.params"
 _FINAL_WORLDS = 400
 MAX_GENERATIONS = 10_000
+_CONTROLLERS = ("modes", "velocity_controller", "attitude_controller", "rate_controller", "allocation")
+_LINEARISED = (*_CONTROLLERS, "esc", "plant", "imu", "state_source")
 _OF_THE_FIELD = {parameter.name for parameter in field.PARAMETERS} - {"v_ideal", "d_slow"}
+
+
+def _replaced(graph: Graph) -> list[str]:
+    """The user's blocks that stand where the linear model has ours. With any, the margins are unknown."""
+    craft = graph.scenario.crafts[0]
+    modelled = [wire.block.name for wire in KINDS[BOAT].wires] if craft.kind == BOAT else _LINEARISED
+    return [name for name in craft.plugins if name in modelled]
+
+
+def _unknown_shortfall(values: dict[str, Any]) -> float:
+    return 0.0
+
+
+def _names(graph: Graph, only: Sequence[str]) -> list[str]:
+    """Without those that no block of this flight has."""
+    with at("--only"):
+        names = chosen(only, graph.declared[""])
+        unused = {*names} - {name for node in graph.nodes for name in node.setup.values} - _OF_THE_FIELD
+        if unused >= {*names}:
+            raise InputError(f"no block of this flight has {names[0]}; choose a parameter that it uses")
+    return [name for name in names if name not in unused]
 
 
 def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, generations: int | None) -> Stage:
@@ -68,7 +92,7 @@ def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, genera
         course,
         space,
         values,
-        shortfall,
+        _unknown_shortfall if _replaced(graph) else shortfall,
         count,
         64 if is_field else 16,
         _FINAL_WORLDS,
@@ -128,13 +152,15 @@ def calibrate(
     generations = None if generations is None else whole("--generations", generations, 1, MAX_GENERATIONS)
     command = command_line(scenario, graph, params or {}, only, from_px4, generations)
     job = Job(graph, command, generations, out, jobs, scheduler, progress)
+    replaced = _replaced(graph)
     if graph.scenario.crafts[0].kind == BOAT:
         if from_px4:
             raise InputError("--from-px4 is for a quadrotor; remove it")
+        if replaced:
+            raise InputError(f"a boat's damping is known only with our blocks, and {replaced[0]} is yours; use `sweep`")
         return boat.calibrate(job, only)
-    with at("--only"):
-        names = chosen(only, graph.declared[""])
-    notes = []
+    names = _names(graph, only)
+    notes = [f"With your own {' and '.join(replaced)}, no margin is known or kept."] if replaced else []
     if not graph.scenario.crafts[0].scene.goals and _OF_THE_FIELD.intersection(names):
         names = [name for name in names if name not in _OF_THE_FIELD]
         if not names:
@@ -146,10 +172,12 @@ def calibrate(
     started = time.perf_counter()
     with session(job, start) as (run, journal):
         found, scores, result = _run_stages(graph, names, start, generations, run, journal, progress)
-        loops, needed = margins(present | found), f"{LEAST_GAIN_DB:g} dB and {LEAST_PHASE_DEG:g}°"
+        loops = {} if replaced else margins(present | found)
         reasons = failures(scores, result)
+        for each in (each for rivals in scores.values() for each in rivals.values() if replaced):
+            each["keeps_margins"] = None
         if not all(margin.sufficient for margin in loops.values()):
-            reasons.insert(0, f"No values of these parameters were found that give every loop {needed}.")
+            reasons.insert(0, f"No values of these parameters were found that give every loop {LEAST_TEXT}.")
         if "field" in scores and mostly_fails(scores["field"]["after"]) and not mostly_fails(result):
             notes.append(
                 "The bare field fails in most of these worlds, so its values are of no use with `guidance: field`. "
@@ -177,7 +205,8 @@ def _write(directory: Path, summary: dict[str, Any], before: dict[str, Any], jou
     write_gains(directory, summary)
     # The margins also rest on the filters and the position gains, so PX4 gets the whole cascade.
     cascade = {name: value for name, value in before.items() if name.startswith(("MC_", "MPC_", "IMU_DGYRO_"))}
-    write_qgc(directory / QGC_FILE, cascade | found)
+    if summary["margins"]:
+        write_qgc(directory / QGC_FILE, cascade | found)
     write_calibration_report(directory / REPORT_FILE, summary, before, before | found, journal.recorded)
     finish(directory, summary)
 
@@ -190,12 +219,14 @@ def closing_text(summary: dict[str, Any]) -> str:
     for stage, rivals in summary["scores"].items():
         lines.append(f"  {stage}, in {summary['test_worlds']:,} unseen worlds:")
         for name, each in rivals.items():
-            remark = "" if each["keeps_margins"] else "; misses a margin"
+            remark = "; misses a margin" if each["keeps_margins"] is False else ""
             lines.append(f"    {name:8} cost {each['cost']:6.2f}  {outcomes_text(each)}{remark}")
     directory = Path(summary["directory"])
     gains = f"gains:  {directory / GAINS_FILE}"
     if "damping" in summary:
         lines += [f"  least damping: {min(summary['damping'].values(), default=0.0):.2f}", gains]
+    elif not summary["margins"]:
+        lines.append(gains)
     else:
         gain_db, phase_deg = (
             min(each[key] for each in summary["margins"].values()) for key in ("gain_db", "phase_deg")

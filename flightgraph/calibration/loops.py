@@ -18,6 +18,7 @@ from flightgraph.calibration.cascade import Complex, Hardware, Loop, Plant, line
 Real = NDArray[np.float64]
 
 LEAST_GAIN_DB, LEAST_PHASE_DEG = 6.0, 45.0
+LEAST_TEXT = f"{LEAST_GAIN_DB:g} dB and {LEAST_PHASE_DEG:g}°"
 
 LOOPS = {
     **{name: name for kind in ("rate", "attitude") for name in (f"roll_{kind}", f"pitch_{kind}", f"yaw_{kind}")},

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flightgraph.calibration.loops import LEAST_GAIN_DB, LEAST_PHASE_DEG, LOOPS, Margin, bode, margins, step_responses
+from flightgraph.calibration.loops import LEAST_TEXT, LOOPS, Margin, bode, margins, step_responses
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.plots import BLUE, GREY, ORANGE, limit, line, xy_chart
 
@@ -64,6 +64,13 @@ def _margin(margin: Margin) -> str:
     return f"{margin.gain_db:.1f} dB, {margin.phase_deg:.0f}° at {margin.crossover_hz:.2f} Hz{remark}"
 
 
+def _margins(before: dict[str, Any], after: dict[str, Any]) -> Section:
+    old, new = margins(before), margins(after)
+    rows = [(loop.replace("_", " "), _margin(old[loop]), _margin(new[loop])) for loop in LOOPS]
+    note = f"Linearised at hover, with the real delays. Each loop must keep {LEAST_TEXT}."
+    return Section("Margins", [Table(("loop", "before", "after"), rows)], note)
+
+
 def _loops(sides: dict[str, dict[str, Any]]) -> list[Section]:
     plots = {side: bode(values) for side, values in sides.items()}
     steps = {side: step_responses(values) for side, values in sides.items()}
@@ -101,31 +108,19 @@ def write_calibration_report(
     path: Path, summary: dict[str, Any], before: dict[str, Any], after: dict[str, Any], history: dict[str, Any]
 ) -> None:
     sections = [_scores(stage, rivals, summary["test_worlds"]) for stage, rivals in summary["scores"].items()]
-    old, new = margins(before), margins(after)
-    needed = f"{LEAST_GAIN_DB:g} dB and {LEAST_PHASE_DEG:g}°"
-    sections += [
-        Section(
-            "Margins",
-            [
-                Table(
-                    ("loop", "before", "after"),
-                    [(loop.replace("_", " "), _margin(old[loop]), _margin(new[loop])) for loop in LOOPS],
-                )
-            ],
-            f"Linearised at hover, with the real delays. Each loop must keep {needed}.",
-        ),
-        parameters_section(summary, before),
-        *(search_section(stage, history[stage]) for stage in summary["scores"]),
-        *_loops({"before": before, "after": after}),
-    ]
     figures = [
         (f"{stage} cost", f"{rivals['before']['cost']:.2f} → {rivals['after']['cost']:.2f}")
         for stage, rivals in summary["scores"].items()
     ]
-    figures += [
-        ("least gain margin", f"{min(each.gain_db for each in new.values()):.1f} dB"),
-        ("least phase margin", f"{min(each.phase_deg for each in new.values()):.1f}°"),
-    ]
+    search = [parameters_section(summary, before), *(search_section(name, history[name]) for name in summary["scores"])]
+    if loops := summary["margins"].values():
+        sections += [_margins(before, after), *search, *_loops({"before": before, "after": after})]
+        figures += [
+            ("least gain margin", f"{min(each['gain_db'] for each in loops):.1f} dB"),
+            ("least phase margin", f"{min(each['phase_deg'] for each in loops):.1f}°"),
+        ]
+    else:
+        sections += search
     reason = " ".join([*summary["reasons"], *summary["notes"]])
     write_page(
         path,

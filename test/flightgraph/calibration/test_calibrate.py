@@ -15,6 +15,7 @@ from flightgraph import shipped
 from flightgraph.batch.hangar import Result
 from flightgraph.batch.workers import WorkerLostError
 from flightgraph.build import load_graph
+from flightgraph.calibration.calibrate import closing_text
 from flightgraph.calibration.cost import course_of
 from flightgraph.calibration.loops import margins
 from flightgraph.calibration.space import CASCADE, FIELD, chosen, space_of
@@ -218,3 +219,15 @@ def test_all_32_from_px4s_defaults_beat_the_derived_gains_in_unseen_worlds(tmp_p
     assert summary["passed"]
     assert scores["after"]["cost"] < scores["derived"]["cost"]
     assert flightgraph.fly("forest", vehicle=vehicle, params_file=str(tmp_path / "gains.yaml")).outcome == "arrived"
+
+
+def test_no_margin_is_claimed_for_a_loop_with_a_users_block(tmp_path):
+    source = "from drone_control.attitude import BLOCK"
+    (tmp_path / "mine.py").write_text(source)
+    scenario = {**HOP, "duration": 3, "goal": [0, 1, 3], "blocks": {"attitude_controller": str(tmp_path / "mine.py")}}
+    summary = flightgraph.calibrate(scenario, only=["MC_ROLL_P"], generations=1, out=tmp_path / "out")
+    assert summary["passed"] and summary["margins"] == {}
+    assert "no margin is known" in closing_text(summary) and " dB" not in closing_text(summary)
+    assert "Bode" not in (tmp_path / "out/report.html").read_text() and not (tmp_path / "out/gains.params").exists()
+    with pytest.raises(InputError, match="no block of this flight has FOLL_POS_P"):
+        flightgraph.calibrate(scenario, only=["FOLL_POS_P"])
