@@ -1,7 +1,7 @@
 """Builds a scenario's Graph, and refuses whatever could not fly."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -50,6 +50,25 @@ def _plug_in(name: str, plugin: Plugin, replaced: Wire | None) -> Wire:
     return Wire(block, topics, delayed + (replaced.delayed if replaced else ()))
 
 
+def _published(wires: Iterable[Wire]) -> dict[str, Any]:
+    """Each topic's signal."""
+    return {wire.topics[port]: signal for wire in wires for port, signal in wire.block.output_ports.items()}
+
+
+def _check_spelling(wire: Wire, plugin: Plugin, replaced: Wire, wires: Collection[Wire]) -> None:
+    """A misspelt output would get a topic of its own, and leave the loop open."""
+    read = {each.topics[port] for each in wires for port in each.block.input_ports}
+    unserved = read - _published(wires).keys()
+    for port, signal in wire.block.output_ports.items():
+        for meant, own in replaced.block.output_ports.items():
+            unheard = port not in plugin.topics and wire.topics[port] not in read
+            if unheard and own == signal and port not in replaced.topics and replaced.topics[meant] in unserved:
+                raise InputError(
+                    f"nothing reads its output {port}, and nothing publishes {replaced.topics[meant]}; "
+                    f"name the port {meant}, or give it a topic under `topics`"
+                )
+
+
 def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
     """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
     for key, (name, topic) in wiring.FAULT_NODES.items():
@@ -70,9 +89,13 @@ def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
 def _rig(craft: Craft, table: Sequence[Wire] | None) -> _Rig:
     kind = KINDS[craft.kind]
     wires = {wire.block.name: wire.fitted(wire, craft) for wire in table or kind.wires if wire.used(craft)}
+    replaced = {name: wires[name] for name in craft.plugins if name in wires}
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
-            wires[name] = _plug_in(name, plugin, wires.get(name))
+            wires[name] = _plug_in(name, plugin, replaced.get(name))
+    for name, wire in replaced.items():
+        with at(f"blocks: {name}"):
+            _check_spelling(wires[name], craft.plugins[name], wire, wires.values())
     with at("sampled"):
         sampled = {known(name, wires, "block") for name in craft.sampled}
         wires |= {name: sampler_for(wires[name]) for name in sampled}
@@ -133,7 +156,13 @@ def _nodes(scenario: Scenario, rigs: list[_Rig], tick_hz: int) -> list[Node]:
         if any(transmitters.TOPICS[0] in wire.topics.values() for wire in rig.wires.values())
     }
     cues = [_checked_cue(cue, rigs) for cue in scenario.script]
-    block = gateway.gateway_block([rig.craft.name for rig in rigs], cues, list(askers.values()), radios)
+    unable = {
+        (rig.craft.name, command)
+        for rig in rigs
+        for command, (topic, _) in gateway.SOURCES.items()
+        if topic not in _published(rig.wires.values())
+    }
+    block = gateway.gateway_block([rig.craft.name for rig in rigs], cues, list(askers.values()), radios, unable)
     topics = {"events": scenario.path(EVENTS), **{f"requests_{index}": topic for index, topic in enumerate(askers)}}
     heard = [scenario.path(vehicle, topic) for vehicle in radios for topic in transmitters.TOPICS]
     topics |= {f"radio_{index}": topic for index, topic in enumerate(heard)}

@@ -5,7 +5,7 @@ states, and `end` announces the last tick. Steering is checked, and lapses when 
 So does a joystick, which a vehicle with a receiver then hears as a lost signal.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from flight_core.block import Block, Setup
@@ -24,6 +24,9 @@ from flightgraph.transmitters import TOPICS, Frame, Move, Transmitter
 PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
 
 WARNING = 1
+REFUSED = "refused"
+SOURCES = {"follow": ("setpoint/follow", "follow"), "track": ("setpoint/trajectory", "trajectory")}
+"""By command: the topic that it steers by, and the scenario key that provides that."""
 
 
 class Steer(NamedTuple):
@@ -42,6 +45,7 @@ Request = Event | Steer | Frame | Move
 class Params(NamedTuple):
     vehicles: tuple[str, ...]
     askers: tuple[str, ...]
+    unable: Collection[tuple[str, str]]
     script: tuple[tuple[float, Request], ...]
     timeout_s: float
     last_s: float
@@ -77,12 +81,25 @@ def _pilot(state: State, vehicle: str, time_s: float, sensed: Odometry) -> Setpo
     return steer.setpoint
 
 
+def lack_of(command: str) -> str:
+    return f"{command} needs the key `{SOURCES[command][1]}` in the scenario"
+
+
+def _commands(params: Params, command: Event, vehicles: Sequence[str]) -> list[Event]:
+    """For those vehicles that can obey it. The others keep their mission."""
+    able = [vehicle for vehicle in vehicles if (vehicle, command.name) not in params.unable]
+    if len(able) == len(vehicles):
+        return [command]
+    refusal = Event(REFUSED, (), command.vehicle, lack_of(command.name), WARNING)
+    return [command._replace(vehicle=each) for each in able] or [refusal]
+
+
 def _accept(params: Params, state: State, requests: Sequence[Request], time_s: float) -> tuple[State, list[Event]]:
     events, steering, radios = [], dict(state.steering), dict(state.radios)
     for request in requests:
         vehicles = [request.vehicle] if request.vehicle else params.vehicles
         if isinstance(request, Event):
-            events.append(request)
+            events += _commands(params, request, vehicles)
             if request.name == "reset":
                 steering = {vehicle: steer for vehicle, steer in steering.items() if vehicle not in vehicles}
         elif not isinstance(request, Steer):
@@ -92,9 +109,7 @@ def _accept(params: Params, state: State, requests: Sequence[Request], time_s: f
             lapses_s = time_s + (params.timeout_s if request.seconds is None else request.seconds) - 1e-9
             steering.update(dict.fromkeys(vehicles, (request, lapses_s)))
         else:
-            events.append(
-                Event("refused", (), request.vehicle, "steering that is unset, not finite or absurd", WARNING)
-            )
+            events.append(Event(REFUSED, (), request.vehicle, "steering that is unset, not finite or absurd", WARNING))
     return State(state.cues_given, steering, radios), events
 
 
@@ -135,10 +150,12 @@ def gateway_block(
     script: Sequence[tuple[float, Request]],
     askers: Sequence[str],
     radios: Mapping[str, Transmitter] = {},
+    unable: Collection[tuple[str, str]] = (),
 ) -> Block:
     """Vehicle i has the ports `state_i`, `verdict_i` and `pilot_i`. Port `requests_j` speaks for `askers[j]`.
 
-    Each vehicle in `radios` has a port `radio_k` for each of its receivers.
+    Each vehicle in `radios` has a port `radio_k` for each of its receivers. `unable` pairs a vehicle with each of
+    the SOURCES that it lacks.
     """
     _check_listeners(script, radios)
     transmitters = {(vehicle, index): each for vehicle, each in radios.items() for index in range(len(TOPICS))}
@@ -155,6 +172,7 @@ def gateway_block(
         return Params(
             tuple(vehicles),
             tuple(askers),
+            unable,
             in_order,
             setup.values["CMD_TIMEOUT"],
             last_s,

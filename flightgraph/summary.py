@@ -7,6 +7,7 @@ from typing import Any
 from flightgraph.bags.codec import spell
 from flightgraph.foil import figures as boat
 from flightgraph.foil.sea import BOAT
+from flightgraph.gateway import REFUSED
 from flightgraph.leads import figures as follow
 from flightgraph.manoeuvres import criteria
 from flightgraph.run import Run
@@ -14,6 +15,7 @@ from flightgraph.scenario.load import Craft
 
 PASSING = ("arrived", "completed")
 BROKEN = "broken"
+_MOST_LISTED = 10
 
 
 def _vehicle_summary(run: Run, vehicle: str) -> dict[str, Any]:
@@ -47,6 +49,15 @@ def _figures(run: Run, vehicle: str) -> dict[str, Any]:
     return follow.figures(run, vehicle) | boat.figures(run, vehicle)
 
 
+def _without_effect(run: Run) -> list[str]:
+    """The faults and events that the flight ended before, and the requests that were refused."""
+    faults = [(each.start_s, f"the fault on {each.target}") for craft in run.scenario.crafts for each in craft.faults]
+    due = sorted({*faults, *((cue.time_s, "the event") for cue in run.scenario.script)})
+    late = [f"{what} at {at:g} s came after the end" for at, what in due if at > run.sim_time + 1e-9 and run.complete]
+    refused = {f"refused: {event.message}": None for _, event in run.events if event.name == REFUSED}
+    return [*late, *refused][:_MOST_LISTED]
+
+
 def fleet_outcome(outcomes: list[str]) -> str:
     """Its first failure, if it has one."""
     return next((each for each in outcomes if each not in PASSING), min(outcomes))
@@ -73,6 +84,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         "passed": outcome in PASSING,
         "outcome": outcome,
         **({"reason": problem or violation} if problem or violation else {}),
+        **({"without_effect": unfelt} if (unfelt := _without_effect(run)) else {}),
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
         "min_clearance": fleet_clearance(run.scenario.crafts, [each["min_clearance"] for each in vehicles.values()]),
@@ -100,6 +112,7 @@ def verdict_text(summary: dict[str, Any]) -> str:
         lines.append("  the mission was not over; if it only needs longer, raise `duration`")
     if "reason" in summary:
         lines.append(f"  {summary['reason']}")
+    lines += [f"  {each}" for each in summary.get("without_effect", ())]
     if "pacing" in summary:
         pacing = summary["pacing"]
         busiest = sorted(summary["block_share"].items(), key=lambda share: -share[1])

@@ -4,7 +4,8 @@ import importlib.util
 import reprlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
 from numbers import Real
@@ -28,13 +29,30 @@ def _describe(error: BaseException, file: str) -> str:
     return f"{file}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}"
 
 
+@contextmanager
+def _beside(folder: Path) -> Iterator[None]:
+    """Lets a file import the modules of its folder. They are forgotten after, as another folder may have the names."""
+    known = set(sys.modules)
+    sys.path.append(str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - known:
+            top, file = name.partition(".")[0], Path(getattr(sys.modules[name], "__file__", None) or "")
+            if top not in known and (file == folder / f"{top}.py" or file.is_relative_to(folder / top)):
+                del sys.modules[name]
+
+
 def import_file(file: str) -> Any:
     spec = importlib.util.spec_from_file_location(f"flightgraph_plugin_{Path(file).stem}", file)
     if spec is None or spec.loader is None or not is_file(Path(file)):
         raise InputError(f"there is no Python file {file}; give its path from the scenario's folder")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        with _beside(Path(file).resolve().parent):
+            spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise InputError(f"it fails on import: {_describe(error, file)}") from None
     return module

@@ -35,10 +35,15 @@ ARGUMENTS = {
 
 
 def words_of(line: str) -> list[str]:
+    """KEY=VALUE pairs. A value may have spaces, as in `goal=[5, 0, 3]`."""
     try:
-        return shlex.split(line)
+        words = shlex.split(line)
     except ValueError as error:
         raise InputError(f"set: {error}") from None
+    pairs: list[str] = []
+    for word in words:
+        pairs.append(word if "=" in word or not pairs else f"{pairs.pop()} {word}")
+    return pairs
 
 
 def is_true(given: Mapping[str, str], name: str) -> bool:

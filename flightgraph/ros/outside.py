@@ -16,7 +16,7 @@ from flight_core.vector import Vec3
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
-from flightgraph.gateway import WARNING, Request, Steer, go_event, set_event, set_values
+from flightgraph.gateway import REFUSED, WARNING, Request, Steer, go_event, lack_of, set_event, set_values
 from flightgraph.ros import ports
 from flightgraph.ros.block_node import BlockNode
 from flightgraph.ros.member import READY
@@ -35,10 +35,13 @@ _MOST_PENDING = 1000
 
 
 def serve(node: Any, name: str, act: Callable[[], str]) -> None:
-    """A std_srvs/Trigger service whose reply is what `act` returns."""
+    """A std_srvs/Trigger service whose reply is what `act` returns, or the InputError that it raises."""
 
     def reply(request: Any, response: Any) -> Any:
-        response.success, response.message = True, act()
+        try:
+            response.success, response.message = True, act()
+        except InputError as error:
+            response.success, response.message = False, str(error)
         return response
 
     node.create_service(Trigger, name, reply)
@@ -79,7 +82,7 @@ class Outside:
                 receive(data)
             except (InputError, ValueError, KeyError) as error:
                 self._gateway.ros.get_logger().warning(f"refused on {topic}: {error}")
-                self._add(Event("refused", message=f"{topic}: {error}", level=WARNING))
+                self._add(Event(REFUSED, message=f"{topic}: {error}", level=WARNING))
 
         ports.subscribe(
             self._gateway.host, self._gateway.ros, message_type, self._gateway.local(topic), qos, refusing_bad_input
@@ -105,6 +108,8 @@ class Outside:
 
     def _command(self, event: Event) -> str:
         self._add(event)
+        if (event.vehicle, event.name) in self._gateway.stage.params.unable:
+            raise InputError(lack_of(event.name))
         return f"{event.name} at {self._gateway.stage.tick / self._graph.tick_hz:.3f} s"
 
     def _on_requests(self, data: bytes) -> None:

@@ -79,9 +79,12 @@ class Watchdog:
             self._tick, self._moved, self._noticed = tick, now, False
         absent = [node.name for node in self._graph.nodes if node.name not in self._processes]
         if absent and tick == 0 and now > self._started + START_S:
-            raise BrokenRunError(f"node {absent[0]} did not appear within {START_S:g} s")
+            silent = self._graph.node(absent[0]).writes[0]
+            raise BrokenRunError(f"node {absent[0]} did not appear within {START_S:g} s: nothing publishes /{silent}")
         if topic and not self._noticed and now > self._moved + _STALL_NOTICE_S:
             self._noticed = True
-            late = absent[0] if absent and tick == 0 else self._graph.topics[topic].producer
+            topic = self._graph.node(absent[0]).writes[0] if absent and tick == 0 else topic
+            late = self._graph.topics[topic].producer
             paused = " (is the flight paused?)" if late == self._graph.timekeeper.name else ""
-            self._ros.get_logger().info(f"waiting for node {late} at {tick / self._graph.tick_hz:.3f} s{paused}")
+            time_s = tick / self._graph.tick_hz
+            self._ros.get_logger().info(f"waiting for node {late} to publish /{topic} at {time_s:.3f} s{paused}")

@@ -28,7 +28,9 @@ def test_a_launch_takes_a_ros_parameter_file_and_concludes_when_the_recorder_end
     pytest.importorskip("rclpy", reason="ROS 2 is not installed")
     (tmp_path / "gains.yaml").write_text("/**:\n  ros__parameters:\n    MC_ROLL_P: 4.25\n")
     flight = LaunchedFlight(
-        arguments(tmp_path, speed="0", params_file=str(tmp_path / "gains.yaml"), set="duration=0.5", seed="7")
+        arguments(
+            tmp_path, speed="0", params_file=str(tmp_path / "gains.yaml"), set="duration=0.5 start=[0, 0, 3]", seed="7"
+        )
     )
     [process] = flight.processes
     command = [sys.executable, "-m", "flightgraph", "node", process.executable, *process.arguments, "--ros-args"]
@@ -39,7 +41,7 @@ def test_a_launch_takes_a_ros_parameter_file_and_concludes_when_the_recorder_end
     assert text.startswith("PASSED: hover: completed after 0.50 s")
     resolved = (tmp_path / "run" / "scenario.yaml").read_text()
     assert "MC_ROLL_P: 4.25" in resolved
-    assert "seed: 7" in resolved
+    assert "seed: 7" in resolved and "start: [0.0, 0.0, 3.0]" in resolved
 
 
 def test_only_a_node_that_fails_shuts_an_uncomposed_launch_down(tmp_path):
