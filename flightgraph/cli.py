@@ -49,7 +49,7 @@ def _fly(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> int:
     from flightgraph import folder
 
-    print(folder.closing_text(folder.conclude(args.directory, import_blocks=False)))
+    print(folder.closing_text(folder.report_again(args.directory)))
     return 0
 
 
@@ -78,7 +78,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="flightgraph",
         description="Fly simulated vehicles on a ROS 2 graph.",
-        epilog="Exit status: 0 passed, 1 failed its criteria or differs, 2 bad input, 3 the run broke.",
+        epilog="Exit status: 0 passed, 1 failed its criteria or differs, 2 bad input, 3 the run broke, "
+        "130 interrupted with nothing to show.",
     )
     parser.add_argument("--version", action="version", version=f"flightgraph {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

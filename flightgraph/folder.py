@@ -14,12 +14,12 @@ import numpy as np
 
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.status import OUTCOME
-from flightgraph.bags.reader import is_closed
+from flightgraph.bags.reader import REPLAYED, is_closed, is_marked
 from flightgraph.bags.repair import repair
 from flightgraph.foil.record import CAN_LOG, write_can_logs
 from flightgraph.replay import repro
 from flightgraph.report import write_report
-from flightgraph.run import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, Run, load
+from flightgraph.run import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, Run, load, scenario_of
 from flightgraph.scenario.document import dump
 from flightgraph.summary import BROKEN, summarise, verdict_text
 
@@ -100,6 +100,20 @@ def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
         return f"the true state is not valid, and the step cannot be traced: {error}"
 
 
+def report_again(directory: Path) -> Run:
+    """Of a folder that someone else may have made, so without running its blocks."""
+    if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
+        raise InputError(
+            f"{directory} has no bag; this takes a flight's folder, and a sweep or calibration writes its own report"
+        )
+    scenario_of(directory)
+    if is_marked(directory / BAG, REPLAYED):
+        raise InputError(f"{directory} is a replay, whose loop was open, so it has no verdict; fly its {SCENARIO_FILE}")
+    if not os.access(directory, os.W_OK):
+        raise InputError(f"cannot write to {directory}; copy the run to a folder of your own")
+    return conclude(directory, import_blocks=False)
+
+
 def conclude(directory: Path, problem: str | None = None, import_blocks: bool = True) -> Run:
     """Close the bag if its recorder did not, and write the summary and the report from it.
 
@@ -108,12 +122,7 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     """
     if problem and not any((directory / BAG).glob("*.mcap")):
         raise BrokenRunError(f"{problem}; nothing was recorded")
-    if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
-        raise InputError(
-            f"{directory} has no bag; this takes a flight's folder, and a sweep or calibration writes its own report"
-        )
-    if (directory / SCENARIO_FILE).is_file():
-        repair(directory / BAG)
+    repair(directory / BAG)
     run = load(directory, REPORT_SAMPLES)
     # A summary made while the flight was still going is out of date.
     if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:

@@ -20,6 +20,10 @@ NANOSECONDS = 10**9
 _LEAD_SAMPLES = 128
 
 
+def tick_at(stamp: int, tick_hz: int) -> int:
+    return (stamp * tick_hz + NANOSECONDS // 2) // NANOSECONDS
+
+
 class Topic(NamedTuple):
     name: str
     """In full, without the leading slash."""
@@ -169,7 +173,7 @@ class Graph:
         return tick * NANOSECONDS // self.tick_hz
 
     def tick_at(self, stamp: int) -> int:
-        return (stamp * self.tick_hz + NANOSECONDS // 2) // NANOSECONDS
+        return tick_at(stamp, self.tick_hz)
 
     def schedule(self) -> Iterator[tuple[int, list[Node]]]:
         """Every tick at which anything fires, for ever, with the nodes that do."""

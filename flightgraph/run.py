@@ -31,7 +31,7 @@ class Series(NamedTuple):
     value: Any
 
 
-@dataclass
+@dataclass(repr=False)
 class Run:
     scenario: Scenario
     series: dict[str, Series]
@@ -45,6 +45,11 @@ class Run:
     directory: Path | None = None
     summary: dict[str, Any] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return (
+            f"<Run of {self.scenario.name}: {self.sim_time:g} s, {len(self.series)} topics, {len(self.events)} events>"
+        )
+
     def __getitem__(self, topic: str) -> Series:
         """By a topic's name, with or without the flight's namespace."""
         name = topic.strip("/")
@@ -53,11 +58,16 @@ class Run:
 
     @property
     def passed(self) -> bool:
-        return bool(self.summary["passed"])
+        return bool(self._verdict()["passed"])
 
     @property
     def outcome(self) -> str:
-        return str(self.summary["outcome"])
+        return str(self._verdict()["outcome"])
+
+    def _verdict(self) -> dict[str, Any]:
+        if not self.summary:
+            raise InputError(f"{self.directory} has no {SUMMARY_FILE}; for a flight, `flightgraph report` makes it")
+        return self.summary
 
     def holds(self, signal: str, **limits: Any) -> Any:
         """Whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
@@ -126,7 +136,7 @@ def scenario_of(directory: Path) -> Path:
     return directory / SCENARIO_FILE
 
 
-def _codec(topic: str, message_type: str, data: bytes) -> Any:
+def codec_of(topic: str, message_type: str, data: bytes) -> Any:
     """From the message alone, so that reading a run imports none of its user's blocks. None if it is no signal."""
     if message_type not in _SIGNAL_TYPES:
         return None
@@ -151,7 +161,7 @@ def load(directory: str | os.PathLike[str], most_samples: int | None = None, onl
             collector.add_health(codec(Events).decode(data))
             continue
         if topic not in codecs:
-            codecs[topic] = _codec(topic, message_type, data) if topic.endswith(only) else None
+            codecs[topic] = codec_of(topic, message_type, data) if topic.endswith(only) else None
         if codecs[topic] is not None:
             collector.add(
                 topic, cdr.stamp_of(data), codecs[topic].decode(data) if message_type == DIAGNOSTICS else data

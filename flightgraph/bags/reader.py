@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ from rosbags.rosbag2.metadata import parse_qos
 from flight_core.errors import InputError
 
 METADATA = "metadata.yaml"
-CUT_SHORT = "flightgraph_cut_short"
-"""A key of the metadata's custom data, in a bag that was closed by a repair."""
+CUT_SHORT, REPLAYED = "flightgraph_cut_short", "flightgraph_replayed"
+"""Keys of the metadata's custom data: in a bag that was closed by a repair, and in one that `replay` wrote."""
 
 
 class Message(NamedTuple):
@@ -41,10 +41,14 @@ def is_closed(bag: Path) -> bool:
 
 def is_whole(bag: Path) -> bool:
     """Whether its own recorder closed it. For a bag that has been read, and so is not damaged."""
+    return is_closed(bag) and not is_marked(bag, CUT_SHORT)
+
+
+def is_marked(bag: Path, key: str) -> bool:
     if not is_closed(bag):
         return False
     with _opened(bag) as reader:
-        return CUT_SHORT not in (reader.storage.metadata.custom or {})
+        return key in (reader.storage.metadata.custom or {})
 
 
 @contextmanager
@@ -85,6 +89,13 @@ def read_bag(bag: Path, topics: Collection[str] | None = None) -> Iterator[Messa
         connections = [each for each in reader.connections if topics is None or each.topic.removeprefix("/") in topics]
         for connection, log_time, data in reader.messages(connections) if connections else ():
             yield Message(connection.topic.removeprefix("/"), connection.msgtype, log_time, data)
+
+
+def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) -> Any:
+    try:
+        return decode(data)
+    except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.
+        raise InputError(f"{bag}: a message on /{topic} is damaged: {error}") from None
 
 
 def _salvage(bag: Path, topics: dict[str, Contents]) -> Iterator[Message]:

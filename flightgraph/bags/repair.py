@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from flightgraph.bags.cdr import typestore
-from flightgraph.bags.reader import METADATA, is_closed, read_bag, topics_of
+from flightgraph.bags.reader import CUT_SHORT, METADATA, is_closed, read_bag, topics_of
 from flightgraph.bags.writer import BagWriter
 
 
@@ -33,7 +33,7 @@ def _copy(bag: Path, copy: Path) -> bool:
     topics = topics_of(bag)
     if not topics or any(topic.message_type not in typestore().types for topic in topics.values()):
         return False
-    with closing(BagWriter(copy, cut_short=True)) as writer:
+    with closing(BagWriter(copy, CUT_SHORT)) as writer:
         for name, topic in topics.items():
             writer.add_topic(name, topic.message_type, topic.depth)
         for message in read_bag(bag):

@@ -11,7 +11,6 @@ from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLi
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from flightgraph.bags.cdr import typestore
-from flightgraph.bags.reader import CUT_SHORT
 
 _FLUSH_S = 0.5
 _FOREVER = QosTime(9223372036, 854775807)
@@ -25,11 +24,12 @@ def _offered(depth: int) -> Qos:
 
 
 class BagWriter:
-    def __init__(self, path: Path, cut_short: bool = False) -> None:
+    def __init__(self, path: Path, mark: str = "") -> None:
+        """`mark` is a key for its custom data."""
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-        if cut_short:
-            self._writer.set_custom_data(CUT_SHORT, "true")
+        if mark:
+            self._writer.set_custom_data(mark, "true")
         self._writer.open()
         self._storage = cast(Any, self._writer.storage)
         with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.

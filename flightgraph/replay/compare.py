@@ -119,7 +119,8 @@ class Comparison:
             lines = [f"DIFFERS: {len(self.differences)} of {len(self.counts)} topics, in {extent}"]
         else:
             how = "bit for bit" if self._exact else "within the tolerances"
-            lines = [f"{'SAME' if self.passed else 'INCOMPLETE'}: {len(self.counts)} topics agree {how}, in {extent}"]
+            agree = "1 topic agrees" if len(self.counts) == 1 else f"{len(self.counts)} topics agree"
+            lines = [f"{'SAME' if self.passed else 'INCOMPLETE'}: {agree} {how}, in {extent}"]
         width = max(map(len, self._sides))
         for each in self.differences.values():
             largest = f"; largest difference {each.largest:.3g}, in {each.largest_field}"

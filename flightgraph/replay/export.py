@@ -1,23 +1,29 @@
 """A recording as CSV: one file a topic, with every number in the digits that read back to its bits."""
 
 import csv
-from collections.abc import Iterable
-from contextlib import ExitStack
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import BrokenRunError
-from flight_core.table import leaves
+from flight_core.errors import BrokenRunError, InputError
+from flight_core.table import leaf_names, leaves
 from flightgraph import folder
+from flightgraph.bags import cdr
 from flightgraph.bags.codec import spell
 from flightgraph.bags.messages import STATUSES
-from flightgraph.bags.reader import read_bag
-from flightgraph.graph import Topic
-from flightgraph.replay.compare import field_names
-from flightgraph.replay.source import Place, Recorded
-from flightgraph.scenario.load import Source
+from flightgraph.bags.reader import decoded, read_bag
+from flightgraph.graph import tick_at
+from flightgraph.kinds import KINDS
+from flightgraph.replay.source import Place, Recorded, find_bag, find_scenario
+from flightgraph.run import codec_of
+from flightgraph.scenario.load import Source, load_scenario
+from flightgraph.wire import HEALTH_TOPIC
 
 _EVENT_COLUMNS = ["name", "vehicle", "message", "values", "level"]
+_PARTIAL = ".partial"
 
 
 def _inert(text: str) -> str:
@@ -25,36 +31,63 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _rows(topic: Topic, fields: list[str], value: Any) -> Iterable[Iterable[Any]]:
-    if not topic.carries_events:
-        numbers = leaves(value)
-        return [map(spell, fields, numbers) if topic.signal in STATUSES else numbers]
+def _rows(value: Any) -> Iterable[Iterable[Any]]:
+    if type(value) is not tuple:
+        return [map(spell, value._fields, value) if isinstance(value, STATUSES) else leaves(value)]
     return [
         [*map(_inert, (event.name, event.vehicle, event.message, "; ".join(map("=".join, event.values)))), event.level]
         for event in value
     ]
 
 
-def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> Path:
-    """Whatever the bag has of the graph's topics, even if it is cut short. Returns the new folder."""
+def _graph_facts(place: Place, scenario: Source | None) -> tuple[int, list[str] | None]:
+    """The tick rate, and for another recorder's bag the topics that are ours. A run's own blocks are not imported."""
+    if scenario is None and (own := find_scenario(find_bag(place))):
+        crafts = load_scenario(own).crafts
+        rates = (craft.stated_or_default([KINDS[craft.kind].parameters["tick_hz"]]) for craft in crafts)
+        return math.lcm(*(int(each["tick_hz"]) for each in rates)), None
     recorded = Recorded(place, scenario)
-    graph = recorded.graph
-    topics = {name: topic for name, topic in graph.topics.items() if name in recorded.topics}
-    recorded.require([name for name in topics if recorded.topics[name].count])
-    columns = {name: _EVENT_COLUMNS if topic.carries_events else field_names(topic) for name, topic in topics.items()}
-    beside = Path(place) / "csv" if Path(place).is_dir() else Path(place).with_suffix(".csv.d")
-    directory = folder.empty_folder(out or beside)
+    topics = [name for name in recorded.graph.topics if name in recorded.topics and recorded.topics[name].count]
+    recorded.require(topics)
+    return recorded.graph.tick_hz, topics
+
+
+@contextmanager
+def _all_or_nothing(directory: Path) -> Iterator[None]:
+    """Files get their own names once all are whole."""
     try:
-        with ExitStack() as files:
-            writers = {}
-            for name in topics:
-                path = directory / f"{name.replace('/', '.')}.csv"
-                writers[name] = csv.writer(files.enter_context(path.open("x", newline="", encoding="utf-8")))
-                writers[name].writerow(["tick", "time", *columns[name]])
-            for message in read_bag(recorded.bag, topics):
-                name, (stamp, value) = message.topic, recorded.decode(message)
-                for row in _rows(topics[name], columns[name], value):
-                    writers[name].writerow([graph.tick_at(stamp), stamp / 1e9, *row])
+        yield
+        for path in list(directory.glob(f"*{_PARTIAL}")):
+            path.rename(path.with_suffix(""))
     except OSError as error:
         raise BrokenRunError(f"cannot write to {directory}: {error.strerror}; choose another --out") from None
+    finally:
+        for path in list(directory.glob(f"*{_PARTIAL}")):
+            path.unlink()
+
+
+def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> Path:
+    """Whatever the bag has of the graph's topics, even if it is cut short. Returns the new folder."""
+    bag, (tick_hz, topics) = find_bag(place), _graph_facts(place, scenario)
+    beside = Path(place) / "csv" if Path(place).is_dir() else Path(place).with_suffix(".csv.d")
+    directory = folder.empty_folder(out or beside)
+    codecs: dict[str, Any] = {HEALTH_TOPIC: None}
+    writers = {}
+    with _all_or_nothing(directory), ExitStack() as files:
+        for name, message_type, _, data in read_bag(bag, topics):
+            if name not in codecs:
+                codecs[name] = decoded(bag, name, partial(codec_of, name, message_type), data)
+            if codecs[name] is None:
+                continue
+            stamp, value = decoded(bag, name, cdr.stamp_of, data), decoded(bag, name, codecs[name].decode, data)
+            if name not in writers:
+                path = directory / f"{name.replace('/', '.')}.csv{_PARTIAL}"
+                writers[name] = csv.writer(files.enter_context(path.open("x", newline="", encoding="utf-8")))
+                writers[name].writerow(
+                    ["tick", "time", *(_EVENT_COLUMNS if type(value) is tuple else leaf_names(value))]
+                )
+            for row in _rows(value):
+                writers[name].writerow([tick_at(stamp, tick_hz), stamp / 1e9, *row])
+        if not writers:
+            raise InputError(f"{bag} is empty; record the flight again")
     return directory

@@ -6,6 +6,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import folder
+from flightgraph.bags.reader import REPLAYED
 from flightgraph.bags.writer import BagWriter
 from flightgraph.build import load_graph
 from flightgraph.graph import Graph
@@ -35,7 +36,7 @@ def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[
         return
     path = folder.create(graph.name, graph.document, out) / BAG
     try:
-        with closing(BagWriter(path)) as bag:
+        with closing(BagWriter(path, REPLAYED)) as bag:
             for name in topics:
                 bag.add_topic(name, graph.topics[name].codec.message_type, graph.queue_depth(graph.topics[name]))
             yield bag.write

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
-from flightgraph.bags.reader import METADATA, Message, is_whole, read_bag, topics_of
+from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topics_of
 from flightgraph.build import load_graph
 from flightgraph.graph import Graph
 from flightgraph.run import BAG, SCENARIO_FILE
@@ -41,7 +41,9 @@ def find_bag(place: Place) -> Path:
     """From a run's folder, a bag's folder, or one .mcap or .db3 file."""
     path = Path(place).expanduser()
     bag = path / BAG if (path / BAG).is_dir() else path
-    if not (bag.is_file() or (bag / METADATA).is_file() or any(bag.glob("*.mcap"))):
+    if not (
+        (bag.is_file() and bag.suffix in (".mcap", ".db3")) or (bag / METADATA).is_file() or any(bag.glob("*.mcap"))
+    ):
         raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
     return bag
 
@@ -90,17 +92,6 @@ class Recorded:
             if found != wanted:
                 raise InputError(f"{self.bag}: /{name} is {found}, not {wanted}; it was not recorded from this graph")
 
-    def decode(self, message: Message) -> tuple[int, Any]:
-        """Its stamp and its signal."""
-        topic, data = message.topic, message.data
-        return self._read(topic, cdr.stamp_of, data), self._read(topic, self.graph.topics[topic].codec.decode, data)
-
-    def _read(self, topic: str, part: Callable[[bytes], Any], data: bytes) -> Any:
-        try:
-            return part(data)
-        except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.
-            raise InputError(f"{self.bag}: a message on /{topic} is damaged: {error}") from None
-
     def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
         """Every tick's samples of these topics and of the gateway's events. Raises FlawError where they break off."""
         queues: dict[str, deque[tuple[int, Sample]]] = {name: deque() for name in (self.graph.events.name, *names)}
@@ -109,7 +100,7 @@ class Recorded:
 
     def _ticks(self, queues: dict[str, deque[tuple[int, Sample]]]) -> Iterator[tuple[int, dict[str, Sample]]]:
         graph, messages, waiting = self.graph, read_bag(self.bag, queues), 0
-        decoders = {name: partial(self._read, name, graph.topics[name].codec.decode) for name in queues}
+        decoders = {name: partial(decoded, self.bag, name, graph.topics[name].codec.decode) for name in queues}
         for tick, nodes in graph.schedule():
             samples, due = {}, graph.stamp(tick)
             for name in (name for node in nodes for name in node.writes if name in queues):
@@ -118,7 +109,7 @@ class Recorded:
                     if message is None or waiting > _MOST_WAITING:
                         raise FlawError(f"{self.bag} is cut short: /{name} stops before {when(graph, tick)}")
                     topic, _, _, data = message
-                    queues[topic].append((self._read(topic, cdr.stamp_of, data), Sample(data, decoders[topic])))
+                    queues[topic].append((decoded(self.bag, topic, cdr.stamp_of, data), Sample(data, decoders[topic])))
                     waiting += 1
                 stamp, samples[name] = queues[name].popleft()
                 waiting -= 1

@@ -12,7 +12,7 @@ from rclpy.duration import Duration
 
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
-from flightgraph.bags.reader import read_bag
+from flightgraph.bags.reader import decoded, read_bag
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import interruptible
 from flightgraph.graph import NANOSECONDS, Node
@@ -107,7 +107,7 @@ class Player:
                 return wait_s
             self._pacer.begin(time_s)
             if message.topic in self._graph.topics:
-                stamp, _ = self._recorded.decode(message)
+                stamp = decoded(self._recorded.bag, message.topic, cdr.stamp_of, message.data)
                 if self._stamp is None or stamp > self._stamp:
                     self._stamp = stamp
                     self._tell_time()

@@ -192,3 +192,28 @@ def test_whatever_replaces_a_block_cannot_invalidate_the_plant(block, name):
     run = fly(trip, blocks={name: block(outputs=outputs, returns=f"state, Outputs({', '.join(values)})")})
     assert np.isfinite(run["ground_truth/odom"].value.position).all()
     assert run.outcome != "invalid_state"
+
+
+def test_a_misspelt_output_of_a_replacement_is_refused_unless_its_topic_is_given(block):
+    file = block(outputs='("rate", Vec3)')
+    with pytest.raises(InputError, match="nothing publishes setpoint/rates; name the port rates"):
+        load_graph({**HOVER, "blocks": {"attitude_controller": file}})
+    graph = load_graph({**HOVER, "blocks": {"attitude_controller": {"file": file, "topics": {"rate": "rate"}}}})
+    assert "rate" in graph.topics
+
+
+def test_a_block_imports_the_module_beside_it_and_not_that_of_another_folder(tmp_path):
+    for speed in (1, 2):
+        (folder := tmp_path / str(speed)).mkdir()
+        (folder / "helper.py").write_text(f"SPEED = {speed}")
+        parts = {"inputs": "", "outputs": '("wind", Vec3)', "returns": "state, Outputs(Vec3(SPEED, 0, 0))"}
+        (folder / "air.py").write_text("from helper import SPEED\n" + TEMPLATE.format(**parts, rate=60, more="noise=1"))
+        assert fly(HOVER, duration=0.1, blocks={"air": str(folder / "air.py")})["wind"].value.x[-1] == speed
+
+
+def test_a_run_is_exported_and_reported_without_its_blocks(block, tmp_path):
+    file = block()
+    fly(HOVER, duration=0.1, blocks={"mine": file}, out=tmp_path / "run")
+    (tmp_path / "mine.py").write_text("raise SystemExit")
+    assert main(["csv", str(tmp_path / "run")]) == main(["report", str(tmp_path / "run")]) == 0
+    assert (tmp_path / "run/csv/out.csv").read_text().splitlines()[::7] == ["tick,time,x,y,z", "60,0.1,1.0,2.0,3.0"]

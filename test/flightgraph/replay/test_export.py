@@ -30,3 +30,14 @@ def test_text_never_becomes_a_formula(flown, rerecord, cli):
     assert cli("csv", bag, "--scenario", flown / "scenario.yaml")[0] == 0
     [row] = rows(bag / "csv" / "gateway.events.csv")
     assert [row[key] for key in ("name", "values", "vehicle", "message")] == ["'=1+1", "'@a=b", "' +x", '\'-2,"y"\n=z']
+
+
+def test_an_interrupted_export_leaves_no_file_and_can_be_repeated(flown, cli, tmp_path, monkeypatch):
+    def interrupt(value):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("flightgraph.replay.export.leaves", interrupt)
+        assert cli("csv", flown, "--out", tmp_path)[0] == 130
+    assert list(tmp_path.iterdir()) == []
+    assert cli("csv", flown, "--out", tmp_path)[0] == 0

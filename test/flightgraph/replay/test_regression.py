@@ -7,7 +7,7 @@ import yaml
 from rosbags.rosbag2 import StoragePlugin
 
 from flight_core.vector import Vec3
-from flightgraph import fly, load
+from flightgraph import InputError, fly, load
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.build import load_graph
@@ -215,3 +215,11 @@ def test_diff_tells_seeds_lengths_and_graphs_apart(flown, cli, tmp_path):
     assert status == 1 and f"{tmp_path / 'a'} ends before tick 130" in text
     assert cli("diff", tmp_path / "a", flown)[0] == 2
     assert cli("diff", tmp_path / "a", tmp_path / "absent")[0] == 2
+
+
+def test_what_a_replay_wrote_gets_no_verdict(flown, cli, tmp_path):
+    assert cli("replay", flown, "--set", "MC_ROLLRATE_P=20", "--out", tmp_path)[0] == 1
+    status, said = cli("report", tmp_path)
+    assert status == 2 and "whose loop was open" in said
+    with pytest.raises(InputError, match=r"no summary\.json"):
+        assert load(tmp_path).passed
