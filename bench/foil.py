@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from flightgraph.batch.hangar import Hangar, Order
-from flightgraph.build import load_graph, portable
+from flightgraph.batch.revision import portable
+from flightgraph.build import load_graph
 from flightgraph.foil import linear
 
 HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}

@@ -7,9 +7,13 @@ from collections.abc import Iterable
 class InputError(ValueError):
     """Bad input. The message names the place and the cure."""
 
+    exit_status = 2
+
 
 class BrokenRunError(RuntimeError):
     """The machinery failed: a node died, a message went missing, the disk filled."""
+
+    exit_status = 3
 
 
 def known(name: object, names: Iterable[str], kind: str) -> str:

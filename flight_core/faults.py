@@ -13,13 +13,12 @@ from flight_core.boat import Pin, Range
 from flight_core.parameters import Parameter, Values
 from flight_core.quaternion import Quat, from_yaw, multiply
 from flight_core.scalar import NAN, single
-from flight_core.signals import Battery, Event, Events, Imu, Odometry, Rotors, unset
+from flight_core.signals import WARNING, Battery, Event, Events, Imu, Odometry, Rotors, unset
 from flight_core.table import leaf_names, leaves, rebuild
 from flight_core.vector import ZERO, Vec3, add_scaled
 
 _EARLY_S = 1e-9
 """So that a time that is a whole number of ticks is not missed by rounding."""
-_WARNING = 1
 
 
 class Target(NamedTuple):
@@ -161,7 +160,7 @@ def _spoil(fault: Fault, dt: float, memory: Memory, sample: Any, inputs: Any) ->
 
 def _announcement(fault: Fault, began: bool, vehicle: str) -> Event:
     values = (("target", fault.target), ("kind", fault.kind))
-    return Event("fault", values, vehicle, level=_WARNING) if began else Event("fault_cleared", values, vehicle)
+    return Event("fault", values, vehicle, level=WARNING) if began else Event("fault_cleared", values, vehicle)
 
 
 def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "") -> Block:

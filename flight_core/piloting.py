@@ -5,14 +5,13 @@ from typing import NamedTuple
 from flight_core.parameters import Parameter
 from flight_core.radio import RECEIVERS
 from flight_core.scalar import NAN
-from flight_core.signals import Event
+from flight_core.signals import WARNING, Event
 
 FLIGHT_STATES = ("landed", "spinup", "flying")
 LANDED, SPINUP, FLYING = 0.0, 1.0, 2.0
 CONTROLS = ("off", "manual", "altitude_hold", "position_hold", "coming_home", "mission")
 LAYOUTS = ("quadX", "quad", "quadR")
 CONTROLLERS = ("angle", "rate")
-WARNING = 1
 NAMES = {"flight_state": FLIGHT_STATES, "control": CONTROLS, "receiver": RECEIVERS}
 BY_RULE = "rule"
 """The key that marks a command as a rule's. Such a command never starts the motors by the way."""

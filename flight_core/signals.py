@@ -77,6 +77,8 @@ class Event(NamedTuple):
 
 
 Events = tuple[Event, ...]
+WARNING = 1
+"""An Event's level, as in DiagnosticStatus."""
 
 
 @cache

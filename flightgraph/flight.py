@@ -1,6 +1,5 @@
 """Flying a scenario, from Python or the command line."""
 
-import os
 import tempfile
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -8,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from flight_core.errors import BrokenRunError
-from flightgraph import folder
+from flightgraph import conclusion, folder
 from flightgraph.behaviors.keeper import names_a_folder
 from flightgraph.build import load_graph
 from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.signals import Interruption, interruptible
+from flightgraph.folder import Out
 from flightgraph.graph import Graph
 from flightgraph.options import Options
 from flightgraph.ros.engine import ros_engine
@@ -29,7 +29,7 @@ def _in_process(graph: Graph, options: Options) -> DirectEngine:
     return DirectEngine(graph, options)
 
 
-def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -> Run:
+def record(graph: Graph, out: Out, options: Options) -> Run:
     """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
     engine = (
         ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
@@ -39,8 +39,8 @@ def record(graph: Graph, out: str | os.PathLike[str] | None, options: Options) -
         try:
             fly_into(directory, interruption)
         except BrokenRunError as error:
-            return folder.conclude(directory, str(error))
-        return folder.conclude(directory)
+            return conclusion.conclude(directory, str(error))
+        return conclusion.conclude(directory)
 
 
 def _collected(graph: Graph, options: Options) -> Run:
@@ -68,7 +68,7 @@ def fly(
     scenario: Source,
     *,
     engine: str = "direct",
-    out: str | os.PathLike[str] | None = None,
+    out: Out = None,
     speed: float = 0.0,
     processes: bool = False,
     params: Mapping[str, Any] | None = None,

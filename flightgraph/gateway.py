@@ -13,9 +13,8 @@ from flight_core.errors import InputError
 from flight_core.parameters import fixed
 from flight_core.quaternion import from_yaw, rotate, yaw_of
 from flight_core.radio import Radio
-from flight_core.requests import set_event as set_event
 from flight_core.scene import WORLD_M
-from flight_core.signals import INACTIVE, Event, Events, Odometry, Setpoint, is_active
+from flight_core.signals import INACTIVE, WARNING, Event, Events, Odometry, Setpoint, is_active
 from flight_core.status import OUTCOME, Verdict
 from flight_core.table import leaves
 from flight_core.vector import Vec3
@@ -23,7 +22,6 @@ from flightgraph.transmitters import TOPICS, Frame, Move, Transmitter
 
 PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
 
-WARNING = 1
 REFUSED = "refused"
 SOURCES = {"follow": ("setpoint/follow", "follow"), "track": ("setpoint/trajectory", "trajectory")}
 """By command: the topic that it steers by, and the scenario key that provides that."""

@@ -13,9 +13,9 @@ from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.bags.writer import BagWriter
 from flightgraph.behaviors.keeper import SlotKeeper
+from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import NANOSECONDS, Graph
 from flightgraph.options import Options
-from flightgraph.run import BAG, SCENARIO_FILE
 from flightgraph.viewing.picture import FRAME_HZ, Picture
 from flightgraph.viewing.samples import Samples
 from flightgraph.wire import HEALTH_TOPIC

@@ -17,10 +17,10 @@ from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import is_whole, read_bag
+from flightgraph.folder import BAG, SUMMARY_FILE, scenario_of
 from flightgraph.scenario.load import Scenario, load_scenario
 from flightgraph.wire import EVENTS, HEALTH_TOPIC, REQUESTS
 
-SCENARIO_FILE, SUMMARY_FILE, REPORT_FILE, BAG = "scenario.yaml", "summary.json", "report.html", "bag"
 _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values())}
 
 
@@ -128,12 +128,6 @@ class Collector:
             series[topic] = Series(np.array(stamps) / 1e9, table)
         complete = closed and any(event.name == "end" for _, event in self._events)
         return Run(scenario, series, self._events, self._health, self._stamp / 1e9, complete, directory)
-
-
-def scenario_of(directory: Path) -> Path:
-    if not (directory / SCENARIO_FILE).is_file():
-        raise InputError(f"{directory} is not a run: it has no {SCENARIO_FILE}; give the folder that `fly` wrote")
-    return directory / SCENARIO_FILE
 
 
 def codec_of(topic: str, message_type: str, data: bytes) -> Any:

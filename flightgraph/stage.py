@@ -11,7 +11,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any, Protocol
 
-from flight_core.errors import BrokenRunError, InputError
+from flight_core.errors import BrokenRunError
 from flight_core.signals import Event, unset
 from flightgraph.gateway import Request, set_values
 from flightgraph.graph import Graph, Node, Topic
@@ -152,6 +152,13 @@ class Stage:
         return self.last_tick is None or tick <= self.last_tick
 
     def obey(self, tick: int, event: Event) -> None:
+        try:
+            self._obey(tick, event)
+        except (ValueError, BrokenRunError) as error:  # A user's block may ask for anything.
+            what = "a change" if event.name == "set" else f"the event {event.name}"
+            raise BrokenRunError(f"node {self.node.name} refused {what} at tick {tick}: {error}") from error
+
+    def _obey(self, tick: int, event: Event) -> None:
         block = self.node.block
         if event.name == "end":
             self.last_tick = tick
@@ -164,10 +171,7 @@ class Stage:
             changes = {each.name: each.check(given[each.name]) for each in block.parameters if each.name in given}
             if changes:
                 self.setup = self.setup._replace(values={**self.setup.values, **changes})
-                try:
-                    self.params = block.configure(self.setup)
-                except InputError as error:
-                    raise BrokenRunError(f"node {self.node.name} refused a change at tick {tick}: {error}") from None
+                self.params = block.configure(self.setup)
                 self.on_change(changes)
         elif event.name == "reset":
             self.state = block.on_reset(self.setup, self.state) if block.on_reset else block.initial(self.setup)

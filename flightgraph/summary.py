@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from flight_core.errors import BrokenRunError
 from flightgraph.bags.codec import spell
 from flightgraph.foil import figures as boat
 from flightgraph.foil.sea import BOAT
@@ -95,7 +96,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
 
 
 def exit_status(summary: dict[str, Any]) -> int:
-    return 0 if summary["passed"] else 3 if summary["outcome"] == BROKEN else 1
+    return 0 if summary["passed"] else BrokenRunError.exit_status if summary["outcome"] == BROKEN else 1
 
 
 def verdict_text(summary: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from flightgraph.scenario.load import Craft
 
 WORLD, BODY = "map", "base_link"
 EVENTS = "gateway/events"
+TRUTH = "ground_truth/odom"
 HEALTH_TOPIC = "diagnostics"
 REQUESTS = "/requests"
 """The gateway takes a block's events on a topic with this ending as requests for that block's vehicle."""

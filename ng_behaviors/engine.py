@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.outputs import Lights, Ports, Servos, Sound, TrackPoint, Variables
 from flight_core.parameters import Values
-from flight_core.piloting import LANDED, WARNING, Override, refusal
+from flight_core.piloting import LANDED, Override, refusal
 from flight_core.requests import set_event
 from flight_core.scene import Scene
-from flight_core.signals import Event, Events
+from flight_core.signals import WARNING, Event, Events
 from ng_behaviors.conditions import radio
 from ng_behaviors.configs import Configs, config_text
 from ng_behaviors.language import Interpreter, typed_command

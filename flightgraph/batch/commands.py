@@ -1,13 +1,12 @@
 """The `sweep` and `calibrate` subcommands."""
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
+
+from flightgraph.arguments import Commands, add_command, add_out, add_set, overrides_from
 
 
 def _shared(args: argparse.Namespace) -> dict[str, Any]:
-    from flightgraph.cli import overrides_from
 
     names = ("seed", "out", "jobs", "scheduler")
     return {**{name: getattr(args, name) for name in names}, "params": overrides_from(args.set), "progress": True}
@@ -31,10 +30,8 @@ def _calibrate(args: argparse.Namespace) -> int:
     return 0 if summary["passed"] else 1
 
 
-def add_commands(
-    command: Callable[..., argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
-) -> None:
-    sweep = command("sweep", _sweep, "fly a scenario many times on the compiled engine")
+def add_commands(commands: Commands) -> None:
+    sweep = add_command(commands, "sweep", _sweep, "fly a scenario many times on the compiled engine")
     sweep.add_argument("--runs", type=int, required=True, metavar="N", help="how many flights")
     sweep.add_argument(
         "--vary",
@@ -44,7 +41,7 @@ def add_commands(
         help="draw a parameter or scenario key for each flight",
     )
 
-    calibrate = command("calibrate", _calibrate, "find gains and field parameters by flying them")
+    calibrate = add_command(commands, "calibrate", _calibrate, "find gains and field parameters by flying them")
     calibrate.add_argument(
         "--only", action="append", default=[], metavar="NAMES", help="names or patterns, such as 'MC_ROLL*,F_sat'"
     )
@@ -56,7 +53,7 @@ def add_commands(
     for parser in (sweep, calibrate):
         parser.add_argument("scenario", help="a shipped name or a YAML file")
         parser.add_argument("--seed", type=int, metavar="N", help="the first seed; by default the scenario's")
-        parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: under runs/)")
+        add_out(parser)
         add_set(parser)
         parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="fly on this Dask cluster instead")

@@ -13,7 +13,8 @@ from flight_core.errors import InputError
 from flight_core.vector import NO_VECTOR, Vec3, norm, sub
 from flightgraph.bags.codec import spell
 from flightgraph.batch import score
-from flightgraph.build import build_graph, revised
+from flightgraph.batch.revision import revised
+from flightgraph.build import build_graph
 from flightgraph.compiled.program import Filling, Program
 from flightgraph.compiled.squadron import WIDTH, Squadron
 from flightgraph.foil.sea import BOAT

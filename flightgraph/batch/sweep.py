@@ -4,7 +4,6 @@ import csv
 import itertools
 import json
 import math
-import os
 import shlex
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,13 +18,14 @@ from flightgraph import folder
 from flightgraph.batch.hangar import REFUSED, Order, Result, fly_orders, hangar_for
 from flightgraph.batch.ranges import Range, read_ranges
 from flightgraph.batch.report import refusal_text, write_sweep_report
+from flightgraph.batch.revision import portable
 from flightgraph.batch.score import COLUMNS
 from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally
 from flightgraph.batch.workers import Map, WorkerLostError, job_count, workers
-from flightgraph.build import load_graph, portable
+from flightgraph.build import load_graph
 from flightgraph.engines.signals import Interruption, interruptible
-from flightgraph.run import REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE
+from flightgraph.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.scenario.document import at, whole
 from flightgraph.scenario.load import MAX_SEED, Source
 from flightgraph.summary import PASSING
@@ -84,7 +84,7 @@ def sweep(
     seed: int | None = None,
     vary: Mapping[str, Sequence[Any]] | Sequence[tuple[str, Sequence[Any]]] | None = None,
     params: Mapping[str, Any] | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: Out = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
@@ -95,7 +95,7 @@ def sweep(
     """
     runs = whole("--runs", runs, 1, MAX_RUNS)
     jobs = min(job_count(jobs), math.ceil(runs / _JOB_FLIGHTS))
-    graph = load_graph(scenario, {**(params or {}), **({} if seed is None else {"seed": seed})})
+    graph = load_graph(scenario, params, seed)
     first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
     declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}
     ranges = read_ranges(vary.items() if isinstance(vary, Mapping) else vary or (), declared)
@@ -132,7 +132,7 @@ def sweep(
                 **figures,
                 "rerun": [rerun_command(directory, order) for order, _ in tally.failures],
             }
-            (directory / SUMMARY_FILE).write_text(json.dumps(summary, indent=2) + "\n")
+            folder.write_summary(directory, summary)
             write_sweep_report(directory / REPORT_FILE, summary, tally)
         except OSError as error:
             raise BrokenRunError(f"cannot write to {directory}: {error.strerror}") from None

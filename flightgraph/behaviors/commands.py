@@ -1,10 +1,9 @@
 """The subcommand `console`. It imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
-from typing import Any
 
 from flight_core.errors import InputError
+from flightgraph.arguments import Commands, add_command
 
 
 def _console(args: argparse.Namespace) -> int:
@@ -25,8 +24,8 @@ def _console(args: argparse.Namespace) -> int:
         return console.converse(session)
 
 
-def add_commands(command: Callable[[str, Any, str], argparse.ArgumentParser]) -> None:
-    console = command("console", _console, "list and edit behavior rules, from a terminal or a pipe")
+def add_commands(commands: Commands) -> None:
+    console = add_command(commands, "console", _console, "list and edit behavior rules, from a terminal or a pipe")
     console.add_argument("--rules", metavar="FILE", help="start from this file or shipped name (default: NG's eleven)")
     console.add_argument("--vehicle", metavar="V", help="whose parameters to work with (default: x500)")
     console.add_argument("--plugin", action="append", default=[], metavar="FILE", help="your conditions and actions")

@@ -1,19 +1,17 @@
 """The subcommand `bridge`. It imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+
+from flightgraph.arguments import Commands, add_command, add_flight_options, overrides_from
 
 
 def _bridge(args: argparse.Namespace) -> int:
-    from flightgraph import flight, folder, summary
+    from flightgraph import conclusion, flight
     from flightgraph.bridge.airframe import px4_parameters
     from flightgraph.bridge.key import KEY
     from flightgraph.bridge.link import listen
     from flightgraph.bridge.wiring import SCENARIO
     from flightgraph.build import load_graph
-    from flightgraph.cli import overrides_from
     from flightgraph.options import Options
     from flightgraph.scenario.load import load_scenario
 
@@ -31,24 +29,15 @@ def _bridge(args: argparse.Namespace) -> int:
         return 0
     for craft in bridged:  # So that a port in use is bad input in every engine, and leaves no folder.
         listen(craft.extras[KEY]).close()
-    run = flight.record(graph, args.out, options)
-    print(folder.closing_text(run))
-    return summary.exit_status(run.summary)
+    return conclusion.announce(flight.record(graph, args.out, options))
 
 
-def add_commands(
-    command: Callable[[str, Any, str], argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
-) -> None:
-    bridge = command("bridge", _bridge, "be the simulator of PX4 SITL, and record the flight")
+def add_commands(commands: Commands) -> None:
+    bridge = add_command(commands, "bridge", _bridge, "be the simulator of PX4 SITL, and record the flight")
     bridge.add_argument("autopilot", choices=["px4"])
     bridge.add_argument("scenario", nargs="?", help="a YAML file (default: an x500 on the ground, until Ctrl-C)")
     bridge.add_argument("--vehicle", help="a shipped name or a vehicle file")
     bridge.add_argument("--host", metavar="ADDRESS", help="where to listen (default: 127.0.0.1, this machine alone)")
     bridge.add_argument("--port", type=int, metavar="N", help="4560 (default) plus PX4's instance")
     bridge.add_argument("--params", action="store_true", help="only print the PX4 parameters that fit the vehicle")
-    bridge.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the run (default: under runs/)")
-    bridge.add_argument("--engine", default="ros", metavar="E", help="ros (default) or direct")
-    bridge.add_argument("--seed", type=int, metavar="N", help="replaces the scenario's")
-    add_set(bridge)
-    bridge.add_argument("--speed", type=float, default=1.0, metavar="X", help="1 (default) is real time; 0 is flat out")
-    bridge.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
+    add_flight_options(bridge, "ros or direct", speed=1.0)

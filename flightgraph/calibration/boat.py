@@ -19,16 +19,16 @@ from scipy.linalg import expm
 from flight_core.errors import InputError
 from flight_core.parameters import Values
 from flightgraph.batch.hangar import Order, Result
-from flightgraph.build import portable
+from flightgraph.batch.revision import portable
 from flightgraph.calibration import report, session
 from flightgraph.calibration.cost import levelled
 from flightgraph.calibration.search import Stage
 from flightgraph.calibration.space import Space, matching
 from flightgraph.foil import linear, wiring
+from flightgraph.folder import REPORT_FILE, write_summary
 from flightgraph.noise import stream_seed
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.plots import line, xy_chart
-from flightgraph.run import REPORT_FILE
 from flightgraph.scenario.document import at
 from flightgraph.summary import PASSING
 from foil_control import helm
@@ -145,7 +145,7 @@ def calibrate(job: session.Job, only: Sequence[str]) -> dict[str, Any]:
         }
         session.write_gains(journal.directory, summary)
         _write_report(journal.directory / REPORT_FILE, summary, stage.values, journal.recorded[STAGE])
-        session.finish(journal.directory, summary)
+        write_summary(journal.directory, summary)
     return summary
 
 

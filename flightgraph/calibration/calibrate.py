@@ -5,7 +5,6 @@ field's parameters are calibrated with `guidance: field`.
 """
 
 import json
-import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,8 +12,9 @@ from typing import Any
 
 from drone_vff import field
 from flight_core.errors import InputError
+from flightgraph.batch.revision import portable
 from flightgraph.batch.workers import Map
-from flightgraph.build import load_graph, portable
+from flightgraph.build import load_graph
 from flightgraph.calibration import boat
 from flightgraph.calibration.cost import course_of
 from flightgraph.calibration.journal import Journal
@@ -28,7 +28,6 @@ from flightgraph.calibration.session import (
     Job,
     command_line,
     failures,
-    finish,
     mostly_fails,
     score,
     search,
@@ -37,10 +36,10 @@ from flightgraph.calibration.session import (
 )
 from flightgraph.calibration.space import CASCADE, FIELD, chosen, space_of
 from flightgraph.foil.sea import BOAT
+from flightgraph.folder import REPORT_FILE, Out, write_summary
 from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
 from flightgraph.params.px4 import write_qgc
-from flightgraph.run import REPORT_FILE
 from flightgraph.scenario.document import at, whole
 from flightgraph.scenario.load import MAX_SEED, Source
 from flightgraph.settings import derived
@@ -139,13 +138,13 @@ def calibrate(
     generations: int | None = None,
     seed: int | None = None,
     params: Mapping[str, Any] | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: Out = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
     """Calibrate into a new folder, or resume in an unfinished one, and return the summary."""
-    graph = load_graph(scenario, {**(params or {}), **({} if seed is None else {"seed": seed})})
+    graph = load_graph(scenario, params, seed)
     if "" not in graph.values:
         raise InputError(f"{graph.scenario.source}: a fleet cannot be calibrated; give a scenario with one vehicle")
     whole("--seed", graph.seed, 0, MAX_SEED - 2 * TRAINING_SEED_OFFSET)
@@ -208,7 +207,7 @@ def _write(directory: Path, summary: dict[str, Any], before: dict[str, Any], jou
     if summary["margins"]:
         write_qgc(directory / QGC_FILE, cascade | found)
     write_calibration_report(directory / REPORT_FILE, summary, before, before | found, journal.recorded)
-    finish(directory, summary)
+    write_summary(directory, summary)  # Last, as it marks the calibration as finished.
 
 
 def closing_text(summary: dict[str, Any]) -> str:

@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import json
-import os
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 
 from flight_core.errors import InputError
 from flightgraph import __version__, folder
+from flightgraph.folder import SUMMARY_FILE, Out
 from flightgraph.graph import Graph
-from flightgraph.run import SUMMARY_FILE
 
 JOURNAL_FILE = "generations.jsonl"
 _PACKAGES = ("flight_core", "quad_plant", "drone_control", "drone_vff", "foil_control", "flightgraph")
@@ -29,7 +28,7 @@ def source_hash(graph: Graph) -> str:
 class Journal:
     """The first line identifies the job, and each other holds a generation's costs."""
 
-    def __init__(self, name: str, document: dict[str, Any], job: Any, out: str | os.PathLike[str] | None) -> None:
+    def __init__(self, name: str, document: dict[str, Any], job: Any, out: Out) -> None:
         identity = hashlib.sha256(json.dumps([__version__, document, job]).encode()).hexdigest()
         given = Path(out).expanduser() if out else None
         resumes = given is not None and (given / JOURNAL_FILE).is_file() and not (given / SUMMARY_FILE).exists()

@@ -14,14 +14,14 @@ from tqdm import tqdm
 
 from flight_core.errors import BrokenRunError
 from flightgraph.batch.hangar import Result, hangar_for
+from flightgraph.batch.revision import portable
 from flightgraph.batch.spelling import set_options
 from flightgraph.batch.workers import Map, WorkerLostError, workers
-from flightgraph.build import portable
 from flightgraph.calibration.journal import Journal, source_hash
 from flightgraph.calibration.report import outcomes_text
 from flightgraph.calibration.search import Candidate, Search, Stage
+from flightgraph.folder import Out
 from flightgraph.graph import Graph
-from flightgraph.run import SUMMARY_FILE
 from flightgraph.scenario.document import dump
 from flightgraph.scenario.load import Source
 from flightgraph.summary import PASSING
@@ -38,7 +38,7 @@ class Job(NamedTuple):
     graph: Graph
     command: str
     generations: int | None
-    out: str | os.PathLike[str] | None
+    out: Out
     jobs: int | None
     scheduler: str | None
     progress: bool
@@ -71,11 +71,6 @@ def session(job: Job, start: Candidate) -> Iterator[tuple[Map, Journal]]:
 def write_gains(directory: Path, summary: dict[str, Any]) -> None:
     lines = "".join(dump({name: value}).strip("{}\n") + "\n" for name, value in summary["parameters"].items())
     (directory / GAINS_FILE).write_text(f"# Made by: {summary['command']}\n{lines}", encoding="utf-8")
-
-
-def finish(directory: Path, summary: dict[str, Any]) -> None:
-    """The summary comes last: it marks the calibration as finished."""
-    (directory / SUMMARY_FILE).write_text(json.dumps(summary, indent=2) + "\n")
 
 
 def search(stage: Stage, first_seed: int, run: Map, journal: Journal, progress: bool) -> Candidate:

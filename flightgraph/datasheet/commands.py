@@ -1,9 +1,8 @@
 """The subcommands `datasheet` and `demo`. Each imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+
+from flightgraph.arguments import Commands, add_command, add_out
 
 
 def _datasheet(args: argparse.Namespace) -> int:
@@ -22,10 +21,12 @@ def _demo(args: argparse.Namespace) -> int:
     return 0 if passed else 1
 
 
-def add_commands(command: Callable[[str, Any, str], argparse.ArgumentParser]) -> None:
-    sheet = command("datasheet", _datasheet, "measure a quadrotor's model: its response, limits, accuracy and cost")
+def add_commands(commands: Commands) -> None:
+    sheet = add_command(
+        commands, "datasheet", _datasheet, "measure a quadrotor's model: its response, limits, accuracy and cost"
+    )
     sheet.add_argument("vehicle", metavar="VEHICLE", help="a shipped name or a vehicle file")
-    demo = command("demo", _demo, "write playable reports of three checks of the model")
+    demo = add_command(commands, "demo", _demo, "write playable reports of three checks of the model")
     demo.add_argument("names", nargs="*", metavar="NAME", help="contact, convergence or mirror (default: all)")
     for sub in (sheet, demo):
-        sub.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the files (default: under runs/)")
+        add_out(sub)

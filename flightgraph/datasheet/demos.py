@@ -14,14 +14,16 @@ from flight_core.vector import Vec3
 from flightgraph import folder, results
 from flightgraph.datasheet import numerics, symmetry
 from flightgraph.datasheet.findings import LOG_AXIS, number
+from flightgraph.folder import Out
 from flightgraph.plant import Plant
 from flightgraph.report.flight import write_playable
 from flightgraph.report.page import Banner, Section
 from flightgraph.report.panels.scene import scene
 from flightgraph.report.plots import BLUE, ORANGE, PALETTE, Row, limit, line, time_chart
-from flightgraph.report.view import TRUTH, View
+from flightgraph.report.view import View
 from flightgraph.run import Run, Series
 from flightgraph.scenario.load import load_scenario
+from flightgraph.wire import TRUTH
 from quad_plant import model
 from quad_plant.invariants import EPSILON
 from quad_plant.model import Motion, State
@@ -148,7 +150,7 @@ def _scene(demo: Demo) -> tuple[Section, float]:
     return scene([View(run, craft) for craft in scenario.crafts])._replace(wide=False), run.sim_time
 
 
-def write_demos(names: Sequence[str], out: results.Out) -> tuple[bool, str]:
+def write_demos(names: Sequence[str], out: Out) -> tuple[bool, str]:
     """NAME.html for each, and their figures in summary.json. Returns whether all passed, and what to print."""
     chosen = dict.fromkeys(known(name, DEMOS, "demo") for name in names) or DEMOS
     directory = folder.create("demo", {"vehicle": VEHICLE}, out)

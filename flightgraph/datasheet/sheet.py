@@ -10,6 +10,7 @@ from flightgraph.datasheet import accuracy_figures, vehicle_figures
 from flightgraph.datasheet.findings import Findings, number
 from flightgraph.datasheet.stamp import stamp
 from flightgraph.datasheet.uncertainty import uncertainty
+from flightgraph.folder import Out
 from flightgraph.identification.record import record_of
 from flightgraph.plant import Plant, Vehicle
 from flightgraph.report.page import Banner, Section, Table
@@ -65,7 +66,7 @@ def _banner(summary: dict[str, Any]) -> Banner:
     )
 
 
-def datasheet(vehicle: Vehicle, out: results.Out = None) -> dict[str, Any]:
+def datasheet(vehicle: Vehicle, out: Out = None) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
     plant = Plant(vehicle)
     parameters = {

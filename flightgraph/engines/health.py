@@ -1,8 +1,7 @@
 """A node's entry on /diagnostics."""
 
-from flight_core.signals import Event
+from flight_core.signals import WARNING, Event
 from flightgraph.engines.pacing import Pacer
-from flightgraph.gateway import WARNING
 from flightgraph.stage import Stage
 
 FINISHED = "finished"

@@ -1,9 +1,8 @@
 """The subcommand `export`. It imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+
+from flightgraph.arguments import Commands, add_command, add_out
 
 
 def _export(args: argparse.Namespace) -> int:
@@ -16,8 +15,10 @@ def _export(args: argparse.Namespace) -> int:
     return 0
 
 
-def add_commands(command: Callable[[str, Any, str], argparse.ArgumentParser]) -> None:
-    export = command("export", _export, "write a quadrotor's model and its Jacobians as CasADi functions and as C")
+def add_commands(commands: Commands) -> None:
+    export = add_command(
+        commands, "export", _export, "write a quadrotor's model and its Jacobians as CasADi functions and as C"
+    )
     export.add_argument("vehicle", metavar="VEHICLE", help="a shipped name or a vehicle file")
     export.add_argument("--dt", type=float, metavar="S", help="an MPC's interval (default: the vehicle's own step)")
-    export.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the files (default: under runs/)")
+    add_out(export)

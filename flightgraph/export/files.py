@@ -8,6 +8,7 @@ from flight_core.table import leaf_names
 from flightgraph import __version__, folder, results
 from flightgraph.export import c_source
 from flightgraph.export.functions import Model, casadi_model
+from flightgraph.folder import Out
 from flightgraph.plant import Vehicle
 from flightgraph.scenario.vehicle import QUADROTOR, SHEETS
 from quad_plant.rollout import hovering
@@ -25,7 +26,7 @@ def c_files(model: Model) -> dict[str, str]:
     }
 
 
-def export(vehicle: Vehicle, out: results.Out = None, dt: float | None = None) -> Path:
+def export(vehicle: Vehicle, out: Out = None, dt: float | None = None) -> Path:
     """Writes the CasADi functions, the C and summary.json into a new folder, and returns it."""
     model = casadi_model(vehicle, dt)
     plant = model.plant

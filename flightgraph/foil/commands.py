@@ -1,13 +1,13 @@
 """The `foil` subcommands. Each imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from flightgraph.arguments import Commands, add_command, add_out, add_set, overrides_from
+
 
 def _overrides(args: argparse.Namespace) -> dict[str, Any]:
-    from flightgraph.cli import overrides_from
 
     given = {"params_file": args.params and str(args.params), "duration": getattr(args, "duration", None)}
     return {key: value for key, value in given.items() if value is not None} | overrides_from(args.set)
@@ -22,15 +22,15 @@ def _bus_and_ros(args: argparse.Namespace) -> tuple[Any, list[str]]:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from flightgraph import folder, summary
+    from flightgraph import conclusion
     from flightgraph.foil.part import real_boat
 
     graph, (address, ros_arguments) = real_boat(_overrides(args)), _bus_and_ros(args)
     from flightgraph.ros import foil
 
     run, counts = foil.run(graph, address, args.out, ros_arguments)
-    print(counts, folder.closing_text(run), sep="\n")
-    return summary.exit_status(run.summary)
+    print(counts)
+    return conclusion.announce(run)
 
 
 def _boat(args: argparse.Namespace) -> int:
@@ -76,27 +76,20 @@ def _files(args: argparse.Namespace) -> int:
     return 0
 
 
-def add_commands(
-    command: Callable[..., argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
-) -> None:
-    actions = command("foil", None, "run the hydrofoil's controller on a CAN bus or a log").add_subparsers(
-        required=True, metavar="ACTION"
-    )
+def add_commands(commands: Commands) -> None:
+    actions = add_command(
+        commands, "foil", None, "run the hydrofoil's controller on a CAN bus or a log"
+    ).add_subparsers(required=True, metavar="ACTION")
 
-    def action(name: str, function: Any, meaning: str) -> argparse.ArgumentParser:
-        sub = actions.add_parser(name, help=meaning, description=meaning)
-        sub.set_defaults(run=function)
-        return sub
-
-    run = action("run", _run, "control a boat on a bus, with `imu` and `foil/enable` from ROS topics")
-    run.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the run (default: under runs/)")
-    boat = action("boat", _boat, "be the boat on a bus, in real time, in place of the hardware")
+    run = add_command(actions, "run", _run, "control a boat on a bus, with `imu` and `foil/enable` from ROS topics")
+    add_out(run)
+    boat = add_command(actions, "boat", _boat, "be the boat on a bus, in real time, in place of the hardware")
     boat.add_argument("scenario", nargs="?", default="foil_calm", help="a shipped name or a file (default: foil_calm)")
 
-    replay = action("replay", _replay, "write the frames that the controller would have sent for a log")
+    replay = add_command(actions, "replay", _replay, "write the frames that the controller would have sent for a log")
     replay.add_argument("--out", type=Path, required=True, metavar="OUT", help="a new log; its ending gives the format")
     replay.add_argument("--enable", action="store_true", help="take the boat as enabled, whatever the log says")
-    report = action("report", _report, "compare the two height estimates in a log")
+    report = add_command(actions, "report", _report, "compare the two height estimates in a log")
     report.add_argument("--out", type=Path, metavar="FILE", help="a new page (default: IN.html)")
     for sub in (replay, report):
         sub.add_argument("log", type=Path, metavar="IN", help="any log that python-can reads, or a run's folder")
@@ -115,6 +108,6 @@ def add_commands(
             "--ros-args", nargs=argparse.REMAINDER, default=[], help="last: remappings, as -r imu:=/my_imu"
         )
 
-    check = action("check", _check, "check a parameter dump against the boat's table of settings")
+    check = add_command(actions, "check", _check, "check a parameter dump against the boat's table of settings")
     check.add_argument("file", type=Path, metavar="FILE")
-    action("files", _files, "print the paths of the DBC and of the table of settings")
+    add_command(actions, "files", _files, "print the paths of the DBC and of the table of settings")

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from flightgraph.foil.wiring import TRUTH, WATER
+from flightgraph.foil.wiring import WATER
 from flightgraph.run import Run
 from flightgraph.scenario.load import Craft
+from flightgraph.wire import TRUTH
 from foil_control import helm
 
 

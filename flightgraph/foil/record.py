@@ -12,7 +12,8 @@ from flightgraph.bags.codec import codec as topic_codec
 from flightgraph.bags.reader import read_bag
 from flightgraph.foil import wiring
 from flightgraph.foil.sea import BOAT
-from flightgraph.run import BAG, Run
+from flightgraph.folder import BAG
+from flightgraph.run import Run
 from flightgraph.scenario.load import Craft
 from flightgraph.wire import BODY, WORLD
 from foil_control.codec import REAR_LITTLE

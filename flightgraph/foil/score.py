@@ -8,8 +8,8 @@ from flight_core.quaternion import unrotate
 from flight_core.scalar import NAN, kernel, sqrt, where
 from flight_core.signals import Odometry
 from flight_core.vector import NO_VECTOR, UP, ZERO, Vec3, add_scaled, dot, sub, times
-from flightgraph.foil.wiring import FOILS, TARGET, TRUTH
-from flightgraph.wire import Wire
+from flightgraph.foil.wiring import FOILS, TARGET
+from flightgraph.wire import TRUTH, Wire
 from foil_control import helm, sheet
 
 COLUMNS = ("height_error", "rms_heave", "rms_tilt", "rms_foil_rate")

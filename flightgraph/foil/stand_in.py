@@ -13,9 +13,10 @@ from flightgraph.foil.part import Part
 from flightgraph.graph import Graph
 from flightgraph.run import Collector
 from flightgraph.summary import summarise
+from flightgraph.wire import TRUTH
 from foil_control import codec
 
-_KEPT = (wiring.TRUTH, wiring.WATER, "verdict")
+_KEPT = (TRUTH, wiring.WATER, "verdict")
 _KEPT_SAMPLES = 20_000
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from flight_core import imu
 from flightgraph.scenario.load import Craft
-from flightgraph.wire import BODY, EVENTS, WORLD, Topics, Wire
+from flightgraph.wire import BODY, EVENTS, TRUTH, WORLD, Topics, Wire
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea
 
-TRUTH, WATER, FOILS = "ground_truth/odom", "ground_truth/water", "ground_truth/foils"
+WATER, FOILS = "ground_truth/water", "ground_truth/foils"
 IMU, ATTITUDE, ENABLE = "imu", "odom", "foil/enable"
 LEFT_SONAR, RIGHT_SONAR, DRIVEN = "sonar/left", "sonar/right", "helm"
 LEFT, RIGHT, HELM = "can/height_left", "can/height_right", "can/helm"

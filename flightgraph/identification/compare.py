@@ -8,6 +8,7 @@ import numpy as np
 from flight_core.errors import InputError
 from flightgraph import folder, results
 from flightgraph.datasheet.findings import number
+from flightgraph.folder import Out
 from flightgraph.identification.closed_loop import angles, metrics
 from flightgraph.identification.figures import verdict
 from flightgraph.identification.signs import AXES
@@ -86,7 +87,7 @@ def _attitudes(logs: list[Log]) -> Section:
 def compare(
     reference: LogPath,
     other: LogPath,
-    out: results.Out = None,
+    out: Out = None,
     column_maps: tuple[LogPath | None, LogPath | None] = (None, None),
 ) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""

@@ -13,6 +13,7 @@ from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3
 from flightgraph import folder, results
 from flightgraph.datasheet.findings import number as spelled
+from flightgraph.folder import Out
 from flightgraph.identification import figures, gaps, rig
 from flightgraph.identification.fit import Fit, fit
 from flightgraph.identification.record import DECLARED, OF_THE_VEHICLE, describe_covariance, record_of
@@ -128,7 +129,7 @@ def _outcome(summary: dict[str, Any]) -> str:
 
 def identify(
     logs: Sequence[LogPath],
-    out: results.Out = None,
+    out: Out = None,
     column_map: LogPath | None = None,
     known: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from flight_core.errors import InputError
 from flightgraph import folder, results
+from flightgraph.folder import Out
 from flightgraph.identification import figures
 from flightgraph.identification.record import record_of
 from flightgraph.identification.scores import Scores
@@ -28,7 +29,7 @@ def _cautions(summary: dict[str, Any]) -> list[str]:
 
 
 def validate(
-    vehicle: Vehicle, logs: Sequence[LogPath], out: results.Out = None, column_map: LogPath | None = None
+    vehicle: Vehicle, logs: Sequence[LogPath], out: Out = None, column_map: LogPath | None = None
 ) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
     plant = Plant(vehicle)

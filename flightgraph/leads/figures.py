@@ -8,8 +8,9 @@ from flight_core.follow import CONTACT, PHASE
 from flight_core.vector import Vec3, norm, sub
 from flightgraph.bags.codec import spell
 from flightgraph.leads.key import KEY
-from flightgraph.leads.wiring import ERROR, STATUS, TRUTH, lead_truth
+from flightgraph.leads.wiring import ERROR, STATUS, lead_truth
 from flightgraph.run import Run, Series
+from flightgraph.wire import TRUTH
 
 ENDINGS = {
     PHASE.too_far: "the lead was beyond FOLL_DIST_MAX, so it changed to position hold",

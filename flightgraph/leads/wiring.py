@@ -12,9 +12,8 @@ from flightgraph.leads.live import receiver_block
 from flightgraph.leads.paths import PATHS, Shape
 from flightgraph.leads.sources import Member, Recorded, Topic, Udp
 from flightgraph.scenario.load import Craft
-from flightgraph.wire import WORLD, Topics, Wire
+from flightgraph.wire import TRUTH, WORLD, Topics, Wire
 
-TRUTH = "ground_truth/odom"
 LEAD_TRUTH, FIX = f"lead/{TRUTH}", "lead/fix"
 STATUS, ESTIMATE, PATH, ERROR = "follow/status", "follow/lead", "follow/path", "follow/error"
 _OFFSET = "follow/offset"

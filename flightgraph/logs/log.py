@@ -14,9 +14,9 @@ from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.signals import Rotors
 from flightgraph import shipped
+from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.logs.formats import Format, format_of
 from flightgraph.logs.maps import ColumnMap, Source, read_map
-from flightgraph.run import BAG, SCENARIO_FILE
 from flightgraph.scenario.document import at, mapping, read
 
 MAX_LOGS = 200

@@ -14,8 +14,8 @@ from flight_core.table import leaves, rebuild
 from flight_core.vector import norm, sub
 from flightgraph.run import Run, Series
 from flightgraph.scenario.load import Craft
+from flightgraph.wire import TRUTH
 
-TRUTH = "ground_truth/odom"
 TOPICS = (TRUTH, "ground_truth/rotors", "battery", "allocation/rotors", "setpoint/selected", "mode", "gateway/events")
 """All that they are worked out from."""
 _CHATTER_S = 0.1

@@ -1,11 +1,11 @@
 """The subcommands `replay`, `diff` and `csv`. Each imports what it needs when it runs."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from flight_core.errors import InputError
+from flightgraph.arguments import Commands, add_command, add_set, overrides_from
 
 
 def _tolerances(given: list[str]) -> dict[str, float]:
@@ -27,7 +27,6 @@ def _shared(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _replay(args: argparse.Namespace) -> int:
-    from flightgraph.cli import overrides_from
     from flightgraph.replay import regression, repro
 
     if args.directory.suffix == ".json" and not args.directory.is_dir():
@@ -56,18 +55,18 @@ def _csv(args: argparse.Namespace) -> int:
     return 0
 
 
-def add_commands(
-    command: Callable[[str, Any, str], argparse.ArgumentParser], add_set: Callable[[argparse.ArgumentParser], None]
-) -> None:
-    replay = command("replay", _replay, "feed a recording to today's nodes and compare their outputs with it")
+def add_commands(commands: Commands) -> None:
+    replay = add_command(
+        commands, "replay", _replay, "feed a recording to today's nodes and compare their outputs with it"
+    )
     replay.add_argument("directory", type=Path, metavar="DIR", help="a run, a bag, or a repro.json")
     add_set(replay)
     replay.add_argument("--out", type=Path, metavar="DIR", help="a new folder for what today's nodes commanded")
 
-    diff = command("diff", _diff, "compare two recordings")
+    diff = add_command(commands, "diff", _diff, "compare two recordings")
     diff.add_argument("directories", type=Path, nargs=2, metavar="DIR", help="a run or a bag")
 
-    csv = command("csv", _csv, "export a recording, one file a topic")
+    csv = add_command(commands, "csv", _csv, "export a recording, one file a topic")
     csv.add_argument("directory", type=Path, metavar="DIR", help="a run or a bag")
     csv.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the files (default: DIR/csv)")
 

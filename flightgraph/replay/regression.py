@@ -9,11 +9,11 @@ from flightgraph import folder
 from flightgraph.bags.reader import REPLAYED
 from flightgraph.bags.writer import BagWriter
 from flightgraph.build import load_graph
+from flightgraph.folder import BAG
 from flightgraph.graph import Graph
 from flightgraph.replay.compare import Comparison, Tolerances
 from flightgraph.replay.feed import Feed, outputs_of, runnable
 from flightgraph.replay.source import FlawError, Place, Recorded, Sample, find_bag, find_scenario, when
-from flightgraph.run import BAG
 from flightgraph.scenario.load import Source
 
 

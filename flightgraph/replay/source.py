@@ -11,8 +11,8 @@ from flight_core.errors import InputError
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topics_of
 from flightgraph.build import load_graph
+from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import Graph
-from flightgraph.run import BAG, SCENARIO_FILE
 from flightgraph.scenario.load import Source
 from flightgraph.stage import ends_flight
 

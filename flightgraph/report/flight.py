@@ -9,9 +9,10 @@ import numpy as np
 from flight_core.vector import norm
 from flightgraph.report.page import Banner, Section, asset, write_page
 from flightgraph.report.registry import sections
-from flightgraph.report.view import TRUTH, View
+from flightgraph.report.view import View
 from flightgraph.run import Run
 from flightgraph.summary import summarise
+from flightgraph.wire import TRUTH
 
 
 def _banner(run: Run, views: Sequence[View]) -> Banner:

@@ -18,8 +18,8 @@ from flightgraph.kinds import KINDS
 from flightgraph.run import Run, Series
 from flightgraph.scenario.load import Craft
 from flightgraph.scenario.vehicle import QUADROTOR
+from flightgraph.wire import TRUTH
 
-TRUTH = "ground_truth/odom"
 MOST_SAMPLES = 8000
 """Of one topic, shared by a fleet. This bounds the size of the file."""
 _STRETCH = 32

@@ -6,8 +6,8 @@ It takes each input's newest message, of any QoS. One that is too old reads as u
 import time
 from functools import partial
 
+from flight_core.requests import set_event
 from flightgraph.build import load_graph
-from flightgraph.gateway import set_event
 from flightgraph.graph import Topic
 from flightgraph.ros import ports
 from flightgraph.ros.block_node import Outlet

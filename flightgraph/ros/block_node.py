@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from flight_core.errors import InputError
+from flight_core.requests import set_event
 from flightgraph import settings
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.engines.health import health
 from flightgraph.engines.pacing import Pacer
-from flightgraph.gateway import set_event
 from flightgraph.graph import Graph, Node, Topic
 from flightgraph.ros import ports
 from flightgraph.ros.host import Host

@@ -9,18 +9,17 @@ from pathlib import Path
 from flight_core.errors import BrokenRunError, InputError, known
 from flightgraph.build import load_graph
 from flightgraph.engines.signals import end_with_parent, interruptible
+from flightgraph.folder import BAG, scenario_of
 from flightgraph.graph import Graph
 from flightgraph.options import Options
-from flightgraph.ros import player, ports
+from flightgraph.ros import ports
 from flightgraph.ros.alone import Alone
 from flightgraph.ros.block_node import BlockNode
 from flightgraph.ros.host import Host
 from flightgraph.ros.outside import Outside
 from flightgraph.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
-from flightgraph.ros.recorder import Recorder
 from flightgraph.ros.timekeeper import Timekeeper
 from flightgraph.ros.viewer import Viewer
-from flightgraph.run import BAG, scenario_of
 
 
 def _parser(executable: str) -> argparse.ArgumentParser:
@@ -72,6 +71,8 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
                 raise InputError(
                     f"{args.run / BAG} exists, and a run is never overwritten; copy scenario.yaml to a new folder"
                 )
+            from flightgraph.ros.recorder import Recorder  # A block's own process starts sooner without it.
+
             recorder = Recorder(host, graph, args.run, options)
             cleanup.enter_context(closing(recorder.recording))
         elif blocks:
@@ -99,6 +100,8 @@ def main(executable: str, arguments: list[str]) -> int:
     executable = known(executable, EXECUTABLES, "executable")
     split = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
     if executable == "player":
+        from flightgraph.ros import player
+
         return player.main(arguments[:split], arguments[split:])
     args = _parser(executable).parse_args(arguments[:split])
     if args.run is None and executable not in BLOCK_EXECUTABLES:

@@ -15,9 +15,10 @@ from rclpy.qos import qos_profile_sensor_data
 
 from flight_core.errors import InputError
 from flight_core.quaternion import NO_ROTATION, Quat
+from flight_core.requests import set_event
 from flight_core.signals import Event, Imu, Odometry, unset
 from flight_core.vector import Vec3
-from flightgraph import folder
+from flightgraph import conclusion, folder
 from flightgraph.bags import cdr
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import Interruption, interruptible
@@ -25,13 +26,13 @@ from flightgraph.foil import controller, frames, stand_in, wiring
 from flightgraph.foil.bridge import Bridge
 from flightgraph.foil.bus import Address, Bus, logging_to
 from flightgraph.foil.record import CAN_LOG
-from flightgraph.gateway import set_event
 from flightgraph.graph import Graph
 from flightgraph.ros import ports
 from flightgraph.ros.host import Host
 from flightgraph.ros.newest import Newest
 from flightgraph.ros.parameters import BlockParameters, take_overrides
 from flightgraph.run import Run
+from flightgraph.wire import TRUTH
 from foil_control import ahrs
 
 IMU = "sensor_msgs/msg/Imu"
@@ -148,7 +149,7 @@ def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[st
         gc.freeze()
         host.spin()
     problem = None if child.exitcode == 0 else "the controller ended early, and the foils were neutral from then on"
-    return folder.conclude(directory, problem), str(bus)
+    return conclusion.conclude(directory, problem), str(bus)
 
 
 def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[dict[str, Any], str]:
@@ -160,7 +161,7 @@ def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[
     ):
         boat, node = stand_in.StandIn(graph, bus), _node(host, "boat")
         front = Newest(host, node, wiring.SERVOS, graph.topics[wiring.SERVOS], graph.tick_hz)
-        outputs = _Outputs(node, graph, (wiring.ENABLE, wiring.TRUTH, wiring.WATER, wiring.FOILS))
+        outputs = _Outputs(node, graph, (wiring.ENABLE, TRUTH, wiring.WATER, wiring.FOILS))
         imu, samples, gateway = ports.publisher(node, IMU, wiring.IMU, 1), boat.part.samples, boat.part.gateway
         assert gateway is not None
         gc.freeze()

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
-from flightgraph import folder, shipped
+from flightgraph import conclusion, folder, shipped
+from flightgraph.arguments import overrides_from
 from flightgraph.build import load_graph
-from flightgraph.cli import BAD_INPUT, BROKEN, overrides_from
 from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph
 from flightgraph.options import Options
@@ -91,7 +91,7 @@ class LaunchedFlight:
             self.plan = Plan(graph, options.checked())
             self.directory = folder.create(graph.name, graph.document, given["out"])
         except InputError:
-            exit_with(BAD_INPUT)
+            exit_with(InputError.exit_status)
             raise
         self.processes = self.plan.processes(self.directory)
         self.rviz = rviz_arguments(graph, self.plan) if rviz else None
@@ -111,9 +111,9 @@ class LaunchedFlight:
             return self._problem is not None or not self._recording, ""
         self.plan.release()
         try:
-            run = folder.conclude(self.directory, self._problem)
+            run = conclusion.conclude(self.directory, self._problem)
         except BrokenRunError as error:
-            exit_with(BROKEN)
+            exit_with(BrokenRunError.exit_status)
             return True, str(error)
         exit_with(exit_status(run.summary))
-        return True, folder.closing_text(run)
+        return True, conclusion.closing_text(run)

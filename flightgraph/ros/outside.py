@@ -10,13 +10,14 @@ from std_srvs.srv import Trigger
 
 from flight_core.errors import InputError
 from flight_core.radio import Radio
+from flight_core.requests import set_event
 from flight_core.scalar import NAN
-from flight_core.signals import Event, Setpoint, move_at
+from flight_core.signals import WARNING, Event, Setpoint, move_at
 from flight_core.vector import Vec3
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
-from flightgraph.gateway import REFUSED, WARNING, Request, Steer, go_event, lack_of, set_event, set_values
+from flightgraph.gateway import REFUSED, Request, Steer, go_event, lack_of, set_values
 from flightgraph.ros import ports
 from flightgraph.ros.block_node import BlockNode
 from flightgraph.ros.member import READY

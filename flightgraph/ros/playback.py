@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from flight_core.errors import InputError
-from flightgraph.cli import BAD_INPUT, BROKEN, overrides_from
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph.arguments import overrides_from
 from flightgraph.graph import Node
 from flightgraph.options import Options
 from flightgraph.replay.feed import inputs_of, outputs_of, runnable
@@ -52,7 +52,7 @@ class LaunchedReplay:
             graph = prepare(given["bag"], given["scenario"], assignments, names)[0].graph
             self.plan = Plan(graph, options)
         except InputError:
-            launching.exit_with(BAD_INPUT)
+            launching.exit_with(InputError.exit_status)
             raise
         arguments = [given["bag"], f"--speed={options.speed!r}", f"--clock={self.plan.clock_topic}"]
         arguments += [f"--scenario={given['scenario']}"] * bool(given["scenario"])
@@ -64,5 +64,5 @@ class LaunchedReplay:
     def ended(self, process: Process, status: int) -> tuple[bool, str]:
         """Whether the launch should now shut down, and what to tell the user."""
         self.plan.release()
-        launching.exit_with(status if status in (0, BAD_INPUT) else BROKEN)
+        launching.exit_with(status if status in (0, InputError.exit_status) else BrokenRunError.exit_status)
         return True, ""

@@ -11,6 +11,7 @@ from typing import Any
 from rclpy.duration import Duration
 
 from flight_core.errors import InputError
+from flightgraph.arguments import add_set
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import decoded, read_bag
 from flightgraph.engines.pacing import Pacer
@@ -143,7 +144,7 @@ def main(arguments: list[str], ros_arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="player", description=__doc__, epilog="ROS arguments follow --ros-args.")
     parser.add_argument("bag", metavar="DIR", help="a run or a bag")
     parser.add_argument("--node", action="append", default=[], help="run this node live instead of playing its topics")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter of a live node")
+    add_set(parser, "a parameter of a live node")
     parser.add_argument("--scenario", metavar="FILE", help="what was flown, for a bag from `ros2 bag record`")
     parser.add_argument("--speed", type=float, default=1.0, help="1 is real time, 0 is flat out")
     parser.add_argument("--clock", default="/clock", metavar="TOPIC", help="where to publish simulated time")

@@ -15,16 +15,16 @@ from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.template import INTEGER, NUMBER, PACKED_POINT, POINT, STAMP
 from flightgraph.viewing.urdf import add_quadrotor, rotor_frames
-from flightgraph.wire import BODY, WORLD
+from flightgraph.wire import BODY, TRUTH, WORLD
 
 PATH_POINTS = 400
 _PATH_SPACING_M = 0.25
 _SHORTEST_ARROW_M, _LONGEST_ARROW_M = 0.02, 5.0
 _SUBGOAL_RADIUS_M = 0.15
-_TRUTH, _GOAL, _SUBGOAL, _FORCE = "ground_truth/odom", "mission/goal", "route/subgoal", "guidance/force"
+_GOAL, _SUBGOAL, _FORCE = "mission/goal", "route/subgoal", "guidance/force"
 _LEADS = {"lead/ground_truth/odom": ("lead", 0.4), "follow/lead": ("estimated lead", 0.25)}
 """A marker's name and radius, for a vehicle that has the topic."""
-_SIGNALS = {**dict.fromkeys((_TRUTH, *_LEADS), Odometry), _GOAL: Setpoint, _SUBGOAL: Setpoint, _FORCE: Vec3}
+_SIGNALS = {**dict.fromkeys((TRUTH, *_LEADS), Odometry), _GOAL: Setpoint, _SUBGOAL: Setpoint, _FORCE: Vec3}
 
 
 class Vehicle:
@@ -54,10 +54,10 @@ class Vehicle:
 
     def look(self) -> None:
         """Move to the newest true state. An invalid one leaves it where it was."""
-        state = self._newest(_TRUTH)
+        state = self._newest(TRUTH)
         if state is None or not is_valid(state):
             return
-        stamp = cdr.stamp_of(self._samples.newest[self.sources[_TRUTH][0]])
+        stamp = cdr.stamp_of(self._samples.newest[self.sources[TRUTH][0]])
         self._state, self._stamp, self._time_s = state, cdr.packed_stamp(stamp), 1e-9 * stamp
         if self._path_since < self._samples.reset_at[self.name] <= stamp:
             self._path_since = stamp

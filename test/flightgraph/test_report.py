@@ -17,10 +17,11 @@ from flight_core.table import leaves, rebuild
 from flightgraph import fly, load
 from flightgraph.report import panels, registry, write_report
 from flightgraph.report.page import Banner, Section, Table, write_page
-from flightgraph.report.view import TRUTH, View, pick
+from flightgraph.report.view import View, pick
 from flightgraph.run import Series
 from flightgraph.scenario.load import load_scenario
 from flightgraph.summary import summarise
+from flightgraph.wire import TRUTH
 
 MARKUP = '</script><!--<b id="mine">$title & %{x}</b>'
 CHROMIUM_FLAGS = [

@@ -217,3 +217,9 @@ def test_a_run_is_exported_and_reported_without_its_blocks(block, tmp_path):
     (tmp_path / "mine.py").write_text("raise SystemExit")
     assert main(["csv", str(tmp_path / "run")]) == main(["report", str(tmp_path / "run")]) == 0
     assert (tmp_path / "run/csv/out.csv").read_text().splitlines()[::7] == ["tick,time,x,y,z", "60,0.1,1.0,2.0,3.0"]
+
+
+def test_a_request_that_a_node_cannot_take_breaks_the_run_and_names_it(block):
+    asks = block(outputs='("asks", Events)', returns='state, Outputs((Event("goto", (("x", "far"),)),))')
+    with pytest.raises(BrokenRunError, match="node mission refused the event goto at tick 10"):
+        fly(HOVER, blocks={"mine": {"file": asks, "topics": {"asks": "mine/requests"}}})

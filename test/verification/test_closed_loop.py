@@ -69,7 +69,7 @@ def test_a_missed_criterion_fails_the_flight_and_is_named(name, change, missed):
 
 
 def test_a_recorded_flight_has_the_metrics_of_every_sample_shows_them_and_replays(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("flightgraph.folder.REPORT_SAMPLES", 100)
+    monkeypatch.setattr("flightgraph.conclusion.REPORT_SAMPLES", 100)
     assert main(["fly", "attitude_steps", "--engine", "direct", "--set", "duration=1.3", "--out", str(tmp_path)]) == 1
     assert "pitch_rise_s is not reached" in capsys.readouterr().out
     in_memory = fly("attitude_steps", duration=1.3)

@@ -8,11 +8,12 @@ import numpy as np
 from flight_core.quaternion import unrotate, yaw_of
 from flight_core.vector import UP
 from flightgraph.foil import comparison, wiring
-from flightgraph.foil.wiring import ATTITUDE, FOILS, HEIGHTS, INTERLOCK, SERVOS, TARGET, TRUTH, WANTED, WATER
+from flightgraph.foil.wiring import ATTITUDE, FOILS, HEIGHTS, INTERLOCK, SERVOS, TARGET, WANTED, WATER
 from flightgraph.report.page import Chart, Section, Table
 from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, PALETTE, Row, limit, line, time_chart, xy_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View
+from flightgraph.wire import TRUTH
 from foil_control import plant, waves
 from foil_control.attitude import roll_and_pitch
 

@@ -10,8 +10,9 @@ from flightgraph.leads.wiring import ERROR, ESTIMATE, PATH, STATUS
 from flightgraph.report.page import Chart, Section, Table
 from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, RED, Row, limit, line, time_chart, xy_chart
 from flightgraph.report.registry import panel
-from flightgraph.report.view import TRUTH, View, pick
+from flightgraph.report.view import View, pick
 from flightgraph.run import Series
+from flightgraph.wire import TRUTH
 
 _MOST_ENTRIES = 2000
 _MOST_BANDS = 200

@@ -11,7 +11,8 @@ from flight_core.vector import UP
 from flightgraph.report.page import Chart, Section
 from flightgraph.report.plots import BLUE, GREY, ORANGE, Row, Trace, line, time_chart
 from flightgraph.report.registry import panel
-from flightgraph.report.view import TRUTH, View
+from flightgraph.report.view import View
+from flightgraph.wire import TRUTH
 
 SELECTED, SAFE = "setpoint/selected", "setpoint/safe"
 _BODY_AXES = ("roll", "pitch", "yaw")

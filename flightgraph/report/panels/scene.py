@@ -14,8 +14,9 @@ from flightgraph.leads.wiring import ESTIMATE, LEAD_TRUTH
 from flightgraph.report.page import Chart, Section, label
 from flightgraph.report.plots import GREEN, GREY, PALETTE, RED, Trace
 from flightgraph.report.registry import run_panel
-from flightgraph.report.view import TRUTH, View
+from flightgraph.report.view import View
 from flightgraph.summary import PASSING
+from flightgraph.wire import TRUTH
 
 NEAR_M = 1.5
 _LEAST_REACH_M = 50.0

@@ -16,10 +16,11 @@ import pytest
 from scipy.stats import binomtest
 
 import flightgraph
+from flightgraph.arguments import overrides_from
 from flightgraph.batch.hangar import Order, Result
 from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally, confidence_bounds, median
-from flightgraph.cli import main, overrides_from
+from flightgraph.cli import main
 
 
 def table(folder):

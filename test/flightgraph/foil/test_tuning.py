@@ -10,7 +10,8 @@ from scipy.signal import lsim
 import flightgraph
 from flight_core.errors import InputError
 from flightgraph.batch.hangar import Order, hangar_for
-from flightgraph.build import load_graph, portable
+from flightgraph.batch.revision import portable
+from flightgraph.build import load_graph
 from flightgraph.foil import linear
 
 VALUES = load_graph("foil_calm").values[""]

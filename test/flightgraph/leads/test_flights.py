@@ -13,8 +13,9 @@ from flightgraph import fly
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import read_bag
 from flightgraph.batch.hangar import Hangar
+from flightgraph.batch.revision import portable
 from flightgraph.batch.sweep import sweep
-from flightgraph.build import load_graph, portable
+from flightgraph.build import load_graph
 from flightgraph.cli import main
 from flightgraph.run import load
 from flightgraph.testing import assert_replays

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from mcap.reader import make_reader
 
-from flightgraph import folder
+from flightgraph import conclusion
 from flightgraph.bags.reader import is_closed, read_bag, topics_of
 from flightgraph.bags.repair import repair
 from flightgraph.bags.writer import BagWriter
@@ -57,7 +57,7 @@ def test_an_unfinished_bag_is_closed_and_stays_marked(flown, tmp_path, cli, shar
     run = crashed(flown, tmp_path, share)
     salvaged, topics = list(read_bag(run / "bag")), topics_of(run / "bag")
     assert cli("replay", run)[0] == 1
-    folder.conclude(run, "the recorder died")
+    conclusion.conclude(run, "the recorder died")
     assert sorted(path.name for path in (run / "bag").iterdir()) == ["bag.mcap", "metadata.yaml"]
     assert list(read_bag(run / "bag")) == salvaged and topics_of(run / "bag") == topics
     with (run / "bag" / "bag.mcap").open("rb") as file:
@@ -92,5 +92,5 @@ def test_a_bag_that_is_still_being_written_is_left_alone(flown, tmp_path):
 
 def test_a_bag_with_nothing_in_it_concludes_as_broken(flown, tmp_path, cli):
     run = crashed(flown, tmp_path, 0.0)
-    assert folder.conclude(run, "the recorder died").outcome == "broken"
+    assert conclusion.conclude(run, "the recorder died").outcome == "broken"
     assert cli("replay", run)[0] == 2

@@ -72,14 +72,14 @@ def test_five_vehicles_fly_through_ros_by_the_wall_clock_with_the_same_bits(tmp_
 
 DEAF_RECORDER = """
 import sys
-from flightgraph.ros import executable
+from flightgraph.ros import executable, recorder
 
-class Deaf(executable.Recorder):
+class Deaf(recorder.Recorder):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.ros.destroy_subscription(next(each for each in self.ros.subscriptions if each.topic_name == "/battery"))
 
-executable.Recorder = Deaf
+recorder.Recorder = Deaf
 sys.exit(executable.main("graph", ["--run", sys.argv[1], "--speed", "0"]))
 """
 

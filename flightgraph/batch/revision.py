@@ -1,0 +1,43 @@
+"""A graph as a batch needs it: in one document for its workers, and with each flight's own world and values."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from drone_vff.obstacles import FOREST_CLEARING_M
+from flight_core.block import Setup
+from flightgraph import settings
+from flightgraph.graph import Graph
+from flightgraph.kinds import KINDS
+from flightgraph.scenario.load import Scenario
+from flightgraph.scenario.vehicle import QUADROTOR
+
+
+def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Graph:
+    """What building would give, much more quickly, for a scenario that differs in its seed and obstacles alone.
+
+    `changes` are parameter values on top of it. They must not be rates.
+    """
+    crafts, values = {craft.name: craft for craft in scenario.crafts}, dict(graph.values)
+    for name, craft in crafts.items():
+        if changes:
+            changed = replace(craft, given={**craft.given, "a flight's own values": dict(changes)})
+            values[name] = KINDS[craft.kind].resolve(changed, graph.declared[name])
+        elif craft.kind == QUADROTOR and values[name]["radius"] >= FOREST_CLEARING_M:
+            settings.check_start(craft, values[name]["radius"])
+    nodes = []
+    for node in graph.nodes:
+        craft = crafts[graph.vehicle_of(node)]
+        own = {name: values[craft.name][name] for name in node.setup.values} if changes else node.setup.values
+        nodes.append(replace(node, setup=Setup(own, node.setup.dt, craft.scene)))
+    return replace(graph, scenario=scenario, nodes=tuple(nodes), values=values)
+
+
+def portable(graph: Graph) -> dict[str, Any]:
+    """The scenario in one document that still draws its forest, and still derives what was not given."""
+    scenario = graph.scenario
+    document = scenario.resolved(
+        {craft.name: KINDS[craft.kind].given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
+    )
+    del document["obstacles"][len(scenario.entries.get("obstacles", [])) :]
+    return document | {key: scenario.entries[key] for key in ("forest",) if key in scenario.entries}
