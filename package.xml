@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>flightgraph</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Simulated flight, one ROS 2 node for each block, with the same bits on the graph and in replay.</description>
   <maintainer email="maintainers@flightgraph.example">The flightgraph maintainers</maintainer>
   <license>Apache-2.0</license>

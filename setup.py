@@ -7,7 +7,7 @@ SHIPPED = [path for folder in ("config", "launch", "examples") for path in sorte
 
 setup(
     name="flightgraph",
-    version="0.2.0",
+    version="0.3.0",
     description="Simulated flight, one ROS 2 node for each block, with the same bits on the graph and in replay",
     license="Apache-2.0",
     python_requires=">=3.10",
