@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
-from flightgraph.engines.signals import end_with_parent
+from flightgraph.engines.signals import deferring, end_with_parent
 from flightgraph.scenario.document import whole
 
 MAX_JOBS = 1024
@@ -84,7 +84,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Map]:
     else:
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _become_worker)
         try:
-            yield _windowed(pool.submit, lambda: 3 * count, (BrokenExecutor,))
+            yield _windowed(deferring()(pool.submit), lambda: 3 * count, (BrokenExecutor,))
         finally:
             # A job that is still running may take minutes, and nobody waits for its result.
             for process in list(pool._processes.values()):

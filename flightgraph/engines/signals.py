@@ -53,6 +53,15 @@ def interruptible() -> Iterator[Interruption]:
             signal.signal(number, handler)
 
 
+@contextmanager
+def deferring() -> Iterator[None]:
+    """A signal is handled afterwards. In a hook of `fork`, Python would drop its KeyboardInterrupt."""
+    with interruptible() as held:
+        yield
+    if held.since:
+        signal.raise_signal(signal.SIGTERM if held.urgent else signal.SIGINT)
+
+
 def interrupted() -> bool:
     """Whether the present `interruptible` has had a signal. For an inlet that waits, and so holds up its engine."""
     interruption = getattr(signal.getsignal(signal.SIGINT), "__self__", None)
