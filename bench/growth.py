@@ -60,6 +60,12 @@ def direct(scenario, *settings):
     return command("fly", scenario, "--engine", "direct", *(word for each in settings for word in ("--set", each)))
 
 
+def strip(length_m):
+    forest = f"forest={{count: {length_m // 2}, region: [[5, -12, 0], [{length_m - 5}, 12, 9]]}}"
+    bounds = f"bounds=[[-5, -12, 0], [{length_m + 5}, 12, 9]]"
+    return direct("forest", f"goal=[{length_m}, 0, 4]", forest, bounds, "duration=1")
+
+
 def datasheet(per_s):
     return command("datasheet", written(f"{per_s}.yaml", ["base: rp1", f"motor_time_constant: {1 / per_s}"]))
 
@@ -77,6 +83,7 @@ ROWS = [
         for engine in ("ros", "direct", "compiled")
     ),
     ("`fly forest`", "obstacles", 120, lambda n: forest(n, "fly")),
+    ("`fly` for 1 s, `direct`, with an obstacle to 2 m", "m of route", 900, strip),
     ("`fly hover` with rules, `direct`", "s", 12, lambda n: direct("hover", "rules=default", f"duration={n}")),
     ("`fly follow`, x500, `direct`", "s", 12, lambda n: direct("follow", "vehicle=x500", f"duration={n}")),
     (
@@ -93,6 +100,7 @@ ROWS = [
     ("`sweep forest`", "runs", 200, lambda n: command("sweep", "forest", "--runs", n)),
     ("`sweep forest`, 200 runs", "obstacles", 120, lambda n: forest(n, "sweep", "--runs", 200)),
     ("`sweep foil_chop`", "runs", 40, lambda n: command("sweep", "foil_chop", "--runs", n)),
+    ("`sweep figure8_3`, with criteria", "runs", 16, lambda n: command("sweep", "figure8_3", "--runs", n)),
     (
         "`calibrate forest`, roll gains",
         "generations",
@@ -109,12 +117,26 @@ ROWS = [
     ("`foil replay`", "s", 360, lambda n: command("foil", "replay", frames(n), "--out", f"sent{n}.log")),
     ("`foil report`", "s", 360, lambda n: command("foil", "report", f"sent{n}.log")),
     ("Python `fly`", "s", 12, lambda n: python(f"fg.fly({HOVER % n})")),
+    ("Python `fly`, `compiled`", "s", 12, lambda n: python(f"fg.fly({HOVER % n}, engine='compiled')")),
+    ("Python `sweep` of `forest`", "runs", 200, lambda n: python(f"fg.sweep('forest', {n})")),
+    (
+        "Python `calibrate`, roll gains",
+        "generations",
+        1,
+        lambda n: python(f"fg.calibrate('forest', only='MC_ROLL*', generations={n})"),
+    ),
     ("Python `load`", "s", 12, lambda n: python(f"fg.load('ros{n}')")),
     (
         "Python `linearize`",
         "calls",
         100,
         lambda n: python(f"p = fg.Plant('rp1')\nfor _ in range({n}): fg.linearize(p)"),
+    ),
+    (
+        "Python `casadi_model`",
+        "calls",
+        10,
+        lambda n: python(f"for _ in range({n}): fg.casadi_model('rp1')"),
     ),
     ("`identify`", "s", 12, lambda n: command("identify", f"ros{n}")),
     ("`validate`", "s", 12, lambda n: command("validate", "x500", f"ros{n}")),

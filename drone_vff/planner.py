@@ -16,6 +16,8 @@ _BAND_SPACING_M = 1.5
 _SHORTEST_LOOKAHEAD_M = 0.6
 _BULGE_M = 0.25
 """How far the route may bend from the chord to the sub-goal. At cruise speed that is a turn at 3 m/s²."""
+_OPEN_M = 10.0
+"""A wider gap is no better."""
 _DETOUR_M = 6.0
 """A way is looked for within this of the ends' own box first, which is quicker."""
 _DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)]).T
@@ -101,7 +103,8 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
 
 def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """With each segment's gap to the obstacles."""
-    straight = clearances(_table(space.centers, space.radii), ends[:, :1], ends[:, 1:])
+    most_m = max(terrain.preferred_m, _OPEN_M)
+    straight = clearances(_table(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
     if straight[0] >= terrain.preferred_m:
         return ends, straight
     path = _way(terrain, space, ends)
@@ -122,10 +125,10 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     barriers = _table(np.array(terrain.barriers.center)[:, pushing], np.asarray(terrain.barriers.radius)[pushing])
     taut = polyline.subdivided(path, _BAND_SPACING_M)
     band = np.clip(polyline.relaxed(barriers, taut, terrain.preferred_m), space.low[:, None], space.high[:, None])
-    gaps = clearances(obstacles, band[:, :-1], band[:, 1:])
+    gaps = clearances(obstacles, band[:, :-1], band[:, 1:], most_m)
     if gaps.min() >= 0.9 * terrain.floor_m:
         return band, gaps
-    return taut, clearances(obstacles, taut[:, :-1], taut[:, 1:])
+    return taut, clearances(obstacles, taut[:, :-1], taut[:, 1:], most_m)
 
 
 def _reaches(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np.ndarray) -> np.ndarray:
@@ -155,5 +158,5 @@ def plan(terrain: Terrain, start: Vec3, goal: Vec3) -> tuple[np.ndarray, np.ndar
     marks = distances(found[0])
     along_m = np.linspace(0.0, marks[-1], int(marks[-1] / _SPACING_M) + 2)
     points = polyline.sampled(found[0], marks, along_m)
-    gaps = np.clip(found[1][np.searchsorted(marks[1:-1], along_m)], 0.0, 10.0)
+    gaps = np.clip(found[1][np.searchsorted(marks[1:-1], along_m)], 0.0, _OPEN_M)
     return points, _reaches(terrain.lookahead_m, points, along_m, gaps)

@@ -1,5 +1,6 @@
 """Shortens and rounds a path among spheres without giving up its clearance. A path is a (3, n) array."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ _RELAXATIONS = 8
 _LONGEST_MOVE_M = 0.35
 _BATCH = 30_000
 """The most pairs of a segment and a sphere in memory at once."""
+_SLAB = 48
 
 
 def lengths(steps: np.ndarray, climb_cost: float = 1.0) -> Any:
@@ -36,16 +38,48 @@ def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
     return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
 
-def _gap_rows(table: Sphere, starts: np.ndarray, ends: np.ndarray) -> Any:
-    """Blocks of the matrix of each segment's gap to each sphere."""
-    block = max(_BATCH // np.size(table.radius), 1)
-    for first in range(0, starts.shape[1], block):
-        rows = np.s_[:, first : first + block, None]
-        yield first, gap_to(table, (Vec3(*starts[rows]), Vec3(*ends[rows])))
+def _slabs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> Iterator[tuple[np.ndarray, Any]]:
+    """The spheres in groups along the path, each with whether each segment may come this near to it."""
+    if np.size(table.radius) * starts.shape[1] <= _BATCH:
+        yield np.arange(np.size(table.radius)), np.ones(starts.shape[1], bool)
+        return
+    centers, reaches_m = np.array(table.center), np.asarray(table.radius) + within_m + 1e-3
+    low, high = np.minimum(starts, ends), np.maximum(starts, ends)
+    order = centers[(high.max(axis=1) - low.min(axis=1)).argmax()].argsort()
+    for spheres in np.array_split(order, -(-len(order) // _SLAB)):
+        least = (centers[:, spheres] - reaches_m[spheres]).min(axis=1, keepdims=True)
+        most = (centers[:, spheres] + reaches_m[spheres]).max(axis=1, keepdims=True)
+        yield spheres, ((low <= most) & (high >= least)).all(axis=0)
 
 
-def clearances(table: Sphere, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    return np.concatenate([gaps.min(axis=1) for _, gaps in _gap_rows(table, starts, ends)])
+def _gap_rows(
+    table: Sphere, spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, chosen: np.ndarray
+) -> Iterator[tuple[np.ndarray, Any]]:
+    """Blocks of the chosen segments, each with its matrix of gaps to these spheres."""
+    part = Sphere(Vec3(*np.array(table.center)[:, spheres]), np.asarray(table.radius)[spheres], 0.0)
+    segments, block = np.flatnonzero(chosen), max(_BATCH // len(spheres), 1)
+    for first in range(0, len(segments), block):
+        rows = segments[first : first + block]
+        yield rows, gap_to(part, (Vec3(*starts[:, rows, None]), Vec3(*ends[:, rows, None])))
+
+
+def clearances(table: Sphere, starts: np.ndarray, ends: np.ndarray, most_m: float, blocked_m: Any = -np.inf) -> Any:
+    """Each segment's least gap, up to `most_m`. Once one is under its `blocked_m`, no smaller gap is looked for."""
+    least_m = np.full(starts.shape[1], most_m)
+    for spheres, near in _slabs(table, starts, ends, most_m):
+        for rows, gaps in _gap_rows(table, spheres, starts, ends, near & (least_m >= blocked_m)):
+            least_m[rows] = np.minimum(least_m[rows], gaps.min(axis=1))
+    return least_m
+
+
+def _near_pairs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> tuple[np.ndarray, np.ndarray]:
+    """Segments and spheres that are nearer than this, in the order of both."""
+    count, pairs = np.size(table.radius), [np.empty(0, int)]
+    for spheres, near in _slabs(table, starts, ends, within_m):
+        for rows, gaps in _gap_rows(table, spheres, starts, ends, near):
+            down, across = np.nonzero(gaps < within_m)
+            pairs.append(rows[down] * count + spheres[across])
+    return np.divmod(np.sort(np.concatenate(pairs)), count)
 
 
 def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
@@ -55,13 +89,14 @@ def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
     strides = 1 << np.arange(last.bit_length() + 1)
     tails = np.arange(last)
     heads = np.minimum(tails + strides[:, None], last)
+    needed = [clearances(table, path[:, :-1], path[:, 1:], enough_m) - 1e-3]
+    for stride in strides[:-1]:
+        needed.append(np.minimum(needed[-1], needed[-1][np.minimum(tails + stride, last - 1)]))
     starts, ends = np.tile(path[:, :-1], len(strides)), path[:, heads.ravel()]
-    gaps = clearances(table, starts, ends).reshape(heads.shape)
-    costs = lengths(ends - starts, CLIMB_COST).reshape(heads.shape)
-    needed = np.minimum(gaps[0], enough_m) - 1e-3
-    for level, stride in enumerate(strides[:-1], 1):
-        needed = np.minimum(needed, needed[np.minimum(tails + stride, last - 1)])
-        costs[level, gaps[level] < needed] = np.inf
+    needed_m = np.concatenate(needed[1:])
+    costs = lengths(ends - starts, CLIMB_COST)
+    costs[last:][clearances(table, starts[:, last:], ends[:, last:], enough_m, needed_m) < needed_m] = np.inf
+    costs = costs.reshape(heads.shape)
 
     to_go, following = [0.0] * (last + 1), [last] * last
     for tail, own_costs, own_heads in zip(
@@ -78,11 +113,7 @@ def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
 
 def relaxed(table: Sphere, band: np.ndarray, preferred_m: float) -> np.ndarray:
     """An elastic band: tension rounds the corners, and spheres nearer than preferred push it sideways."""
-    near = [
-        (np.nonzero(gaps < preferred_m + 0.7), first) for first, gaps in _gap_rows(table, band[:, :-1], band[:, 1:])
-    ]
-    segments = np.concatenate([rows + first for (rows, _), first in near])
-    spheres = np.concatenate([columns for (_, columns), _ in near])
+    segments, spheres = _near_pairs(table, band[:, :-1], band[:, 1:], preferred_m + 0.7)
     centers, radii = np.array(table.center)[:, spheres], np.asarray(table.radius)[spheres]
     band, count = band.copy(), band.shape[1]
     # Each pair acts on both ends of its segment, with a push along three axes and a stiffness.

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from drone_vff import polyline
 from drone_vff.obstacles import FOREST_CLEARING_M, barriers, flyable, forest
 from drone_vff.planner import Terrain, plan
 from flight_core.errors import InputError
@@ -89,3 +90,31 @@ def test_a_forest_has_its_count_radii_and_clearings():
     assert FOREST_CLEARING_M <= gaps(np.array([START, GOAL]), rows).min() < FOREST_CLEARING_M + 0.2
     with pytest.raises(InputError, match="no room"):
         forest(np.random.default_rng(0), 1, (0.5, 1.5), Box(START, START), [START])
+
+
+def through_a_strip(length_m, seed=0):
+    """A forest of one obstacle to two metres."""
+    spheres = np.random.default_rng(seed).uniform((5, -8, 0, 0.3), (length_m - 5, 8, 6, 1.5), (length_m // 2, 4))
+    return planned(spheres, Box(Vec3(-1.0, -8.0, 0.0), Vec3(length_m + 1.0, 8.0, 6.0)), goal=Vec3(length_m, 0.0, 2.0))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_leaving_out_far_obstacles_changes_no_bit_of_a_route(seed, monkeypatch):
+    route = through_a_strip(600, seed)
+    monkeypatch.setattr(polyline, "_BATCH", 10**9)
+    assert np.array_equal(route, through_a_strip(600, seed))
+
+
+def test_ten_times_the_forest_takes_under_twenty_times_the_gaps(monkeypatch):
+    measured, gap_to = [], polyline.gap_to
+
+    def counted(*arguments):
+        gaps = gap_to(*arguments)
+        measured[-1] += gaps.size
+        return gaps
+
+    monkeypatch.setattr(polyline, "gap_to", counted)
+    for length_m in (500, 5000):
+        measured.append(0)
+        assert through_a_strip(length_m) is not None
+    assert measured[1] < 20 * measured[0]
