@@ -170,9 +170,14 @@ def build_graph(scenario: Scenario, table: Sequence[Wire] | None = None) -> Grap
         return Graph(scenario, tick_hz, in_firing_order(nodes, topics), topics, *_by_vehicle(rigs))
 
 
-def load_graph(source: Source, overrides: Mapping[str, Any] | None = None, seed: int | None = None) -> Graph:
-    """`overrides` are as for `--set`. A seed replaces theirs and the scenario's."""
-    graph = build_graph(load_scenario(source, {**(overrides or {}), **({} if seed is None else {"seed": seed})}))
+def vetted_graph(scenario: Scenario) -> Graph:
+    """For a user's flight: its rules are checked, and its notes are printed."""
+    graph = build_graph(scenario)
     vet(graph)
     announce(graph)
     return graph
+
+
+def load_graph(source: Source, overrides: Mapping[str, Any] | None = None, seed: int | None = None) -> Graph:
+    """`overrides` are as for `--set`. A seed replaces theirs and the scenario's."""
+    return vetted_graph(load_scenario(source, {**(overrides or {}), **({} if seed is None else {"seed": seed})}))

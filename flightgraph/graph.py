@@ -108,6 +108,12 @@ class Graph:
         """The resolved scenario."""
         return self.scenario.resolved(self.values)
 
+    @cached_property
+    def idle_parameters(self) -> set[str]:
+        """Those of blocks that are replaced, or not in this flight."""
+        used = {name for node in self.nodes for name in node.setup.values}
+        return {name for declared in self.declared.values() for name in declared} - used
+
     @property
     def gateway(self) -> Node:
         return self.nodes[0]

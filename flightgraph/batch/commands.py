@@ -24,8 +24,9 @@ def _sweep(args: argparse.Namespace) -> int:
 def _calibrate(args: argparse.Namespace) -> int:
     from flightgraph.calibration.calibrate import calibrate, closing_text
 
-    only = [name for names in args.only for name in names.split(",") if name.strip()]
-    summary = calibrate(args.scenario, only=only, from_px4=args.from_px4, generations=args.generations, **_shared(args))
+    summary = calibrate(
+        args.scenario, only=args.only, from_px4=args.from_px4, generations=args.generations, **_shared(args)
+    )
     print(closing_text(summary))
     return 0 if summary["passed"] else 1
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from flight_core.errors import BrokenRunError
+from flight_core.errors import BrokenRunError, InputError
 from flightgraph import folder
 from flightgraph.batch.hangar import REFUSED, Order, Result, fly_orders, hangar_for
 from flightgraph.batch.ranges import Range, read_ranges
@@ -104,8 +104,9 @@ def sweep(
     hangar = hangar_for(text)
     for each in ranges:
         with at(f"--vary {each.key}"):
-            for end in (each.low, each.high):
-                hangar.graph_for(Order(first, {each.key: int(end) if each.whole else end}))
+            ends = [Order(first, {each.key: int(end) if each.whole else end}) for end in (each.low, each.high)]
+            if each.key in set.intersection(*(hangar.graph_for(end).idle_parameters for end in ends)):
+                raise InputError("no block of this flight has it, so it would change nothing; leave it out")
     if not scheduler:
         hangar.compile()
 

@@ -67,7 +67,7 @@ def _names(graph: Graph, only: Sequence[str]) -> list[str]:
     """Without those that no block of this flight has."""
     with at("--only"):
         names = chosen(only, graph.declared[""])
-        unused = {*names} - {name for node in graph.nodes for name in node.setup.values} - _OF_THE_FIELD
+        unused = graph.idle_parameters - _OF_THE_FIELD
         if unused >= {*names}:
             raise InputError(f"no block of this flight has {names[0]}; choose a parameter that it uses")
     return [name for name in names if name not in unused]
@@ -133,7 +133,7 @@ def _run_stages(
 def calibrate(
     scenario: Source,
     *,
-    only: Sequence[str] = (),
+    only: str | Sequence[str] = (),
     from_px4: bool = False,
     generations: int | None = None,
     seed: int | None = None,
@@ -149,6 +149,7 @@ def calibrate(
         raise InputError(f"{graph.scenario.source}: a fleet cannot be calibrated; give a scenario with one vehicle")
     whole("--seed", graph.seed, 0, MAX_SEED - 2 * TRAINING_SEED_OFFSET)
     generations = None if generations is None else whole("--generations", generations, 1, MAX_GENERATIONS)
+    only = [name for names in ([only] if isinstance(only, str) else only) for name in names.split(",") if name.strip()]
     command = command_line(scenario, graph, params or {}, only, from_px4, generations)
     job = Job(graph, command, generations, out, jobs, scheduler, progress)
     replaced = _replaced(graph)

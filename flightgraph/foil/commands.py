@@ -8,7 +8,6 @@ from flightgraph.arguments import Commands, add_command, add_out, add_set, overr
 
 
 def _overrides(args: argparse.Namespace) -> dict[str, Any]:
-
     given = {"params_file": args.params and str(args.params), "duration": getattr(args, "duration", None)}
     return {key: value for key, value in given.items() if value is not None} | overrides_from(args.set)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flight_core.errors import InputError
 from flight_core.signals import unset
-from flightgraph.build import load_graph
+from flightgraph.build import vetted_graph
 from flightgraph.foil import wiring
 from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph, Topic
@@ -24,10 +24,11 @@ def require_lone_boat(graph: Graph) -> Graph:
 def real_boat(overrides: Mapping[str, Any], **defaults: float) -> Graph:
     """The controller's blocks, with all of their inputs sampled from outside."""
     vehicle = {"base": "solar_boat", "params": defaults}
-    scenario = {"name": "foil_run", "vehicle": vehicle, "open_ended": True, "duration": MAX_DURATION_S}
-    if load_scenario(scenario, overrides).crafts[0].kind != BOAT:
+    keys = {"name": "foil_run", "vehicle": vehicle, "open_ended": True, "duration": MAX_DURATION_S}
+    scenario = load_scenario({**keys, "sampled": list(wiring.FROM_OUTSIDE)}, overrides)
+    if scenario.crafts[0].kind != BOAT:
         raise InputError("the vehicle is not a boat; give one with `kind: boat`")
-    graph = require_lone_boat(load_graph({**scenario, "sampled": list(wiring.FROM_OUTSIDE)}, overrides))
+    graph = require_lone_boat(vetted_graph(scenario))
     if not wiring.is_real(graph.scenario.crafts[0]) or graph.scenario.crafts[0].faults:
         raise InputError("`sampled` and `faults` are for a simulated boat; remove them")
     return graph

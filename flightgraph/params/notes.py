@@ -1,4 +1,4 @@
-"""Tells the user what became of a parameter file."""
+"""Tells the user what became of the parameters that were given."""
 
 import sys
 import textwrap
@@ -17,6 +17,7 @@ from flightgraph.leads.notes import follow_notes
 from flightgraph.params import px4
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
+from flightgraph.scenario.load import Craft
 from flightgraph.scenario.vehicle import QUADROTOR, read_parameter_file
 
 _CONVERTED = "For the same torque, rate gains and integral limits fly at √2 (roll, pitch) or 2 (yaw) times the file's."
@@ -62,8 +63,16 @@ def _notes(place: str, dump: Dump, declared: Mapping[str, Parameter], vehicle: V
         yield f"Warning: these loops are unstable on this vehicle: {', '.join(unstable)}. Run `flightgraph calibrate`."
 
 
+def _idle_overrides(graph: Graph, craft: Craft) -> Iterator[str]:
+    declared, values = graph.declared[craft.name], graph.values[craft.name]
+    overrides = craft.given["--set"]
+    given = {} if isinstance(overrides, Dump) else settings.checked(overrides, declared)
+    if idle := [name for name in given if name in graph.idle_parameters and values[name] != declared[name].default]:
+        yield f"Warning: no block of this flight has {', '.join(idle)}, so setting it changes nothing."
+
+
 def announce(graph: Graph) -> None:
-    """Says what a flight takes from each PX4 or ArduPilot file and of its lead, once for vehicles that fare alike."""
+    """Says what a flight takes from each PX4 or ArduPilot file, its lead and `--set`, once for like vehicles."""
     writers = {QUADROTOR: _notes, BOAT: boat_settings.notes}
     notes = [
         tuple(writers[craft.kind](place, entries, graph.declared[craft.name], graph.values[craft.name]))
@@ -72,5 +81,6 @@ def announce(graph: Graph) -> None:
         if isinstance(entries, Dump)
     ]
     notes += [tuple(follow_notes(craft, graph.values[craft.name])) for craft in graph.scenario.crafts]
+    notes += [tuple(_idle_overrides(graph, craft)) for craft in graph.scenario.crafts]
     for paragraphs in dict.fromkeys(notes):
         _say(*paragraphs)

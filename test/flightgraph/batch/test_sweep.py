@@ -175,6 +175,7 @@ def test_a_set_option_reads_back_as_its_value(value):
         (["--runs", "0"], "--runs must be"),
         (["--runs", "5", "--jobs", "0"], "--jobs must be"),
         (["--runs", "5", "--vary", "MC_ROL_P=1:2"], "did you mean 'MC_ROLL_P'"),
+        (["--runs", "5", "--vary", "FOLL_OFS_X=1:2"], "no block of this flight has it"),
         (["--runs", "5", "--vary", "MC_ROLL_P=5"], "KEY=LOW:HIGH"),
         (["--runs", "5", "--vary", "MC_ROLL_P=5:2"], "low end first"),
         (["--runs", "5", "--vary", "MC_ROLL_P=4:5", "--vary", "MC_ROLL_P=5:6"], "twice for MC_ROLL_P"),
@@ -189,6 +190,11 @@ def test_bad_input_is_refused_before_a_folder_is_made(tmp_path, capsys, argument
     assert main(["sweep", "forest", *arguments, "--out", str(tmp_path / "sweep")]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "sweep").exists()
+
+
+def test_an_optional_term_can_be_varied_from_off(tmp_path):
+    flightgraph.sweep("hover", 2, vary={"rotor_drag_x": (0, 1e-5)}, params={"duration": 0.1}, out=tmp_path)
+    assert len({row["rotor_drag_x"] for row in table(tmp_path)}) == 2
 
 
 def test_a_name_holding_html_stays_text_in_the_report(tmp_path):

@@ -169,6 +169,11 @@ def test_a_wrong_name_is_refused(tmp_path, capsys, only, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_python_takes_the_names_as_one_text_too(tmp_path):
+    with pytest.raises(flightgraph.InputError, match=r"the pattern 'MX\*' matches none"):
+        flightgraph.calibrate("forest", only="MC_ROLL*,MX*", out=tmp_path)
+
+
 def test_there_are_32_parameters_and_safety_ones_can_only_become_safer():
     graph = load_graph("forest")
     present, declared = graph.values[""], graph.declared[""]

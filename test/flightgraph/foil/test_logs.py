@@ -1,5 +1,6 @@
 """`foil replay`, `foil report` and `foil check`."""
 
+import os
 import struct
 
 import can
@@ -165,6 +166,21 @@ def test_a_bad_log_is_refused_and_leaves_nothing(replay, tmp_path, text, name, w
 def test_events_are_refused_since_a_replay_would_not_obey_them(replay):
     frames, said = replay(heights(1, 500), "--set", "events=[{at: 0.5, set: {FOIL_HGT_P: 9}}]")
     assert frames is None and "takes no `events`" in said
+
+
+def test_gains_can_come_through_a_pipe(replay):
+    reading, writing = os.pipe()
+    with os.fdopen(reading), os.fdopen(writing, "w") as pipe:
+        pipe.write("FOIL_HGT_P: 20")
+        pipe.close()
+        piped = rear(replay(heights(3, 420), "--params", f"/dev/fd/{reading}")[0])
+    assert np.array_equal(piped, rear(replay(None, "--set", "FOIL_HGT_P=20", out="set.log")[0]))
+    assert not np.array_equal(piped, rear(replay(None, out="plain.log")[0]))
+
+
+def test_a_vehicle_that_is_no_boat_is_refused(replay):
+    frames, said = replay(heights(1, 475), "--set", "vehicle=x500")
+    assert frames is None and "not a boat" in said
 
 
 def test_a_file_is_never_overwritten(tmp_path):

@@ -219,3 +219,10 @@ def test_a_flight_says_once_what_it_used_and_can_be_rerun_without_the_file(capsy
     assert error.count("1 used, 1 ignored.\nUsed: MC_YAWRATE_P.") == 1
     Path("file").unlink()
     assert load_graph("run/scenario.yaml").document["params"]["MC_YAWRATE_P"] == 0.6
+
+
+def test_setting_a_parameter_of_no_block_in_the_flight_gets_a_warning(capsys):
+    load_graph("follow", {"foll_ofs_x": -7, "rotor_drag_x": 0})
+    assert "no block" not in capsys.readouterr().err
+    load_graph("hover", {"foll_ofs_x": -7, "MC_ROLL_P": 5})
+    assert "no block of this flight has FOLL_OFS_X, so" in capsys.readouterr().err
