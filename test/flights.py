@@ -42,7 +42,7 @@ def differing_topics(a, b):
 def assert_same_flight(a, b):
     assert a.series.keys() == b.series.keys()
     assert differing_topics(a, b) == []
-    assert a.events == b.events
+    assert (a.events, a.outcome) == (b.events, b.outcome)
 
 
 def assert_valid_plant(run):

@@ -13,9 +13,9 @@ from flight_core.quaternion import yaw_of, z_axis
 from flight_core.signals import world_velocity
 from flightgraph import fly
 from flightgraph.report.view import View
+from flightgraph.wire import TRUTH
 
 HOME, HOME_HEIGHT_M = Origin(47.4, 8.5), 400.0
-TRUTH = "ground_truth/odom"
 
 
 def follow(lead, duration, params=None, link=None, shape=None, **keys):

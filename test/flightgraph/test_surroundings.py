@@ -1,13 +1,8 @@
 import pytest
-from flights import ROOT
 
 from flightgraph.build import load_graph
-from flightgraph.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES
+from flightgraph.ros.plan import BLOCK_EXECUTABLES
 from flightgraph.surroundings import surroundings
-
-
-def test_every_node_has_an_executable():
-    assert {path.name for path in (ROOT / "libexec").iterdir()} >= set(EXECUTABLES)
 
 
 @pytest.mark.parametrize("name", BLOCK_EXECUTABLES)

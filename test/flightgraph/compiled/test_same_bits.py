@@ -4,9 +4,8 @@ import subprocess
 import sys
 import textwrap
 
-import numpy as np
 import pytest
-from flights import brief_duration
+from flights import assert_same_flight, brief_duration
 
 import flightgraph
 from flight_core.errors import InputError
@@ -16,16 +15,6 @@ from flightgraph.build import load_graph
 from flightgraph.cli import main
 from flightgraph.compiled.program import Program
 from flightgraph.compiled.squadron import Squadron
-
-
-def assert_same(compiled, direct):
-    assert compiled.series.keys() == direct.series.keys()
-    assert (compiled.events, compiled.outcome) == (direct.events, direct.outcome)
-    for topic, series in direct.series.items():
-        # The sign of a NaN means nothing, so NaNs are made alike.
-        ours, theirs = (np.nan_to_num(leaves(tuple(each)), nan=1e300).tobytes() for each in (compiled[topic], series))
-        assert ours == theirs, topic
-
 
 WITH_RULES = {"behaviors_demo", "escort"}
 
@@ -39,7 +28,7 @@ def test_the_shipped_scenarios_with_rules_are_refused(name):
 @pytest.mark.parametrize("name", sorted(set(shipped.names("scenario")) - WITH_RULES))
 def test_each_shipped_scenario_has_the_same_bits_compiled(name):
     keys = {"duration": brief_duration(name), "faults": []}  # Faults are not compiled.
-    assert_same(flightgraph.fly(name, engine="compiled", **keys), flightgraph.fly(name, **keys))
+    assert_same_flight(flightgraph.fly(name, engine="compiled", **keys), flightgraph.fly(name, **keys))
 
 
 @pytest.mark.parametrize(
@@ -60,7 +49,7 @@ def test_each_shipped_scenario_has_the_same_bits_compiled(name):
 def test_other_kinds_of_flight_have_the_same_bits_compiled(keys):
     direct = flightgraph.fly("forest", params=keys)
     for speed in (0, 1e6):  # A paced flight goes tick by tick, as a recorded one does.
-        assert_same(flightgraph.fly("forest", engine="compiled", params=keys, speed=speed), direct)
+        assert_same_flight(flightgraph.fly("forest", engine="compiled", params=keys, speed=speed), direct)
 
 
 def test_a_compiled_recording_replays_on_the_python_blocks(tmp_path):
