@@ -10,6 +10,7 @@ from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flight_core.requests import set_event
 from flight_core.signals import Events
+from flight_core.status import ACTION
 from flightgraph import gateway, transmitters, wiring
 from flightgraph.behaviors.vetting import vet
 from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
@@ -170,9 +171,21 @@ def build_graph(scenario: Scenario, table: Sequence[Wire] | None = None) -> Grap
         return Graph(scenario, tick_hz, in_firing_order(nodes, topics), topics, *_by_vehicle(rigs))
 
 
-def vetted_graph(scenario: Scenario) -> Graph:
-    """For a user's flight: its rules are checked, and its notes are printed."""
+def _check_missions(graph: Graph) -> None:
+    """Without its source, a step that follows or tracks would hover and pass."""
+    for craft in graph.scenario.crafts:
+        for command, (topic, _) in gateway.SOURCES.items():
+            asked = any(step.action == getattr(ACTION, command) for step in craft.scene.mission)
+            if asked and graph.path(craft.name, topic) not in graph.topics:
+                with at(graph.scenario.source), at(f"fleet: {craft.name}: mission" if craft.name else "mission"):
+                    raise InputError(f"{gateway.lack_of(command)}; add it, or remove the step")
+
+
+def vetted_graph(scenario: Scenario, recorded: bool = False) -> Graph:
+    """For a user's flight: its notes are printed, and its rules checked. So is its mission, unless it is over."""
     graph = build_graph(scenario)
+    if not recorded:
+        _check_missions(graph)
     vet(graph)
     announce(graph)
     return graph

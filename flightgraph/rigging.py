@@ -1,6 +1,7 @@
 """One vehicle's wires: those of its kind that it uses, with the user's blocks, samplers and faults spliced in."""
 
-from collections.abc import Collection, Iterable, Sequence
+import difflib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -57,6 +58,14 @@ def _check_spelling(wire: Wire, plugin: Plugin, replaced: Wire, wires: Collectio
                 )
 
 
+def _check_name(wire: Wire, wires: Mapping[str, Wire], shipped: Collection[str]) -> None:
+    """A misspelt replacement gets none of the topics of the block that was meant."""
+    unknown = {wire.topics[port] for port in wire.block.input_ports} - {*published(wires.values()), *shipped}
+    for meant in difflib.get_close_matches(wire.block.name, wires.keys() - {wire.block.name}, n=1, cutoff=0.85):
+        if ports := sorted(unknown & wires[meant].topics.keys()):
+            raise InputError(f"its port {ports[0]} has no topic; did you mean to replace '{meant}'?")
+
+
 def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
     """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
     for key, (name, topic) in wiring.FAULT_NODES.items():
@@ -81,9 +90,12 @@ def rig_of(craft: Craft, table: Sequence[Wire] | None) -> Rig:
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             wires[name] = _plug_in(name, plugin, replaced.get(name))
-    for name, wire in replaced.items():
+    for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
-            _check_spelling(wires[name], craft.plugins[name], wire, wires.values())
+            if name in replaced:
+                _check_spelling(wires[name], plugin, replaced[name], wires.values())
+            else:
+                _check_name(wires[name], wires, kind.topics)
     with at("sampled"):
         sampled = {known(name, wires, "block") for name in craft.sampled}
         wires |= {name: sampler_for(wires[name]) for name in sampled}

@@ -21,6 +21,8 @@ from flightgraph.bags.messages import is_signal
 from flightgraph.shipped import is_file
 
 _MOST_DRAWS = 10_000
+NEIGHBOURS: dict[str, list[Path]] = {}
+"""By imported file: the modules of its folder that it imported in turn."""
 
 
 def _describe(error: BaseException, file: str) -> str:
@@ -30,19 +32,20 @@ def _describe(error: BaseException, file: str) -> str:
 
 
 @contextmanager
-def _beside(folder: Path) -> Iterator[None]:
+def _beside(folder: Path) -> Iterator[list[Path]]:
     """Lets a file import the modules of its folder. They are forgotten after, as another folder may have the names."""
-    known = set(sys.modules)
+    known, used = set(sys.modules), list[Path]()
     sys.path.append(str(folder))
     importlib.invalidate_caches()
     try:
-        yield
+        yield used
     finally:
         sys.path.remove(str(folder))
         for name in sys.modules.keys() - known:
             top, file = name.partition(".")[0], Path(getattr(sys.modules[name], "__file__", None) or "")
             if top not in known and (file == folder / f"{top}.py" or file.is_relative_to(folder / top)):
                 del sys.modules[name]
+                used.append(file)
 
 
 def import_file(file: str) -> Any:
@@ -51,7 +54,7 @@ def import_file(file: str) -> Any:
         raise InputError(f"there is no Python file {file}; give its path from the scenario's folder")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
-        with _beside(Path(file).resolve().parent):
+        with _beside(Path(file).resolve().parent) as NEIGHBOURS[file]:
             spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise InputError(f"it fails on import: {_describe(error, file)}") from None

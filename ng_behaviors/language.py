@@ -49,7 +49,7 @@ _EDITS = (
 _OTHER_COMMANDS = (
     r"(list|show) (conditions|actions|behaviou?rs|parameters)( \S+)?",
     r"do \w+[.(].*",
-    r"save( --force)?( \S+| .*\.rules\W?)?",
+    r"save( --force)?( \S*[./]\w\S*| .*\.rules\W?)?",
     r"help( \S+)?|quit|exit",
 )
 EDIT_SHAPE = re.compile("|".join(_EDITS), re.IGNORECASE)

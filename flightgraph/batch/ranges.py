@@ -8,7 +8,7 @@ import numpy as np
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flightgraph.noise import stream_seed
-from flightgraph.scenario.document import at, number, parse, vector
+from flightgraph.scenario.document import at, number, parse, plain, vector
 from flightgraph.scenario.keys import KEYS
 
 MAX_RANGES = 64
@@ -53,7 +53,7 @@ def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]
 def read_ranges(vary: Iterable[tuple[str, Sequence[Any]]], declared: Mapping[str, Parameter]) -> list[Range]:
     ranges: dict[str, Range] = {}
     for key, ends in vary:
-        each = _read_range(key, ends, declared)
+        each = _read_range(key, plain(ends), declared)
         if ranges.setdefault(each.key.casefold(), each) is not each:
             raise InputError(f"--vary is given twice for {each.key[:80]}; give it one range")
         if len(ranges) > MAX_RANGES:

@@ -9,7 +9,9 @@ from flight_core.block import Setup
 from flightgraph import settings
 from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
-from flightgraph.scenario.load import Scenario
+from flightgraph.scenario.extras import EXTRAS
+from flightgraph.scenario.keys import MISSION_KEYS, replaces
+from flightgraph.scenario.load import Scenario, own_keys
 from flightgraph.scenario.vehicle import QUADROTOR
 
 
@@ -33,11 +35,23 @@ def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Gra
     return replace(graph, scenario=scenario, nodes=tuple(nodes), values=values)
 
 
+def _share_again(document: dict[str, Any], entries: Mapping[str, Any]) -> None:
+    """Moves what the members inherited back to the top level, where a sweep can vary it for all."""
+    for key in ("start", *(key for key in (*MISSION_KEYS, *EXTRAS) if key in entries)):
+        members = zip(document["fleet"].values(), own_keys(entries), strict=True)
+        heirs = [member for member, own in members if key in member and not replaces(own, key)]
+        if heirs and all(heir[key] == heirs[0][key] for heir in heirs):
+            for heir in heirs:
+                document[key] = heir.pop(key)
+
+
 def portable(graph: Graph) -> dict[str, Any]:
     """The scenario in one document that still draws its forest, and still derives what was not given."""
     scenario = graph.scenario
     document = scenario.resolved(
         {craft.name: KINDS[craft.kind].given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
     )
+    if "fleet" in document:
+        _share_again(document, scenario.entries)
     del document["obstacles"][len(scenario.entries.get("obstacles", [])) :]
     return document | {key: scenario.entries[key] for key in ("forest",) if key in scenario.entries}

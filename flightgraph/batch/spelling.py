@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from flight_core.errors import InputError
-from flightgraph.scenario.document import parse
+from flightgraph.scenario.document import parse, plain
 
 
 def _spelled(value: Any) -> str:
     """On one line, and without quotes where YAML needs none."""
-    text = json.dumps(value, default=str)
+    text = json.dumps(plain(value), default=str)
     with suppress(InputError):
         if text.startswith('"') and parse(text[1:-1]) == json.loads(text):
             return text[1:-1]

@@ -104,8 +104,7 @@ def settle(crafts: list[Any]) -> list[Any]:
     """A file's `set` lines count from the start, after the vehicle and `params_file`, and before `params`."""
 
     def settled(craft: Any) -> Any:
-        later = {place: craft.given[place] for place in ("params", "--set")}
-        earlier = {place: values for place, values in craft.given.items() if place not in later}
-        return replace(craft, given={**earlier, **craft.extras[KEY].given, **later})
+        layers, split = list(craft.given.items()), list(craft.given).index("params")
+        return replace(craft, given=dict([*layers[:split], *craft.extras[KEY].given.items(), *layers[split:]]))
 
     return [settled(craft) if KEY in craft.extras else craft for craft in crafts]

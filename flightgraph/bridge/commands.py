@@ -11,17 +11,17 @@ def _bridge(args: argparse.Namespace) -> int:
     from flightgraph.bridge.key import KEY
     from flightgraph.bridge.link import listen
     from flightgraph.bridge.wiring import SCENARIO
-    from flightgraph.build import load_graph
+    from flightgraph.build import vetted_graph
     from flightgraph.options import Options
-    from flightgraph.scenario.load import load_scenario
+    from flightgraph.scenario.load import scenario_reader
 
     options = Options(args.engine, args.speed, foxglove=args.foxglove, progress=True).checked()
     named = {"vehicle": args.vehicle, "seed": args.seed, f"{KEY}.host": args.host, f"{KEY}.port": args.port}
     overrides = overrides_from(args.set) | {key: value for key, value in named.items() if value is not None}
-    source = args.scenario or SCENARIO
-    if not any(KEY in craft.extras for craft in load_scenario(source, overrides).crafts):
+    scenario_under = scenario_reader(args.scenario or SCENARIO)
+    if not any(KEY in craft.extras for craft in scenario_under(overrides).crafts):
         overrides = {KEY: {}} | overrides
-    graph = load_graph(source, overrides)
+    graph = vetted_graph(scenario_under(overrides))
     bridged = [craft for craft in graph.scenario.crafts if KEY in craft.extras]
     if args.params:
         for name, value in px4_parameters(graph.values[bridged[0].name]).items():

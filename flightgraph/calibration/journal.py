@@ -12,16 +12,18 @@ from flight_core.errors import InputError
 from flightgraph import __version__, folder
 from flightgraph.folder import SUMMARY_FILE, Out
 from flightgraph.graph import Graph
+from flightgraph.user_block import NEIGHBOURS
 
 JOURNAL_FILE = "generations.jsonl"
 _PACKAGES = ("flight_core", "quad_plant", "drone_control", "drone_vff", "foil_control", "flightgraph")
 
 
 def source_hash(graph: Graph) -> str:
-    """Of all the code that could decide a cost: ours, and the scenario's block files."""
+    """Of all the code that could decide a cost: ours, and the scenario's block files with their neighbours."""
     folders = [Path(each) for name in _PACKAGES for each in import_module(name).__path__]
     files = [file for each in folders for file in sorted(each.rglob("*.py"))]
-    files += [Path(plugin.file) for craft in graph.scenario.crafts for plugin in craft.plugins.values()]
+    for plugin in (plugin for craft in graph.scenario.crafts for plugin in craft.plugins.values()):
+        files += [Path(plugin.file), *sorted(NEIGHBOURS[plugin.file])]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

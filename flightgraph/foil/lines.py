@@ -16,7 +16,7 @@ MAX_TITLE_LINES = 1000
 MAX_LINE_CHARACTERS = 10_000
 _BLANK = ' \t\r\n,;"'
 _COLUMNS = ("timestamp", "arbitration_id", "extended", "remote", "error", "dlc", "data")
-_CSV_HEADER = re.compile(r"(?i:.*arbitration.id)")
+_CSV_HEADER = re.compile(r'(?i:(?:.*[,;\t])?[ "]*arbitration.id[ "]*(?:[,;\t]|\s*$))')
 _CSV_FIRST = re.compile(_CSV_HEADER.pattern + r'|[\s"]*[-+\d.,eE]+[\s"]*[,;\t][\s"]*\w+[\s"]*[,;\t]')
 
 
@@ -80,6 +80,8 @@ def _csv_frames(lines: Lines) -> Iterator[can.Message]:
     names: Sequence[str] = _COLUMNS
     if _CSV_HEADER.match(first):
         names = [re.sub(r"[ -]", "_", cell.strip().lower()) for cell in next(rows)]
+    if len(names) == len(_COLUMNS) and all(name not in _COLUMNS or _COLUMNS[i] == name for i, name in enumerate(names)):
+        names = _COLUMNS  # Some may have other names, but none has moved.
     if missing := [name for name in _COLUMNS if name not in names]:
         raise InputError(f"the column `{missing[0]}` is missing; the columns are {', '.join(_COLUMNS)}")
     for time_s, identifier, extended, remote, error, length, data in map(itemgetter(*map(names.index, _COLUMNS)), rows):

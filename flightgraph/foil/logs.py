@@ -1,5 +1,6 @@
 """Reads the boat's frames out of any log that python-can reads."""
 
+import csv
 import gzip
 import math
 from array import array
@@ -25,6 +26,7 @@ _BACK_S = 1.0
 _LATEST_S = 1e10
 """The year 2286."""
 _MOST_WHOLE_TIMES = 20
+_CUT_SHORT = (ValueError, IndexError, EOFError, csv.Error)
 _ENDINGS = ", ".join(sorted(can.io.MESSAGE_READERS))
 
 
@@ -75,7 +77,7 @@ class Log:
             raise
         except Exception as error:  # Each format fails in its own way.
             number = lines.number
-            if not (self._count and isinstance(error, ValueError | IndexError | EOFError) and _is_spent(lines)):
+            if not (self._count and isinstance(error, _CUT_SHORT) and _is_spent(lines)):
                 raise InputError(f"line {number}: {_damaged(error)}; mend or remove that; {example}") from None
             self.notes.append("The log's last line is cut short, and was left out.")
         if not self._count:

@@ -8,13 +8,13 @@ from flight_core.errors import BrokenRunError, InputError
 from flightgraph import folder
 from flightgraph.bags.reader import REPLAYED
 from flightgraph.bags.writer import BagWriter
-from flightgraph.build import load_graph
+from flightgraph.build import build_graph
 from flightgraph.folder import BAG
 from flightgraph.graph import Graph
 from flightgraph.replay.compare import Comparison, Tolerances
 from flightgraph.replay.feed import Feed, outputs_of, runnable
 from flightgraph.replay.source import FlawError, Place, Recorded, Sample, find_bag, find_scenario, when
-from flightgraph.scenario.load import Source
+from flightgraph.scenario.load import Source, load_scenario
 
 
 def _mismatch(first: Graph, second: Graph) -> str | None:
@@ -56,7 +56,7 @@ def replay(
     """`params` does what `--set` does. `out` is a new folder for today's outputs and the inputs that gave them."""
     recorded = Recorded(place, scenario, params)
     graph = recorded.graph
-    if params and not scenario and (why := _mismatch(load_graph(recorded.scenario), graph)):
+    if params and not scenario and (why := _mismatch(build_graph(load_scenario(recorded.scenario)), graph)):
         raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
     chosen = runnable(graph, nodes)
     comparison = Comparison(graph, outputs_of(chosen), tolerances or {}, ("recorded", "today"))

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topics_of
-from flightgraph.build import load_graph
+from flightgraph.build import vetted_graph
 from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import Graph
-from flightgraph.scenario.load import Source
+from flightgraph.scenario.load import Source, load_scenario
 from flightgraph.stage import ends_flight
 
 Place = str | os.PathLike[str]
@@ -70,7 +70,7 @@ class Recorded:
                 f"give that run's {SCENARIO_FILE} with --scenario"
             )
         self.scenario = source
-        self.graph: Graph = load_graph(source, overrides)
+        self.graph: Graph = vetted_graph(load_scenario(source, overrides), recorded=True)
 
     def require(self, names: Collection[str]) -> None:
         """That the bag has these topics, with the graph's types."""

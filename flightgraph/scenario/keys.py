@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import InputError
+from flight_core.errors import InputError, known
 from flightgraph import shipped
 from flightgraph.scenario.document import MAX_DEPTH, at, mapping
 from flightgraph.scenario.extras import EXTRAS
@@ -56,7 +56,8 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
                     entries.pop(other, None)
             names_file = (rest or [key])[-1].casefold() in _FILE_KEYS
             if names_file and isinstance(value, str) and shipped.is_file(Path(value)):
-                value = str(Path(value).absolute())
+                real = Path(value).resolve()  # That of a pipe cannot be opened.
+                value = str(real if real.is_file() else Path(value).absolute())
             with at(f"--set {dotted[:80]}"):
                 entries[key] = _replaced(entries.get(key), rest, value)
     return parameters
@@ -65,6 +66,29 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
 def replaces(own: Mapping[str, Any], key: str) -> bool:
     """Whether a member of a fleet, with these keys, does without the top-level value of this one."""
     return any(each in own for each in (MISSION_KEYS if key in MISSION_KEYS else (key,)))
+
+
+def check_paths(overrides: Iterable[str], entries: Mapping[str, Any]) -> None:
+    """Refuses a dotted override that would make up a member of the fleet, or a part of a key that only members have."""
+    paths = {dotted: _split(dotted) for dotted in overrides}
+    given = {(key, *(part.casefold() for part in rest)) for key, rest in paths.values()}
+    if ("fleet",) in given or not isinstance(members := entries.get("fleet"), dict):
+        return
+    owned = {str(key).casefold() for own in members.values() if isinstance(own, dict) for key in own}
+    for dotted, (key, rest) in paths.items():
+        with at(f"--set {dotted[:80]}"):
+            if key == "fleet" and rest[1:] and (key, rest[0].casefold()) not in given:
+                known(rest[0], map(str, members), "member")
+            if key in EXTRAS and rest and key in owned and key not in entries and (key,) not in given:
+                raise InputError(f"only members have `{key}`; set fleet.NAME.{dotted[:80]}")
+
+
+def overridden(overrides: Mapping[str, Any], member: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keys that the overrides alone give: at the top level, and to this member."""
+    entries: dict[str, Any] = {}
+    override(entries, overrides)
+    members = {name.casefold(): own for name, own in mapping(entries.get("fleet") or {}).items()}
+    return entries, mapping(members.get(member.casefold()) or {}, CRAFT_KEYS)
 
 
 def check_reach(overrides: Iterable[str], members: Sequence[tuple[str, Mapping[str, Any]]]) -> None:

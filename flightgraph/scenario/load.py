@@ -1,7 +1,7 @@
 """From a scenario file and overrides to a Scenario: checked data, with no block imported or built."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,16 @@ from flightgraph.scenario import world
 from flightgraph.scenario.document import at, flag, items, mapping, number, plain, read, ros_name, text, whole
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import MAX_FAULTS, describe_fault, read_fault
-from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, MISSION_KEYS, check_reach, override, replaces
+from flightgraph.scenario.keys import (
+    CRAFT_KEYS,
+    KEYS,
+    MISSION_KEYS,
+    check_paths,
+    check_reach,
+    overridden,
+    override,
+    replaces,
+)
 from flightgraph.scenario.plugins import Plugin, read_external, read_plugin
 from flightgraph.scenario.script import Cue, read_cue
 from flightgraph.scenario.vehicle import SHEETS, Gains, read_parameter_file, read_vehicle
@@ -27,6 +36,7 @@ from flightgraph.scenario.vehicle import SHEETS, Gains, read_parameter_file, rea
 FORMAT = 1
 MAX_FLEET = 16
 MAX_SEED = 2**63 - 1
+_PIPE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -200,6 +210,22 @@ def _read_fleet(entries: dict[str, Any], overrides: dict[str, Any], scene: Scene
         return crafts
 
 
+def own_keys(entries: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Those that each craft of a scenario that has been read sets for itself."""
+    return [mapping(own or {}, CRAFT_KEYS) for own in mapping(entries.get("fleet", {"": None})).values()]
+
+
+def _with_file_last(craft: Craft, own: Mapping[str, Any], overrides: Mapping[str, Any]) -> Craft:
+    """A `params_file` among the overrides wins over the scenario's `params`, which in a run's folder are all."""
+    shared, member = overridden(overrides, craft.name)
+    if not (member if "params_file" in own else shared).get("params_file"):
+        return craft
+    *earlier, file, params, (_, parameters) = craft.given.items()
+    assert isinstance(parameters, dict)
+    latest = {**mapping(shared.get("params") or {}), **mapping(member.get("params") or {}), **parameters}
+    return replace(craft, given=dict([*earlier, params, file, ("--set", latest)]))
+
+
 def _among_obstacles(
     crafts: Sequence[Craft], listed: Sequence[Sphere], entries: dict[str, Any], seed: int
 ) -> tuple[Craft, ...]:
@@ -224,6 +250,7 @@ def reseeded(scenario: Scenario, seed: int) -> Scenario:
 
 def _read(document: object, overrides: Mapping[str, Any], source: str, default_name: str, folder: Path) -> Scenario:
     entries = mapping(document, KEYS)
+    check_paths(overrides, entries)
     parameters = override(entries, overrides)
     entries = mapping(entries, KEYS)
     if whole("format", entries.get("format", FORMAT), 1, 10**6) > FORMAT:
@@ -238,9 +265,9 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
         open_ended=flag("open_ended", entries.get("open_ended", False)),
     )
     crafts = _read_fleet(entries, parameters, scene, folder)
-    if "fleet" in entries:
-        members = zip(crafts, mapping(entries["fleet"]).values(), strict=True)
-        check_reach(overrides, [(craft.kind, mapping(own or {}, CRAFT_KEYS)) for craft, own in members])
+    owns = own_keys(entries)
+    check_reach(overrides, [(craft.kind, own) for craft, own in zip(crafts, owns, strict=True)])
+    crafts = [_with_file_last(craft, own, overrides) for craft, own in zip(crafts, owns, strict=True)]
     for extra in EXTRAS.values():
         crafts = extra.settle(crafts)
 
@@ -261,12 +288,23 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
     )
 
 
+def scenario_reader(source: Source) -> Callable[[Mapping[str, Any]], Scenario]:
+    """Gives the scenario under any overrides, from one reading of its source, which may be a pipe."""
+    if isinstance(source, Mapping):
+        document, place, name, folder = plain(source), "scenario", "scenario", Path()
+    else:
+        path, place = shipped.find("scenario", os.fspath(source), Path()), os.fspath(source)
+        name, folder = path.stem, Path() if path.parent in _PIPE_FOLDERS else path.parent
+        with at(place):
+            document = read(path)
+
+    def under(overrides: Mapping[str, Any]) -> Scenario:
+        with at(place):
+            return _read(document, plain(overrides), place, name, folder)
+
+    return under
+
+
 def load_scenario(source: Source, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """From a shipped name, a YAML file, or a mapping with a file's keys."""
-    given = plain(overrides or {})
-    if isinstance(source, Mapping):
-        with at("scenario"):
-            return _read(plain(source), given, "scenario", "scenario", Path())
-    path = shipped.find("scenario", os.fspath(source), Path())
-    with at(source):
-        return _read(read(path), given, os.fspath(source), path.stem, path.parent)
+    return scenario_reader(source)(overrides or {})

@@ -6,6 +6,7 @@ from flights import ENGINES, ROOT, assert_same_flight, differing_topics, needs_r
 
 from flightgraph import BrokenRunError, InputError, fly
 from flightgraph.build import load_graph
+from flightgraph.calibration.journal import source_hash
 from flightgraph.cli import main
 
 EXAMPLE = ROOT / "examples/python_block.yaml"
@@ -209,6 +210,19 @@ def test_a_block_imports_the_module_beside_it_and_not_that_of_another_folder(tmp
         parts = {"inputs": "", "outputs": '("wind", Vec3)', "returns": "state, Outputs(Vec3(SPEED, 0, 0))"}
         (folder / "air.py").write_text("from helper import SPEED\n" + TEMPLATE.format(**parts, rate=60, more="noise=1"))
         assert fly(HOVER, duration=0.1, blocks={"air": str(folder / "air.py")})["wind"].value.x[-1] == speed
+
+
+def test_a_calibrations_journal_notices_an_edit_to_a_blocks_neighbour(block, tmp_path):
+    (tmp_path / "helper.py").write_text("SPEED = 1")
+    scenario = {**HOVER, "blocks": {"mine": block(more="noise=__import__('helper').SPEED")}}
+    before, again = (source_hash(load_graph(scenario)) for _ in range(2))
+    (tmp_path / "helper.py").write_text("SPEED = 22")
+    assert before == again != source_hash(load_graph(scenario))
+
+
+def test_a_misspelt_replacement_is_pointed_to_the_block_that_was_meant(block):
+    with pytest.raises(InputError, match="did you mean to replace 'attitude_controller'"):
+        load_graph({**HOVER, "blocks": {"attitude_controler": block(inputs='("state", Odometry)')}})
 
 
 def test_a_run_is_exported_and_reported_without_its_blocks(block, tmp_path):

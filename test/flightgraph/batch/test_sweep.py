@@ -169,6 +169,10 @@ def test_a_set_option_reads_back_as_its_value(value):
     assert overrides_from(set_options({"key": value})[1:]) == {"key": value}
 
 
+def test_numpys_values_are_spelled_as_numbers():
+    assert set_options({"a": np.array([1, 0]), "b": np.float32(5)})[1::2] == ["a=[1, 0]", "b=5.0"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -190,6 +194,15 @@ def test_bad_input_is_refused_before_a_folder_is_made(tmp_path, capsys, argument
     assert main(["sweep", "forest", *arguments, "--out", str(tmp_path / "sweep")]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "sweep").exists()
+
+
+def test_a_key_that_a_fleet_shares_is_varied_for_all_as_its_rerun_would(tmp_path):
+    fleet = {"a": {"start": [0, 0, 3]}, "b": {"start": [0, 2, 3]}, "c": {"start": [0, 4, 3], "goal": [1, 4, 3]}}
+    scenario = {"vehicle": "x500", "goal": [3, 0, 3], "fleet": fleet}
+    flightgraph.sweep(scenario, 2, vary={"goal": np.array([[5, 0, 3], [15, 0, 3]])}, out=tmp_path)
+    for row in table(tmp_path):
+        keys = {"seed": int(row["seed"]), "goal": json.loads(row["goal"])}
+        assert flightgraph.fly(scenario, **keys).sim_time == float(row["sim_time"])
 
 
 def test_an_optional_term_can_be_varied_from_off(tmp_path):

@@ -50,6 +50,7 @@ def test_any_line_ending_ends_a_line(console, ending):
 def test_prose_that_starts_like_a_command_is_a_comment(console, tmp_path):
     prose = [
         "save the rules",
+        "save changes.",
         "quit when done",
         "set up 2 radios",
         "add behavior for photos",

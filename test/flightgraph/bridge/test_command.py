@@ -132,6 +132,11 @@ def test_the_printed_parameters_give_px4_the_vehicles_geometry(capsys):
     assert given["MPC_THR_HOVER"] == pytest.approx(2.064 * 9.81 / 24.0, abs=1e-5)
 
 
+def test_the_scenario_can_come_through_a_pipe():
+    command = [sys.executable, "-m", "flightgraph", "bridge", "px4", "/dev/stdin", "--params"]
+    assert "MPC_THR_HOVER" in subprocess.check_output(command, input="vehicle: rp1", text=True)
+
+
 def test_the_gps_error_has_its_sigma_and_correlation_time():
     node = load_graph(SCENARIO, {"SIM_GPS_DRIFT": 2.0, "SIM_GPS_DRIFT_TIME": 0.2}).node("gps")
     error, fixes = ZERO, []

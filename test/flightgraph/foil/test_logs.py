@@ -109,6 +109,11 @@ def test_a_bom_crlf_and_a_cut_last_line_change_nothing(replay, tmp_path):
     assert list(map(str, frames)) == list(map(str, expected)) and "cut short" in said
 
 
+def test_a_csv_that_is_cut_within_quotes_loses_only_that_line(replay):
+    _, said = replay(['"5.1","0x11","0","0","0","3","AtsB"\n', '"5.2","0x1'], name="in.csv")
+    assert "1 HeightLeft" in said and "cut short" in said
+
+
 @pytest.mark.parametrize(
     ("name", "title", "row"),
     [
@@ -116,6 +121,7 @@ def test_a_bom_crlf_and_a_cut_last_line_change_nothing(replay, tmp_path):
         ("in.csv", "", "{},0x11,0,0,0,3,AtsB\n"),
         ("in.csv", "2 May\ntimestamp;arbitration_id;extended;remote;error;dlc;data\n", '{};"0x11";0;0;0;3;AtsB\n;;\n'),
         ("in.csv", "Data,Note,DLC,Error,Remote,Extended,Arbitration ID,Timestamp,\n", 'AtsB,"a, b",3.0,0,0,0,11,{},\n'),
+        ("in.csv", "All, by arbitration id\ntime,arbitration_id,ext,rtr,error,dlc,data\n", "{},0x11,0,0,0,3,AtsB\n"),
         ("in.csv", "", "5,{2};0x11;0;0;0;3;AtsB\n"),
         ("in.trc", "\nLake run\n;$FILEVERSION=1.1\n\n;\n", " 1) {1:.1f} Rx 0011 3 02 DB 01\n"),
         ("in.asc", "", " {:.6f} 1 11 Rx d 3 02 DB 01\n"),

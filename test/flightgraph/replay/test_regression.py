@@ -50,6 +50,19 @@ def test_a_changed_gain_is_named_and_its_commands_are_saved(flown, cli, tmp_path
     assert cli("replay", flown, "--out", tmp_path / "what_if")[0] == 2
 
 
+def test_a_file_of_gains_replaces_those_that_the_run_states(flown, cli, tmp_path):
+    (tmp_path / "gains.yaml").write_text("MC_ROLL_P: 5.9")
+    by_file = cli("replay", flown, "--set", f"params_file={tmp_path / 'gains.yaml'}")
+    assert by_file == cli("replay", flown, "--set", "MC_ROLL_P=5.9") and by_file[0] == 1
+
+
+def test_a_run_whose_mission_is_now_refused_still_replays(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("flightgraph.build._check_missions", lambda graph: None)
+        fly("hover", mission=[{"follow": 0.2}], out=tmp_path)
+    assert replay(tmp_path).passed
+
+
 def test_every_differing_topic_is_reported_earliest_first(flown, rerecord):
     def spoil(messages):
         ticks = {"imu": 900, RATES: 300}

@@ -107,12 +107,45 @@ def test_a_ros_parameter_file_is_read():
     assert (values_of("MC_ROLL_P", graph), values_of("inertia", graph)) == ({5.5}, {(0.03, 0.03, 0.06)})
 
 
-def test_a_scenario_can_come_through_a_pipe():
+def test_a_scenario_can_come_through_a_pipe_and_its_paths_start_at_the_working_folder():
+    Path("piped.yaml").write_text("MC_ROLL_P: 3")
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb"):
         with os.fdopen(writing, "wb") as pipe:
-            pipe.write(b"vehicle: x500\nseed: 7")
-        assert load_graph(f"/dev/fd/{reading}").seed == 7
+            pipe.write(b"vehicle: x500\nparams_file: piped.yaml")
+        assert values_of("MC_ROLL_P", load_graph(f"/dev/fd/{reading}")) == {3}
+
+
+def test_a_linked_vehicle_file_finds_the_base_beside_its_target():
+    Path("fleet").mkdir()
+    Path("fleet/light.yaml").write_text("{base: x500, mass: 1.5}")
+    Path("fleet/second.yaml").write_text("base: light.yaml")
+    Path("current.yaml").symlink_to("fleet/second.yaml")
+    assert values_of("mass", load_graph("hover", {"vehicle": "current.yaml"})) == {1.5}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "gains"),
+    [
+        ({}, [5, 5]),
+        ({"params_file": "tuned.yaml"}, [3, 3]),
+        ({"fleet.B.params_file": "tuned.yaml"}, [5, 3]),
+        ({"params_file": "tuned.yaml", "fleet.b.params.MC_ROLL_P": 4}, [3, 4]),
+        ({"params_file": "tuned.yaml", "MC_ROLL_P": 4}, [4, 4]),
+    ],
+)
+@pytest.mark.parametrize("rules", [None, ["set MC_ROLL_P 2"]])
+def test_a_parameter_file_wins_over_params_only_as_an_override(overrides, gains, rules):
+    Path("tuned.yaml").write_text("MC_ROLL_P: 3")
+    Path("usual.yaml").write_text("MC_ROLL_P: 1")
+    keys = {"params_file": "usual.yaml", "params": {"MC_ROLL_P": 5}, "rules": rules}
+    graph = load_graph({"vehicle": "x500", "fleet": {"a": None, "b": None}, **keys}, overrides)
+    assert [values["MC_ROLL_P"] for values in graph.values.values()] == gains
+
+
+def test_a_member_can_be_added_whole_and_then_changed():
+    overrides = {"fleet.third": {"start": [0, 9, 4]}, "fleet.third.params.MC_ROLL_P": 3}
+    assert load_graph("follow_forest", overrides).values["third"]["MC_ROLL_P"] == 3
 
 
 def test_markup_in_names_stays_text_in_the_report():
