@@ -18,7 +18,8 @@ from flightgraph.kinds import KINDS, checked_live, foreign_names
 from flightgraph.params.notes import announce
 from flightgraph.rigging import Rig, published, rig_of
 from flightgraph.scenario.document import at
-from flightgraph.scenario.load import Craft, Scenario, Source, load_scenario
+from flightgraph.scenario.load import Source, load_scenario
+from flightgraph.scenario.model import Craft, Scenario
 from flightgraph.scenario.script import Change, Cue
 from flightgraph.scenario.vehicle import QUADROTOR
 from flightgraph.wire import BODY, EVENTS, REQUESTS, WORLD, Wire

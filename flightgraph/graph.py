@@ -14,7 +14,7 @@ from flight_core.signals import Events
 from flightgraph.bags.codec import Codec, codec
 from flightgraph.kinds import checked_live
 from flightgraph.listener import Listener
-from flightgraph.scenario.load import Scenario
+from flightgraph.scenario.model import Scenario
 
 NANOSECONDS = 10**9
 _LEAD_SAMPLES = 128

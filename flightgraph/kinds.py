@@ -15,7 +15,8 @@ from flightgraph.foil import wiring as boat
 from flightgraph.foil.sea import BOAT
 from flightgraph.leads import wiring as following
 from flightgraph.manoeuvres import wiring as manoeuvres
-from flightgraph.scenario.load import Craft, Source
+from flightgraph.scenario.load import Source
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import Topics, Wire
 
 

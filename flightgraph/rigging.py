@@ -12,7 +12,7 @@ from flightgraph import settings, wiring
 from flightgraph.kinds import KINDS
 from flightgraph.sampler import sampler_for
 from flightgraph.scenario.document import at
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.plugins import Plugin
 from flightgraph.user_block import import_block
 from flightgraph.wire import Wire

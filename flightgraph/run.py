@@ -18,7 +18,8 @@ from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import is_whole, read_bag
 from flightgraph.folder import BAG, SUMMARY_FILE, scenario_of
-from flightgraph.scenario.load import Scenario, load_scenario
+from flightgraph.scenario.load import load_scenario
+from flightgraph.scenario.model import Scenario
 from flightgraph.wire import EVENTS, HEALTH_TOPIC, REQUESTS
 
 _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values())}

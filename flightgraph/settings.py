@@ -16,7 +16,7 @@ from flightgraph.params import px4
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import CONSTANTS, Gains
 
 _DYNAMICS = (

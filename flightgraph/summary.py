@@ -12,7 +12,7 @@ from flightgraph.gateway import REFUSED
 from flightgraph.leads import figures as follow
 from flightgraph.manoeuvres import criteria
 from flightgraph.run import Run
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 
 PASSING = ("arrived", "completed")
 BROKEN = "broken"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flight_core.block import Block
 from flight_core.parameters import Parameter
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 
 WORLD, BODY = "map", "base_link"
 EVENTS = "gateway/events"

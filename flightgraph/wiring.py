@@ -5,7 +5,7 @@ from drone_vff import field, referee, route, safety
 from flight_core import imu
 from flight_core.scene import Wind
 from flight_core.signals import Battery, Imu, Odometry, Rotors
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, WORLD, Topics, Wire
 from quad_plant import effects, esc, plant, state_source, wind
 

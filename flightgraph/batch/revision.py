@@ -11,7 +11,8 @@ from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.keys import MISSION_KEYS, replaces
-from flightgraph.scenario.load import Scenario, own_keys
+from flightgraph.scenario.load import own_keys
+from flightgraph.scenario.model import Scenario
 from flightgraph.scenario.vehicle import QUADROTOR
 
 

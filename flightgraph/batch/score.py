@@ -11,7 +11,7 @@ from flight_core.vector import ZERO, Vec3, add_scaled, dot, sub, times
 from flightgraph.foil import score as boat
 from flightgraph.foil.sea import BOAT
 from flightgraph.kinds import KINDS
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import QUADROTOR
 from flightgraph.wire import Wire
 

@@ -10,7 +10,7 @@ from flightgraph.behaviors.wiring import firmware_of
 from flightgraph.graph import Graph
 from flightgraph.leads.key import KEY as FOLLOW
 from flightgraph.scenario.document import at
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from ng_behaviors.configs import read_config
 from ng_behaviors.language import Interpreter, typed_command
 from ng_behaviors.rules import Table, TableError, parse_action

@@ -12,7 +12,7 @@ from flight_core.signals import Events
 from flightgraph import settings, transmitters, wiring
 from flightgraph.behaviors.key import KEY, Rules
 from flightgraph.scenario.document import at
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.user_block import import_file
 from flightgraph.wire import BODY, WORLD, Topics, Wire
 from ng_behaviors import node

@@ -6,7 +6,7 @@ from typing import Any
 from flight_core.block import Block
 from flightgraph.bridge.key import KEY, Bridge
 from flightgraph.bridge.node import px4_block
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.world import MAX_DURATION_S
 from flightgraph.wire import BODY, WORLD, Topics, Wire
 from quad_plant import esc, navigation

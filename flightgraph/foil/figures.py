@@ -6,7 +6,7 @@ import numpy as np
 
 from flightgraph.foil.wiring import WATER
 from flightgraph.run import Run
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import TRUTH
 from foil_control import helm
 

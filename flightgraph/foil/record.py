@@ -14,7 +14,7 @@ from flightgraph.foil import wiring
 from flightgraph.foil.sea import BOAT
 from flightgraph.folder import BAG
 from flightgraph.run import Run
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, WORLD
 from foil_control.codec import REAR_LITTLE
 

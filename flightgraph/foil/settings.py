@@ -10,7 +10,7 @@ from flightgraph.foil import table
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from foil_control import estimator, height
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from flight_core import imu
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, TRUTH, WORLD, Topics, Wire
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea

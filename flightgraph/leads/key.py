@@ -23,7 +23,7 @@ from flightgraph.scenario import world
 from flightgraph.scenario.document import MAX_BYTES, at, flag, items, mapping, number, vector, whole
 
 if TYPE_CHECKING:
-    from flightgraph.scenario.load import Craft
+    from flightgraph.scenario.model import Craft
 
 KEY = "follow"
 MAX_WINDOWS = 1000

@@ -7,7 +7,7 @@ from flight_core.parameters import Values
 from flight_core.vector import norm
 from flightgraph.leads.key import KEY, Following
 from flightgraph.leads.sources import Recorded, Topic, Udp
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 
 
 def _obstacles_to_following(following: Following, values: Values) -> Iterator[str]:

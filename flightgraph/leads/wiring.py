@@ -11,7 +11,7 @@ from flightgraph.leads.link import Link, Window, link_block
 from flightgraph.leads.live import receiver_block
 from flightgraph.leads.paths import PATHS, Shape
 from flightgraph.leads.sources import Member, Recorded, Topic, Udp
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import TRUTH, WORLD, Topics, Wire
 
 LEAD_TRUTH, FIX = f"lead/{TRUTH}", "lead/fix"

@@ -7,7 +7,7 @@ from typing import Any
 from flightgraph.manoeuvres import metrics
 from flightgraph.manoeuvres.keys import PLANT_METRICS
 from flightgraph.run import Run, load
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 
 _MOST_SAMPLES = 250_000
 """Of one topic: four minutes at 1 kHz. A longer recording is thinned evenly."""

@@ -13,7 +13,7 @@ from flight_core.status import MODE
 from flight_core.table import leaves, rebuild
 from flight_core.vector import norm, sub
 from flightgraph.run import Run, Series
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import TRUTH
 
 TOPICS = (TRUTH, "ground_truth/rotors", "battery", "allocation/rotors", "setpoint/selected", "mode", "gateway/events")

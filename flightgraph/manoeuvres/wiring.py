@@ -1,7 +1,7 @@
 """The blocks that `trajectory` and `jitter` add to a quadrotor."""
 
 from drone_control.trajectory import trajectory_block
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, Topics, Wire
 from quad_plant import esc
 from quad_plant.scheduler import scheduler_block

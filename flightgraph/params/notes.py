@@ -17,7 +17,7 @@ from flightgraph.leads.notes import follow_notes
 from flightgraph.params import px4
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import QUADROTOR, read_parameter_file
 
 _CONVERTED = "For the same torque, rate gains and integral limits fly at √2 (roll, pitch) or 2 (yaw) times the file's."

@@ -16,7 +16,7 @@ from flight_core.vector import Vec3, norm, sub
 from flightgraph.bags.codec import spell
 from flightgraph.kinds import KINDS
 from flightgraph.run import Run, Series
-from flightgraph.scenario.load import Craft
+from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import QUADROTOR
 from flightgraph.wire import TRUTH
 
