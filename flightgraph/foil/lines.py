@@ -15,6 +15,8 @@ from flight_core.errors import InputError
 MAX_TITLE_LINES = 1000
 MAX_LINE_CHARACTERS = 10_000
 _BLANK = ' \t\r\n,;"'
+_SPOILED = re.compile(r'"?#(N/A|[A-Z/0]+[!?]|#+)"?[,;\t]+"?\w')
+"""A frame whose first cell a spreadsheet has lost. It is no comment."""
 _COLUMNS = ("timestamp", "arbitration_id", "extended", "remote", "error", "dlc", "data")
 _CSV_HEADER = re.compile(r'(?i:(?:.*[,;\t])?[ "]*arbitration.id[ "]*(?:[,;\t]|\s*$))')
 _CSV_FIRST = re.compile(_CSV_HEADER.pattern + r'|[\s"]*[-+\d.,eE]+[\s"]*[,;\t][\s"]*\w+[\s"]*[,;\t]')
@@ -45,7 +47,7 @@ class Lines:
                     f"line {self.number}: too long: the limit is {MAX_LINE_CHARACTERS:,} characters; remove it"
                 )
             line = line.replace("\N{NO-BREAK SPACE}", " ")
-            if line.lstrip(_BLANK)[:1] not in "#":
+            if line.lstrip(_BLANK)[:1] not in "#" or _SPOILED.match(line):
                 yield line
 
     def skip_title(self, first: re.Pattern[str], header: Callable[[list[str]], list[str]]) -> None:

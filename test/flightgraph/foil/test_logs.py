@@ -152,6 +152,7 @@ def test_the_frames_are_stamped_on_a_clock_that_is_not_a_date(replay, ending):
         ("1700000000000,0x11,0,0,0,3,AtsB\n", "in.csv", "counts milliseconds"),
         ("1700000000,0x11,0,0,0,3,AtsB\n" * 30, "in.csv", "rounded by a spreadsheet"),
         ("1.5,0x11,0,0,0,3,#NAME?\n" * 2, "in.csv", "line 1: damaged"),
+        ("1.5,0x11,0,0,0,3,AtsB\n#VALUE!,0x11,0,0,0,3,AtsB\n" * 2, "in.csv", "line 2: damaged"),
         ("timestamp,arbitration_id,data\n1.5,0x11,AtsB\n", "in.csv", "the column `extended` is missing"),
         ("hello\n", "in.blf", "format"),
         ("hello\n", "in.txt", "must be one of"),
