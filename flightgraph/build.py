@@ -145,9 +145,11 @@ def _connect(node: Node, topics: dict[str, Topic]) -> Node:
 
 
 def _without_foreign(craft: Craft, scenario: Scenario) -> Craft:
-    """What `params` and `--set` give a whole fleet of several kinds is for the members that have it."""
+    """What `params`, `params_file` and `--set` give a whole fleet of several kinds is for the members that have it."""
     foreign = foreign_names(craft, scenario.crafts)
     shared = {"params": scenario.entries.get("params", {}), "--set": craft.given["--set"]}
+    if craft.shared_file:
+        shared[craft.shared_file] = craft.given[craft.shared_file]
     given = {
         place: {name: value for name, value in own.items() if name.casefold() not in foreign or name not in names}
         for place, names in shared.items()

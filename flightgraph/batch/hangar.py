@@ -19,6 +19,7 @@ from flightgraph.compiled.program import Filling, Program
 from flightgraph.compiled.squadron import WIDTH, Squadron
 from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph
+from flightgraph.leads.key import SETTLED_BY
 from flightgraph.manoeuvres.sweeps import judged_outcome
 from flightgraph.scenario.load import load_scenario, reseeded
 from flightgraph.summary import fleet_clearance, fleet_outcome
@@ -59,7 +60,8 @@ class Hangar:
         self.graph = build_graph(load_scenario(document), score.WIRING)
         self._programs = [Program(self.graph)]
         self._parameters = {name for declared in self.graph.declared.values() for name in declared} - _RATES
-        self._parameters -= {each.name for each in effects.PARAMETERS}  # These choose the plant's block.
+        # These choose the plant's block, and a follower's start.
+        self._parameters -= {each.name for each in (*effects.PARAMETERS, *SETTLED_BY)}
         self._world = lru_cache(64)(lambda seed: reseeded(self.graph.scenario, seed))
         self._renewals: dict[Any, Any] = {}
 

@@ -9,10 +9,11 @@ from flight_core.block import Setup
 from flightgraph import settings
 from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
+from flightgraph.leads import key as follow
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.keys import MISSION_KEYS, replaces
 from flightgraph.scenario.load import own_keys
-from flightgraph.scenario.model import Scenario
+from flightgraph.scenario.model import Craft, Scenario
 from flightgraph.scenario.vehicle import QUADROTOR
 
 
@@ -36,9 +37,17 @@ def revised(graph: Graph, scenario: Scenario, changes: Mapping[str, Any]) -> Gra
     return replace(graph, scenario=scenario, nodes=tuple(nodes), values=values)
 
 
+def _derive_again(own: dict[str, Any], craft: Craft) -> None:
+    """Unless they are given, a follower's start and its lead's system id follow from what a sweep may vary."""
+    if "start" not in craft.entries:
+        del own["start"]
+    if follow.KEY in craft.extras and craft.extras[follow.KEY].takes_any_sysid:
+        del own[follow.KEY]["sysid"]
+
+
 def _share_again(document: dict[str, Any], entries: Mapping[str, Any]) -> None:
     """Moves what the members inherited back to the top level, where a sweep can vary it for all."""
-    for key in ("start", *(key for key in (*MISSION_KEYS, *EXTRAS) if key in entries)):
+    for key in (key for key in ("start", *MISSION_KEYS, *EXTRAS) if key in entries):
         members = zip(document["fleet"].values(), own_keys(entries), strict=True)
         heirs = [member for member, own in members if key in member and not replaces(own, key)]
         if heirs and all(heir[key] == heirs[0][key] for heir in heirs):
@@ -52,6 +61,8 @@ def portable(graph: Graph) -> dict[str, Any]:
     document = scenario.resolved(
         {craft.name: KINDS[craft.kind].given(craft, graph.declared[craft.name]) for craft in scenario.crafts}
     )
+    for craft in scenario.crafts:
+        _derive_again(document["fleet"][craft.name] if craft.name else document, craft)
     if "fleet" in document:
         _share_again(document, scenario.entries)
     del document["obstacles"][len(scenario.entries.get("obstacles", [])) :]

@@ -96,8 +96,8 @@ def compare(
     for log in logs:
         with at(log.name), np.errstate(all="ignore"):
             found.append(metrics(log))
-    if not found[0].keys() & found[1].keys():
-        raise InputError("the logs have no metric in common; both need a setpoint or commands (docs/identification.md)")
+    if found[0].keys() & found[1].keys() <= {"saturated_percent"}:  # Any two gentle flights agree in that.
+        raise InputError("the logs share no response; both need setpoints of one kind (docs/identification.md)")
     names = [name for name in TOLERANCES if name in found[0] or name in found[1]]
     judged = {name: _judged(name, found[0].get(name), found[1].get(name)) for name in names}
     passed = all(each["met"] is not False for each in judged.values())

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 KEY = "follow"
 MAX_WINDOWS = 1000
+SETTLED_BY = (*PLACEMENT, SYSID)
+"""The parameters that count already when a scenario is read."""
 _PATH_START = Vec3(0.0, 0.0, 4.0)
 _BEHIND = Vec3(-5.0, 0.0, 2.0)
 """Where a follower starts, in the lead's axes, that has neither a start nor an offset."""
@@ -50,6 +52,8 @@ class Following:
     sysid: int
     link: Link | None
     """None for a lead that is outside the simulation."""
+    takes_any_sysid: bool = False
+    """Whether it has none of its own, and sends with the one that FOLL_SYSID asks for."""
 
     @cached_property
     def course(self) -> Course | None:
@@ -98,7 +102,7 @@ def _read_link(entry: object, source: Source) -> Link:
 
 def _given(craft: "Craft") -> dict[str, Any]:
     """The parameters that are needed before the graph is built, from wherever they were given."""
-    declared = {each.name: each for each in (*PLACEMENT, SYSID)}
+    declared = {each.name: each for each in SETTLED_BY}
     values: dict[str, Any] = {name: each.default for name, each in declared.items()}
     for place, layer in craft.given.items():
         with at(place):
@@ -118,7 +122,9 @@ def _following(entries: dict[str, Any], folder: Path, members: Sequence[str], wa
     allow(entries, keys, ("link", "at", "sysid"))
     origin = vector("at", entries.get("at", _PATH_START if isinstance(source, Shipped) else ZERO))
     with at("link"):
-        return Following(source, origin, sysid or 1, _read_link(entries.get("link", {}), source) if simulated else None)
+        link = _read_link(entries.get("link", {}), source) if simulated else None
+    was_sent = isinstance(source, Udp) or (isinstance(source, Recorded) and source.track.was_sent)
+    return Following(source, origin, sysid or 1, link, "sysid" not in entries and not was_sent)
 
 
 def _start(following: Following, values: Mapping[str, Any], fleet: Mapping[str, "Craft"]) -> Vec3:

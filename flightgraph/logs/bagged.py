@@ -14,7 +14,7 @@ from flight_core.signals import unset
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import MIRRORS
-from flightgraph.bags.reader import Message, read_bag, topics_of
+from flightgraph.bags.reader import REPLAYED, Message, is_marked, read_bag, topics_of
 
 MAX_MESSAGES = 30_000_000
 """On the topics that are read: two hours of rp1's."""
@@ -69,6 +69,8 @@ def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Mes
 
 
 def columns(bag: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
+    if is_marked(bag, REPLAYED):
+        raise InputError("it is a replay, whose loop was open, and so no flight; fly its scenario.yaml")
     counts, fields = _counts(bag), defaultdict[str, dict[str, str]](dict)
     for column in wanted:
         topic, *others = _matching(counts, column)

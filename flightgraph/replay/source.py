@@ -55,6 +55,17 @@ def find_scenario(bag: Path) -> Path | None:
     return beside if folder.name == BAG and beside.is_file() else None
 
 
+def _check_effect(overrides: Mapping[str, Any], graph: Graph) -> None:
+    """Refuses overrides of a run that would be ignored, and so pass for changes that made no difference."""
+    if any(key.strip().casefold() == "events" for key in overrides):
+        raise InputError("--set events: they are taken as recorded; fly the changed scenario instead")
+    if names := [name for craft in graph.scenario.crafts for name in craft.outvoted]:
+        raise InputError(
+            f"the run states {names[0]}, so the value of the new vehicle or rules would not count; "
+            "give it with --set, or name the original scenario with --scenario"
+        )
+
+
 class Recorded:
     """A bag, and the graph that flew it."""
 
@@ -71,6 +82,8 @@ class Recorded:
             )
         self.scenario = source
         self.graph: Graph = vetted_graph(load_scenario(source, overrides), recorded=True)
+        if overrides and not scenario:
+            _check_effect(overrides, self.graph)
 
     def require(self, names: Collection[str]) -> None:
         """That the bag has these topics, with the graph's types."""

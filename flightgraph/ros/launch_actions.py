@@ -1,5 +1,6 @@
 """The only module that imports `launch`. It turns a LaunchedFlight into actions."""
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -7,7 +8,7 @@ from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from flightgraph.ros.launching import ARGUMENTS, LaunchedFlight
+from flightgraph.ros.launching import ARGUMENTS, LaunchedFlight, unknown_arguments
 from flightgraph.ros.plan import Process
 
 
@@ -43,4 +44,5 @@ def description(arguments: dict[str, tuple[str, str]], launched: Any) -> Any:
         DeclareLaunchArgument(name, default_value=default, description=meaning)
         for name, (default, meaning) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=_start, args=[launched])])
+    warnings = [LogInfo(msg=text) for text in unknown_arguments(sys.argv, arguments)]
+    return LaunchDescription([*declared, *warnings, OpaqueFunction(function=_start, args=[launched])])

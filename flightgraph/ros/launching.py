@@ -2,10 +2,11 @@
 
 import atexit
 import os
+import re
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
@@ -32,18 +33,30 @@ ARGUMENTS = {
     "set": ("", "KEY=VALUE pairs with spaces between them, as for `fly --set`"),
 }
 """Each one's default and meaning. Every launch file also has `scenario`."""
+_BRACKETED = re.compile(r"""(?<!\S)[\w.]+=[\[{].*?[\]}](?=\s+["']?[\w.]+=|\s*$)""")
+"""A pair whose quotes are YAML's own."""
 
 
 def words_of(line: str) -> list[str]:
     """KEY=VALUE pairs. A value may have spaces, as in `goal=[5, 0, 3]`."""
     try:
-        words = shlex.split(line)
+        words = shlex.split(_BRACKETED.sub(lambda pair: shlex.quote(pair[0]), line))
     except ValueError as error:
         raise InputError(f"set: {error}") from None
     pairs: list[str] = []
     for word in words:
         pairs.append(word if "=" in word or not pairs else f"{pairs.pop()} {word}")
     return pairs
+
+
+def unknown_arguments(argv: Sequence[str], declared: Collection[str]) -> list[str]:
+    """A warning for each, as `ros2 launch` takes any. Under another package's launch file they may be that one's."""
+    names = [word.partition(":=")[0] for word in argv if ":=" in word and "flightgraph" in argv]
+    return [
+        f"Warning: {name}:= has no effect; this launch file takes {', '.join(declared)}"
+        for name in names
+        if name not in declared
+    ]
 
 
 def is_true(given: Mapping[str, str], name: str) -> bool:

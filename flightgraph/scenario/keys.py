@@ -1,12 +1,13 @@
 """The keys of a scenario, and how `--set` replaces them."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from flight_core.errors import InputError, known
 from flightgraph import shipped
-from flightgraph.scenario.document import MAX_DEPTH, at, mapping
+from flightgraph.scenario.document import MAX_DEPTH, at, mapping, text
 from flightgraph.scenario.extras import EXTRAS
 
 MISSION_KEYS = ("goal", "goals", "mission")
@@ -37,7 +38,7 @@ _SHARED_KEYS = (
     "namespace",
 )
 KEYS = ("format", "name", *CRAFT_KEYS, *_SHARED_KEYS)
-_FILE_KEYS = ("vehicle", "params_file", "follow", "lead", "rules", "file")
+_FILE_KEYS = ("vehicle", "params_file", "follow", "lead", "rules", "file", "plugins", "base", "gains")
 """Given by `--set`, at any depth, they name a file from the working folder."""
 
 
@@ -51,15 +52,8 @@ def override(entries: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         elif key in ("params", "vehicle") and rest:
             parameters[".".join(rest)] = value
         else:
-            if key in MISSION_KEYS:
-                for other in MISSION_KEYS:
-                    entries.pop(other, None)
-            names_file = (rest or [key])[-1].casefold() in _FILE_KEYS
-            if names_file and isinstance(value, str) and shipped.is_file(Path(value)):
-                real = Path(value).resolve()  # That of a pipe cannot be opened.
-                value = str(real if real.is_file() else Path(value).absolute())
             with at(f"--set {dotted[:80]}"):
-                entries[key] = _replaced(entries.get(key), rest, value)
+                _put(entries, key, rest, _located([key, *rest], value), {})
     return parameters
 
 
@@ -106,11 +100,47 @@ def _split(dotted: str) -> tuple[str, list[str]]:
     return first.strip().casefold(), rest
 
 
+def _located(path: Sequence[str], value: Any) -> Any:
+    """With the paths in it made absolute, as they are given from the working folder."""
+    key = path[-1].casefold()
+    if isinstance(value, dict) and len(path) <= MAX_DEPTH:
+        return {name: _located([*path, str(name)], each) for name, each in value.items()}
+    if isinstance(value, list) and key in ("plugins", "gains"):
+        return [_located(path, each) if isinstance(each, str) else each for each in value]
+    if isinstance(value, str) and key == "slots":
+        return os.path.realpath(os.path.expanduser(text("a path", value)))  # noqa: PTH111
+    if isinstance(value, str) and (key in _FILE_KEYS or "blocks" in path[-2:-1]) and shipped.is_file(Path(value)):
+        real = Path(value).resolve()  # That of a pipe cannot be opened.
+        return str(real if real.is_file() else Path(value).absolute())
+    return value
+
+
+def _put(entries: dict[str, Any], key: str, path: list[str], value: Any, shared: Mapping[str, Any]) -> None:
+    """A member of a fleet that changes a part of a `shared` key keeps the rest of it."""
+    if key == "fleet" and path[1:]:
+        members = mapping(entries.get(key) or {})
+        name = _spelled(path[0], members)
+        own = mapping(members.get(name) or {}, CRAFT_KEYS)
+        _put(own, known(path[1], CRAFT_KEYS, "key"), path[2:], value, entries)
+        entries[key] = {**members, name: own}
+        return
+    for other in MISSION_KEYS * (key in MISSION_KEYS):
+        entries.pop(other, None)
+    entry = entries.get(key, None if key == "params" else shared.get(key))
+    if key == "rules" and path == ["slots"] and isinstance(entry, dict):
+        entry = {**entry, "stored": None}  # A run's copy of its slots would stand in for these.
+    entries[key] = _replaced(entry, path, value)
+
+
+def _spelled(name: str, names: Iterable[str]) -> str:
+    return next((each for each in names if each.casefold() == name.casefold()), name)
+
+
 def _replaced(entry: Any, path: list[str], value: Any) -> Any:
     if not path:
         return value
     if isinstance(entry, list | tuple) or path[0].isdecimal():
         raise InputError("a list is replaced whole; give all of it, as KEY=[...]")
     entries = mapping({} if entry is None else entry)
-    key = next((key for key in entries if key.casefold() == path[0].casefold()), path[0])
+    key = _spelled(path[0], entries)
     return {**entries, key: _replaced(entries.get(key), path[1:], value)}

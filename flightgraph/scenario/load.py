@@ -90,6 +90,7 @@ def _read_craft(
         tuple(items("faults", entries.get("faults", []), MAX_FAULTS, read_fault)),
         extras,
         entries,
+        str(path) if "params_file" in entries.keys() - own else "",
     )
 
 

@@ -16,10 +16,13 @@ import pytest
 from scipy.stats import binomtest
 
 import flightgraph
+from flightgraph import shipped
 from flightgraph.arguments import overrides_from
 from flightgraph.batch.hangar import Order, Result
+from flightgraph.batch.revision import portable
 from flightgraph.batch.spelling import set_options
 from flightgraph.batch.tally import Tally, confidence_bounds, median
+from flightgraph.build import load_graph
 from flightgraph.cli import main
 
 
@@ -203,6 +206,23 @@ def test_a_key_that_a_fleet_shares_is_varied_for_all_as_its_rerun_would(tmp_path
     for row in table(tmp_path):
         keys = {"seed": int(row["seed"]), "goal": json.loads(row["goal"])}
         assert flightgraph.fly(scenario, **keys).sim_time == float(row["sim_time"])
+
+
+@pytest.mark.parametrize(("key", "value"), [("FOLL_OFS_Y", 4.0), ("follow.at", [200.0, 0, 4]), ("FOLL_SYSID", 3)])
+def test_a_follower_starts_and_listens_as_it_would_with_set(tmp_path, key, value):
+    def flight(name, **options):
+        flightgraph.sweep("follow", 1, jobs=1, out=tmp_path / name, **options)
+        return table(tmp_path / name)[0]
+
+    usual = {"vehicle": "x500", "duration": 2}
+    varied = flight("varied", params=usual, vary={key: (value, value)})
+    assert flight("set", params={**usual, key: value}).items() <= varied.items()
+
+
+@pytest.mark.parametrize("name", shipped.names("scenario"))
+def test_what_the_workers_get_is_the_same_flight(name):
+    graph = load_graph(name)
+    assert load_graph(json.loads(json.dumps(portable(graph)))).document == graph.document
 
 
 def test_an_optional_term_can_be_varied_from_off(tmp_path):

@@ -191,3 +191,5 @@ def test_compare_passes_another_seed_and_fails_a_slower_loop(tmp_path):
         assert main(["compare", *(str(tmp_path / x) for x in ("real", name)), "--out", f"{tmp_path}/{name}2"]) == status
     judged = json.loads((tmp_path / "slow2/summary.json").read_bytes())["metrics"]
     assert (judged["roll_rise_s"]["met"], judged["saturated_percent"]["met"]) == (False, True)
+    fly("hover", duration=3, out=tmp_path / "hover")
+    assert main(["compare", str(tmp_path / "real"), str(tmp_path / "hover")]) == 2

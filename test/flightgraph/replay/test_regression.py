@@ -56,6 +56,11 @@ def test_a_file_of_gains_replaces_those_that_the_run_states(flown, cli, tmp_path
     assert by_file == cli("replay", flown, "--set", "MC_ROLL_P=5.9") and by_file[0] == 1
 
 
+def test_a_vehicle_that_differs_in_its_constants_alone_is_replayed(flown):
+    assert replay(flown, params={"vehicle": "x500"}).passed
+    assert not replay(flown, params={"vehicle": {"base": "x500", "mass": 2.0}}).passed
+
+
 def test_a_run_whose_mission_is_now_refused_still_replays(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("flightgraph.build._check_missions", lambda graph: None)
@@ -204,6 +209,8 @@ def test_an_external_node_is_taken_as_recorded(flown, cli, tmp_path):
     [
         (["--node", "atitude_controller"], "did you mean 'attitude_controller'"),
         (["--node", "gateway"], "taken as given"),
+        (["--set", "events=[{at: 0.5, kill: true}]"], "they are taken as recorded"),
+        (["--set", "vehicle={base: x500, params: {mc_roll_p: 3}}"], "the run states MC_ROLL_P"),
         (["--set", "position_hz=30"], "another rate"),
         (["--tolerance", "odom=lots"], "expected a number"),
     ],
@@ -233,6 +240,8 @@ def test_diff_tells_seeds_lengths_and_graphs_apart(flown, cli, tmp_path):
 def test_what_a_replay_wrote_gets_no_verdict(flown, cli, tmp_path):
     assert cli("replay", flown, "--set", "MC_ROLLRATE_P=20", "--out", tmp_path)[0] == 1
     status, said = cli("report", tmp_path)
+    assert status == 2 and "whose loop was open" in said
+    status, said = cli("compare", flown, tmp_path)
     assert status == 2 and "whose loop was open" in said
     with pytest.raises(InputError, match=r"no summary\.json"):
         assert load(tmp_path).passed

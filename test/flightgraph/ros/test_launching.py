@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from flight_core.errors import InputError
-from flightgraph.ros.launching import ARGUMENTS, LaunchedFlight
+from flightgraph.ros.launching import ARGUMENTS, LaunchedFlight, unknown_arguments, words_of
 from flightgraph.ros.plan import EXECUTABLES
 
 
@@ -18,6 +18,23 @@ def arguments(tmp_path, **given):
         | {"scenario": "hover", "out": str(tmp_path / "run")}
         | given
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "pairs"),
+    [
+        ("""a="[1, 2]" 'b=[3, 4]' c=[5, 6] d=7""", ["a=[1, 2]", "b=[3, 4]", "c=[5, 6]", "d=7"]),
+        ("""a=[{b: "f(1,2) x=3"}] c={d: 'e'}""", ['a=[{b: "f(1,2) x=3"}]', "c={d: 'e'}"]),
+    ],
+)
+def test_quotes_group_a_pair_but_within_brackets_are_kept(line, pairs):
+    assert words_of(line) == pairs
+
+
+def test_an_unknown_argument_gets_a_warning_unless_the_launch_file_is_anothers():
+    [warning] = unknown_arguments(["launch", "flightgraph", "vff.launch.py", "sead:=4", "speed:=0"], ARGUMENTS)
+    assert "sead:= has no effect" in warning
+    assert unknown_arguments(["launch", "theirs", "all.launch.py", "robot:=4"], ARGUMENTS) == []
 
 
 def test_every_executable_is_installed():

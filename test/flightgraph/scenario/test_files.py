@@ -143,6 +143,32 @@ def test_a_parameter_file_wins_over_params_only_as_an_override(overrides, gains,
     assert [values["MC_ROLL_P"] for values in graph.values.values()] == gains
 
 
+def test_a_member_keeps_the_rest_of_a_shared_key_of_which_a_part_is_set():
+    boats = {"vehicle": "solar_boat", "sea": {"wave_height": 0.25, "period": 1.5}, "fleet": {"a": None, "b": None}}
+    seas = [craft.extras["sea"] for craft in load_graph(boats, {"fleet.b.sea.period": 2}).scenario.crafts]
+    assert [(sea.wave_height, sea.period) for sea in seas] == [(0.25, 1.5), (0.25, 2)]
+
+
+def test_a_members_goals_replace_its_goal():
+    fleet = {"vehicle": "x500", "fleet": {"a": {"goal": [1, 1, 1]}}}
+    assert load_graph(fleet, {"fleet.a.goals": [[2, 2, 2]]}).scenario.crafts[0].scene.goals == [(2, 2, 2)]
+
+
+def test_a_mixed_fleets_parameter_file_is_for_the_members_that_have_each_name():
+    Path("both.yaml").write_text("{MC_ROLL_P: 4, HELM_HEADING: 90}")
+    values = load_graph("escort", {"params_file": "both.yaml"}).values
+    assert (values["chaser"]["MC_ROLL_P"], values["boat"]["HELM_HEADING"]) == (4, 90)
+
+
+def test_paths_within_an_override_start_at_the_working_folder():
+    Path("light.yaml").write_text("{base: x500, mass: 1.5}")
+    assert values_of("mass", load_graph("hover", {"vehicle": {"base": "light.yaml"}})) == {1.5}
+    store = {"events": [{"at": 0, "console": "do conf.store(1)"}], "duration": 0.1}
+    fly("hover", params={"rules.slots": "mine", **store}, out="first")
+    fly("first/scenario.yaml", params={"rules.slots": "other"}, out="second")
+    assert Path("mine/slot1.rules").read_text() == Path("other/slot1.rules").read_text()
+
+
 def test_a_member_can_be_added_whole_and_then_changed():
     overrides = {"fleet.third": {"start": [0, 9, 4]}, "fleet.third.params.MC_ROLL_P": 3}
     assert load_graph("follow_forest", overrides).values["third"]["MC_ROLL_P"] == 3
