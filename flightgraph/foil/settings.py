@@ -23,13 +23,17 @@ def _imported(dump: Dump, declared: Mapping[str, Parameter]) -> dict[str, Any]:
 
 
 def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    """A gate that `params` sets stays, also under a dump that comes later."""
     values: dict[str, Any] = {}
+    kept: dict[str, Any] = {}
     for place, entries in {**(craft.gains.given if craft.gains else {}), **craft.given}.items():
         with at(place):
             if isinstance(entries, Dump):
-                values |= _imported(entries, declared)
+                values |= _imported(entries, declared) | kept
             else:
-                values |= settings.checked(entries, declared, KEYS if place == "--set" else ())
+                values |= (layer := settings.checked(entries, declared, KEYS if place == "--set" else ()))
+                if place == "params":
+                    kept = {name: value for name, value in layer.items() if table.ENFORCED.fullmatch(name)}
     return values
 
 

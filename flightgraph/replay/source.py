@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,9 @@ from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topic
 from flightgraph.build import vetted_graph
 from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import Graph
+from flightgraph.kinds import KINDS
 from flightgraph.scenario.load import Source, load_scenario
+from flightgraph.scenario.overrides import key_of
 from flightgraph.stage import ends_flight
 
 Place = str | os.PathLike[str]
@@ -55,15 +58,17 @@ def find_scenario(bag: Path) -> Path | None:
     return beside if folder.name == BAG and beside.is_file() else None
 
 
-def _check_effect(overrides: Mapping[str, Any], graph: Graph) -> None:
-    """Refuses overrides of a run that would be ignored, and so pass for changes that made no difference."""
-    if any(key.strip().casefold() == "events" for key in overrides):
-        raise InputError("--set events: they are taken as recorded; fly the changed scenario instead")
-    if names := [name for craft in graph.scenario.crafts for name in craft.outvoted]:
-        raise InputError(
-            f"the run states {names[0]}, so the value of the new vehicle or rules would not count; "
-            "give it with --set, or name the original scenario with --scenario"
+def _check_pinned(graph: Graph) -> None:
+    """A run states every parameter, so one that a new vehicle or rules set would pass for a change of no effect."""
+    for craft in graph.scenario.crafts:
+        unpinned = KINDS[craft.kind].given(
+            replace(craft, given={**craft.given, "params": {}}), graph.declared[craft.name]
         )
+        if names := [name for name, value in unpinned.items() if value != graph.values[craft.name][name]]:
+            raise InputError(
+                f"the run states {names[0]}, so the value of the new vehicle or rules would not count; "
+                "give it with --set, or name the original scenario with --scenario"
+            )
 
 
 class Recorded:
@@ -82,8 +87,11 @@ class Recorded:
             )
         self.scenario = source
         self.graph: Graph = vetted_graph(load_scenario(source, overrides), recorded=True)
-        if overrides and not scenario:
-            _check_effect(overrides, self.graph)
+        changed = {key_of(dotted) for dotted in overrides or {} if not dotted.casefold().startswith("vehicle.")}
+        if "events" in changed:
+            raise InputError("--set events: they are taken as recorded; leave it out, or fly the changed scenario")
+        if changed & {"vehicle", "rules"} and not scenario:
+            _check_pinned(self.graph)
 
     def require(self, names: Collection[str]) -> None:
         """That the bag has these topics, with the graph's types."""

@@ -17,16 +17,9 @@ from flightgraph.scenario import world
 from flightgraph.scenario.document import at, flag, items, mapping, number, plain, read, ros_name, text, whole
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import MAX_FAULTS, read_fault
-from flightgraph.scenario.keys import (
-    CRAFT_KEYS,
-    KEYS,
-    check_paths,
-    check_reach,
-    overridden,
-    override,
-    replaces,
-)
+from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, replaces
 from flightgraph.scenario.model import FORMAT, Craft, Scenario
+from flightgraph.scenario.overrides import check_paths, check_reach, overridden, override
 from flightgraph.scenario.plugins import read_external, read_plugin
 from flightgraph.scenario.script import read_cue
 from flightgraph.scenario.vehicle import read_parameter_file, read_vehicle
@@ -129,7 +122,9 @@ def _with_file_last(craft: Craft, own: Mapping[str, Any], overrides: Mapping[str
         return craft
     *earlier, file, params, (_, parameters) = craft.given.items()
     assert isinstance(parameters, dict)
-    latest = {**mapping(shared.get("params") or {}), **mapping(member.get("params") or {}), **parameters}
+    its_own = {name.casefold() for name in mapping(own.get("params", {}))}
+    common = {name: x for name, x in mapping(shared.get("params") or {}).items() if name.casefold() not in its_own}
+    latest = {**common, **mapping(member.get("params") or {}), **parameters}
     return replace(craft, given=dict([*earlier, params, file, ("--set", latest)]))
 
 

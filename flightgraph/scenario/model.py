@@ -8,7 +8,6 @@ from flight_core.faults import Fault
 from flight_core.parameters import Parameter
 from flight_core.scene import Scene
 from flightgraph.params.dump import Dump
-from flightgraph.scenario.document import plain
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import describe_fault
 from flightgraph.scenario.keys import (
@@ -19,12 +18,6 @@ from flightgraph.scenario.script import Cue
 from flightgraph.scenario.vehicle import SHEETS, Gains
 
 FORMAT = 1
-
-
-def _folded(layers: Iterable[dict[str, Any] | Dump]) -> dict[str, tuple[str, Any]]:
-    """The last of each name and its value, by that name in lower case. A ground station's file is left out."""
-    pairs = (pair for layer in layers if isinstance(layer, dict) for pair in layer.items())
-    return {name.strip().casefold(): (name, value) for name, value in pairs}
 
 
 @dataclass(frozen=True)
@@ -49,26 +42,14 @@ class Craft:
     shared_file: str = ""
     """The place in `given` of a `params_file` that is not a member's own."""
 
-    @property
-    def outvoted(self) -> list[str]:
-        """The parameters to which its vehicle or rules give another value than `params` does."""
-        layers = list(self.given.values())
-        split = list(self.given).index("params")
-        earlier = _folded([*(self.gains.given.values() if self.gains else ()), *layers[:split]])
-        pinned, later = _folded(layers[split : split + 1]), _folded(layers[split + 1 :])
-        return [
-            name
-            for key, (name, value) in pinned.items()
-            if key in earlier and key not in later and plain(earlier[key][1]) != plain(value)
-        ]
-
     def stated(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of these parameters that are given, in any case, but not by a ground station's file. Unchecked.
 
         A run's folder states them all.
         """
-        folded = _folded(self.given.values())
-        return {name: folded[name.casefold()][1] for name in names if name.casefold() in folded}
+        layers = (layer for layer in self.given.values() if isinstance(layer, dict))
+        folded = {name.strip().casefold(): value for layer in layers for name, value in layer.items()}
+        return {name: folded[name.casefold()] for name in names if name.casefold() in folded}
 
     def stated_or_default(self, parameters: Iterable[Parameter]) -> dict[str, Any]:
         defaults = {each.name: each.default for each in parameters}

@@ -257,3 +257,6 @@ class TestSettings:
         assert [values[name] for name in ("RNGFND1_MAX_CM", "RNGFND1_POS_X", "PTCH_RATE_P")] == [150, 3.6, 1.25]
         said = capsys.readouterr().err
         assert "Enforced: RNGFND1_MAX_CM is 150" in said and "Enforced: SERVO3_FUNCTION is 19" in said
+        gated = {"vehicle": "solar_boat", "params": {"RNGFND1_MAX_CM": 90, "PTCH_RATE_P": 1}}
+        values = load_graph(gated, {"params_file": str(path)}).values[""]
+        assert (values["RNGFND1_MAX_CM"], values["PTCH_RATE_P"]) == (90, 1.25)

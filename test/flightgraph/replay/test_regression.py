@@ -58,7 +58,8 @@ def test_a_file_of_gains_replaces_those_that_the_run_states(flown, cli, tmp_path
 
 def test_a_vehicle_that_differs_in_its_constants_alone_is_replayed(flown):
     assert replay(flown, params={"vehicle": "x500"}).passed
-    assert not replay(flown, params={"vehicle": {"base": "x500", "mass": 2.0}}).passed
+    for lighter in ({"vehicle": {"base": "x500", "mass": 1.4}}, {"params": {"mass": 1.4}}, {"vehicle.mass": 1.4}):
+        assert not replay(flown, params=lighter).passed
 
 
 def test_a_run_whose_mission_is_now_refused_still_replays(tmp_path, monkeypatch):
@@ -210,6 +211,7 @@ def test_an_external_node_is_taken_as_recorded(flown, cli, tmp_path):
         (["--node", "atitude_controller"], "did you mean 'attitude_controller'"),
         (["--node", "gateway"], "taken as given"),
         (["--set", "events=[{at: 0.5, kill: true}]"], "they are taken as recorded"),
+        (["--scenario", "course", "--set", "events=[]"], "they are taken as recorded"),
         (["--set", "vehicle={base: x500, params: {mc_roll_p: 3}}"], "the run states MC_ROLL_P"),
         (["--set", "position_hz=30"], "another rate"),
         (["--tolerance", "odom=lots"], "expected a number"),

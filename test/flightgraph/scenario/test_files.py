@@ -131,6 +131,7 @@ def test_a_linked_vehicle_file_finds_the_base_beside_its_target():
         ({"params_file": "tuned.yaml"}, [3, 3]),
         ({"fleet.B.params_file": "tuned.yaml"}, [5, 3]),
         ({"params_file": "tuned.yaml", "fleet.b.params.MC_ROLL_P": 4}, [3, 4]),
+        ({"params_file": "tuned.yaml", "params": {"MC_ROLL_P": 6}, "fleet.b.params.MC_ROLL_P": 4}, [6, 4]),
         ({"params_file": "tuned.yaml", "MC_ROLL_P": 4}, [4, 4]),
     ],
 )
@@ -145,13 +146,22 @@ def test_a_parameter_file_wins_over_params_only_as_an_override(overrides, gains,
 
 def test_a_member_keeps_the_rest_of_a_shared_key_of_which_a_part_is_set():
     boats = {"vehicle": "solar_boat", "sea": {"wave_height": 0.25, "period": 1.5}, "fleet": {"a": None, "b": None}}
-    seas = [craft.extras["sea"] for craft in load_graph(boats, {"fleet.b.sea.period": 2}).scenario.crafts]
-    assert [(sea.wave_height, sea.period) for sea in seas] == [(0.25, 1.5), (0.25, 2)]
+    changes = {"fleet.b.sea.period": 2, "sea.direction_deg": 90}
+    seas = [craft.extras["sea"] for craft in load_graph(boats, changes).scenario.crafts]
+    assert [tuple(sea[:3]) for sea in seas] == [(0.25, 1.5, 90), (0.25, 2, 90)]
+
+
+def test_a_part_of_a_key_that_is_only_a_name_can_be_set():
+    fleet = {"vehicle": "x500", "follow": "figure8", "fleet": {"a": None, "b": None}}
+    graph = load_graph(fleet, {"fleet.a.vehicle.mass": 1.5, "fleet.b.follow.link.loss": 0.3})
+    assert [values["mass"] for values in graph.values.values()] == [1.5, 2.064]
+    assert [craft.extras["follow"].link.loss == 0.3 for craft in graph.scenario.crafts] == [False, True]
 
 
 def test_a_members_goals_replace_its_goal():
     fleet = {"vehicle": "x500", "fleet": {"a": {"goal": [1, 1, 1]}}}
     assert load_graph(fleet, {"fleet.a.goals": [[2, 2, 2]]}).scenario.crafts[0].scene.goals == [(2, 2, 2)]
+    assert load_graph(fleet, {"fleet.a.goals": None}).scenario.crafts[0].scene.goals == [(1, 1, 1)]
 
 
 def test_a_mixed_fleets_parameter_file_is_for_the_members_that_have_each_name():
