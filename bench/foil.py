@@ -1,4 +1,4 @@
-"""Prints the figures in docs/foil.md: `python bench/foil.py ride [SEEDS [FIRST]]`, `loop [DRAWS]` or `speed`."""
+"""Prints the boat's figures in the manual: `python bench/foil.py ride [SEEDS [FIRST]]`, `loop [DRAWS]` or `speed`."""
 
 import json
 import random

@@ -103,7 +103,7 @@ ROWS = [
     ("`sweep figure8_3`, with criteria", "runs", 16, lambda n: command("sweep", "figure8_3", "--runs", n)),
     (
         "`calibrate forest`, roll gains",
-        "generations",
+        "generation",
         1,
         lambda n: command("calibrate", "forest", "--only", "MC_ROLL*", "--generations", n),
     ),
@@ -121,7 +121,7 @@ ROWS = [
     ("Python `sweep` of `forest`", "runs", 200, lambda n: python(f"fg.sweep('forest', {n})")),
     (
         "Python `calibrate`, roll gains",
-        "generations",
+        "generation",
         1,
         lambda n: python(f"fg.calibrate('forest', only='MC_ROLL*', generations={n})"),
     ),
@@ -141,7 +141,7 @@ ROWS = [
     ("`identify`", "s", 12, lambda n: command("identify", f"ros{n}")),
     ("`validate`", "s", 12, lambda n: command("validate", "x500", f"ros{n}")),
     ("`compare`", "s", 12, lambda n: command("compare", f"ros{n}", f"direct{n}")),
-    ("`datasheet`", "1/s of motor bandwidth", 50, datasheet),
+    ("`datasheet`", "rad/s of motor bandwidth", 50, datasheet),
     ("`export rp1`", "ms of `--dt`", 10, lambda n: command("export", "rp1", "--dt", n / 1000)),
     ("The PX4 bridge with a scripted client, `direct`", "s", 12, bridge),
 ]
