@@ -122,7 +122,7 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     # The walls push too, except where they are so close together that they would hold the band still.
     apart = np.tile((space.high - space.low)[[2, 0, 1]] > 2.0 * terrain.floor_m, 2)
     pushing = np.concatenate([np.flatnonzero(apart), rows + WALLS])
-    barriers = _table(np.array(terrain.barriers.center)[:, pushing], np.asarray(terrain.barriers.radius)[pushing])
+    barriers = polyline.rows_of(terrain.barriers, pushing)
     taut = polyline.subdivided(path, _BAND_SPACING_M)
     band = np.clip(polyline.relaxed(barriers, taut, terrain.preferred_m), space.low[:, None], space.high[:, None])
     gaps = clearances(obstacles, band[:, :-1], band[:, 1:], most_m)

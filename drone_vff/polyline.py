@@ -38,6 +38,11 @@ def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
     return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
 
+def rows_of(table: Sphere, rows: np.ndarray) -> Sphere:
+    """Without their charges."""
+    return Sphere(Vec3(*np.array(table.center)[:, rows]), np.asarray(table.radius)[rows], 0.0)
+
+
 def _slabs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> Iterator[tuple[np.ndarray, Any]]:
     """The spheres in groups along the path, each with whether each segment may come this near to it."""
     if np.size(table.radius) * starts.shape[1] <= _BATCH:
@@ -56,7 +61,7 @@ def _gap_rows(
     table: Sphere, spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, chosen: np.ndarray
 ) -> Iterator[tuple[np.ndarray, Any]]:
     """Blocks of the chosen segments, each with its matrix of gaps to these spheres."""
-    part = Sphere(Vec3(*np.array(table.center)[:, spheres]), np.asarray(table.radius)[spheres], 0.0)
+    part = rows_of(table, spheres)
     segments, block = np.flatnonzero(chosen), max(_BATCH // len(spheres), 1)
     for first in range(0, len(segments), block):
         rows = segments[first : first + block]

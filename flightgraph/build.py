@@ -185,7 +185,7 @@ def _check_missions(graph: Graph) -> None:
 
 
 def vetted_graph(scenario: Scenario, recorded: bool = False) -> Graph:
-    """For a user's flight: its notes are printed, and its rules checked. So is its mission, unless it is over."""
+    """Checks its rules and prints its notes. A `recorded` flight's mission is not checked, so that it replays."""
     graph = build_graph(scenario)
     if not recorded:
         _check_missions(graph)

@@ -15,13 +15,14 @@ from flightgraph.replay import repro
 from flightgraph.report import write_report
 from flightgraph.run import Run, load
 from flightgraph.summary import BROKEN, exit_status, summarise, verdict_text
+from flightgraph.wire import TRUTH
 
 REPORT_SAMPLES = 4000
 
 
 def _went_invalid(run: Run, vehicle: str) -> bool:
     """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
-    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", "ground_truth/odom"))
+    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", TRUTH))
     return bool(
         (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
         or (truth and np.isnan(truth.value.position.x[-1]))

@@ -7,7 +7,6 @@ from flightgraph.arguments import Commands, add_command, add_out, add_set, overr
 
 
 def _shared(args: argparse.Namespace) -> dict[str, Any]:
-
     names = ("seed", "out", "jobs", "scheduler")
     return {**{name: getattr(args, name) for name in names}, "params": overrides_from(args.set), "progress": True}
 

@@ -23,6 +23,7 @@ from flightgraph.leads.key import SETTLED_BY
 from flightgraph.manoeuvres.sweeps import judged_outcome
 from flightgraph.scenario.load import load_scenario, reseeded
 from flightgraph.summary import fleet_clearance, fleet_outcome
+from flightgraph.wire import TRUTH
 from foil_control import sheet
 from quad_plant import effects
 
@@ -126,7 +127,7 @@ def _result(squadron: Squadron, lane: int) -> Result:
     if graph.scenario.crafts[0].kind == BOAT:
         to_goal_m, rms = last(score.TOPIC)
     else:
-        to_goal_m = norm(sub(last("ground_truth/odom").position, last("mission/goal").position))
+        to_goal_m = norm(sub(last(TRUTH).position, last("mission/goal").position))
         rms = Vec3(*(math.sqrt(max(total, 0.0) / (sim_time or 1.0)) for total in last(score.TOPIC)))
     clearance_m = fleet_clearance(graph.scenario.crafts, [verdict.min_clearance_m for verdict in verdicts])
     outcome = fleet_outcome([spell("outcome", verdict.outcome) for verdict in verdicts])

@@ -47,8 +47,8 @@ def _derive_again(own: dict[str, Any], craft: Craft) -> None:
 
 def _share_again(document: dict[str, Any], entries: Mapping[str, Any]) -> None:
     """Moves what the members inherited back to the top level, where a sweep can vary it for all."""
+    members = list(zip(document["fleet"].values(), own_keys(entries), strict=True))
     for key in (key for key in ("start", *MISSION_KEYS, *EXTRAS) if key in entries):
-        members = zip(document["fleet"].values(), own_keys(entries), strict=True)
         heirs = [member for member, own in members if key in member and not replaces(own, key)]
         if heirs and all(heir[key] == heirs[0][key] for heir in heirs):
             for heir in heirs:

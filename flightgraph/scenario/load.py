@@ -19,7 +19,7 @@ from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import MAX_FAULTS, read_fault
 from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, replaces
 from flightgraph.scenario.model import FORMAT, Craft, Scenario
-from flightgraph.scenario.overrides import check_paths, check_reach, overridden, override
+from flightgraph.scenario.overrides import check_paths, check_reach, member_of, overridden, override
 from flightgraph.scenario.plugins import read_external, read_plugin
 from flightgraph.scenario.script import read_cue
 from flightgraph.scenario.vehicle import read_parameter_file, read_vehicle
@@ -115,9 +115,12 @@ def own_keys(entries: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [mapping(own or {}, CRAFT_KEYS) for own in mapping(entries.get("fleet", {"": None})).values()]
 
 
-def _with_file_last(craft: Craft, own: Mapping[str, Any], overrides: Mapping[str, Any]) -> Craft:
-    """A `params_file` among the overrides wins over the scenario's `params`, which in a run's folder are all."""
-    shared, member = overridden(overrides, craft.name)
+def _with_file_last(craft: Craft, own: Mapping[str, Any], shared: Mapping[str, Any]) -> Craft:
+    """A `params_file` among the overrides wins over the scenario's `params`, which in a run's folder are all.
+
+    `shared` is what `overridden` gives.
+    """
+    member = member_of(shared, craft.name)
     if not (member if "params_file" in own else shared).get("params_file"):
         return craft
     *earlier, file, params, (_, parameters) = craft.given.items()
@@ -167,9 +170,9 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
         open_ended=flag("open_ended", entries.get("open_ended", False)),
     )
     crafts = _read_fleet(entries, parameters, scene, folder)
-    owns = own_keys(entries)
+    owns, latest = own_keys(entries), overridden(overrides)
     check_reach(overrides, [(craft.kind, own) for craft, own in zip(crafts, owns, strict=True)])
-    crafts = [_with_file_last(craft, own, overrides) for craft, own in zip(crafts, owns, strict=True)]
+    crafts = [_with_file_last(craft, own, latest) for craft, own in zip(crafts, owns, strict=True)]
     for extra in EXTRAS.values():
         crafts = extra.settle(crafts)
 

@@ -10,9 +10,7 @@ from flight_core.scene import Scene
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import describe_fault
-from flightgraph.scenario.keys import (
-    MISSION_KEYS,
-)
+from flightgraph.scenario.keys import MISSION_KEYS
 from flightgraph.scenario.plugins import Plugin
 from flightgraph.scenario.script import Cue
 from flightgraph.scenario.vehicle import SHEETS, Gains

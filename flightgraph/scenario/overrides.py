@@ -50,13 +50,18 @@ def check_paths(overrides: Iterable[str], entries: Mapping[str, Any]) -> None:
                 raise InputError(f"only members have `{key}`; set fleet.NAME.{dotted[:80]}")
 
 
-def overridden(overrides: Mapping[str, Any], member: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The `params` and `params_file` that the overrides alone give: at the top level, and to this member."""
+def overridden(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A document of the `params` and `params_file` that the overrides alone give, at the top level and to members."""
     entries: dict[str, Any] = {}
     kept = ("params", "params_file", "fleet")
     override(entries, {dotted: value for dotted, value in overrides.items() if key_of(dotted) in kept})
-    members = {name.casefold(): own for name, own in mapping(entries.get("fleet") or {}).items()}
-    return entries, mapping(members.get(member.casefold()) or {}, CRAFT_KEYS)
+    return entries
+
+
+def member_of(entries: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """The keys that a document gives this member of its fleet, which it may spell in another case."""
+    members = mapping(entries.get("fleet") or {})
+    return mapping(members.get(_spelled(name, members)) or {}, CRAFT_KEYS)
 
 
 def check_reach(overrides: Iterable[str], members: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
@@ -104,13 +109,13 @@ def _put(entries: dict[str, Any], key: str, path: list[str], value: Any, shared:
     """A member of a fleet that changes a part of a `shared` key keeps the rest of it."""
     if key == "fleet" and path[1:]:
         members = mapping(entries.get(key) or {})
-        name = _spelled(path[0], members)
-        own = mapping(members.get(name) or {}, CRAFT_KEYS)
+        own = member_of(entries, path[0])
         _put(own, known(path[1], CRAFT_KEYS, "key"), path[2:], value, entries)
-        entries[key] = {**members, name: own}
+        entries[key] = {**members, _spelled(path[0], members): own}
         return
-    for other in MISSION_KEYS * (key in MISSION_KEYS and (value is not None or not shared)):
-        entries.pop(other, None)
+    if key in MISSION_KEYS and (value is not None or not shared):
+        for other in MISSION_KEYS:
+            entries.pop(other, None)
     entry = entries.get(key, None if key == "params" else shared.get(key))
     if path and key in _SHORT_FOR and isinstance(entry, str):
         entry = {_SHORT_FOR[key]: entry}
