@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Parameter, Values
 from flight_core.scalar import clip, kernel, maximum, sqrt, where
 from flight_core.vector import (
@@ -21,7 +22,7 @@ from flight_core.vector import (
 )
 
 SPEED_LIMITS = (
-    Parameter("MPC_XY_VEL_MAX", 12.0, "m/s", 0.1, 50.0, "Most horizontal speed"),
+    XY_SPEED_MAX,
     Parameter("MPC_Z_VEL_MAX_UP", 3.0, "m/s", 0.1, 20.0, "Fastest climb"),
     Parameter("MPC_Z_VEL_MAX_DN", 1.5, "m/s", 0.1, 20.0, "Fastest descent"),
 )

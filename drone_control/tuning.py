@@ -2,47 +2,128 @@
 
 Each loop's bandwidth is a fixed share of the one inside it. The innermost is set by the motor
 lag and the delays, and the attitude loop is slowed further if torque is scarce.
+
+Flapping and unequal rotors tilt a vehicle against its attitude loop. Where that tilt would be
+large the rate loop is stiffened: its D term feeds back the angular acceleration, which makes
+the motors act as if they were quicker, and every loop outside it speeds up to match.
 """
 
 import math
+from typing import NamedTuple
 
 from flight_core import airframe
+from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Values
+from flight_core.response import Response
+
+_BREEZE_M_S = 3.0
+_MOST_UPSET_RAD = 0.06
+"""How far a breeze and the vehicle's own imbalance may tilt it before the integrator acts (estimate)."""
+_MOST_INTEGRAL_SHARE = 0.2
+"""The highest corner of the rate loop's integral, as a share of its bandwidth."""
+_STIFFENING_STEP = 1.02
 
 
-def _rate_gains(axis: str, bandwidth: float, damping: float, authority: float) -> dict[str, float]:
-    """`authority` is the angular acceleration at a torque command of 1."""
-    p = bandwidth / authority
-    return {f"MC_{axis}RATE_P": p, f"MC_{axis}RATE_I": p * bandwidth / 20.0, f"MC_{axis}RATE_D": damping / authority}
+class _Loops(NamedTuple):
+    """The rate and attitude loops in roll and pitch, for an authority of 1 rad/s²."""
+
+    p: float
+    integral_time: float
+    """Over the rate loop's own time constant."""
+    d: float
+    bandwidth: float
+    derivative_cutoff_hz: float
+    attitude: float
 
 
-def derive(values: Values) -> dict[str, float]:
-    hover = airframe.hover_share(values)
-    roll, pitch, yaw = (
-        torque / moment for torque, moment in zip(airframe.max_torque(values), values["inertia"], strict=True)
-    )
-    spare = 2.0 * min(hover, 1.0 - hover)  # The torque command that leaves the thrust as it is.
-
+def _delay_s(values: Values) -> float:
     sampling_s = 0.5 / min(values["rate_hz"], values["imu_hz"], values["esc_hz"])
-    delay_s = sampling_s + values["IMU_FILTER_DELAY"] + values["IMU_LATENCY"] + values["ESC_LATENCY"]
-    lag_s = values["motor_time_constant"] + delay_s
-    rate = 0.5 / lag_s
-    damping = 0.3 * values["motor_time_constant"] / lag_s
-    attitude = min(rate / 3.1, 1.6 * math.sqrt(spare * min(roll, pitch)), 0.3 * values["attitude_hz"], 12.0)
-    velocity = min(attitude / 2.4, 4.0)
-    climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
+    return float(sampling_s + values["IMU_FILTER_DELAY"] + values["IMU_LATENCY"] + values["ESC_LATENCY"])
 
-    yaw_rate = min(
-        0.5 / (lag_s + 1.0 / (math.tau * (values["MC_YAW_TQ_CUTOFF"] or math.inf))), 2.0 * math.sqrt(spare * yaw)
+
+def _spare(response: Response) -> float:
+    """The torque command that leaves the thrust as it is."""
+    return 2.0 * min(response.idlest, 1.0 - response.busiest)
+
+
+def _loops(values: Values, response: Response, stiffening: float) -> _Loops:
+    """A D gain of `stiffening` - 1 divides the motors' lag and their gain by `stiffening`."""
+    motor_s = response.motor_lag_s / stiffening
+    lag_s = motor_s + _delay_s(values)
+    bandwidth = 0.5 / lag_s
+    usual_cutoff_hz = min(max(values["rate_hz"] / 12.0, 20.0), 100.0)
+    torque_limit = 1.6 * math.sqrt(_spare(response) * min(response.authority[:2]))
+    return _Loops(
+        p=bandwidth * stiffening,
+        integral_time=max(20.0 / (stiffening * stiffening), 1.0 / _MOST_INTEGRAL_SHARE),
+        d=0.3 * motor_s / lag_s * stiffening + (stiffening - 1.0),
+        bandwidth=bandwidth,
+        derivative_cutoff_hz=max(min(usual_cutoff_hz * stiffening, 0.25 * values["rate_hz"]), usual_cutoff_hz),
+        attitude=min(bandwidth / 3.1, torque_limit, 0.3 * values["attitude_hz"], 12.0),
     )
-    level_tilt_deg = math.degrees(math.acos(hover))
+
+
+def _stiff_enough(values: Values, response: Response) -> _Loops:
+    """The softest loops that the vehicle's own torques do not upset, or else the stiffest that its delays allow."""
+    imbalance = max(response.balance.x * response.authority.x, response.balance.y * response.authority.y)
+    upset = _BREEZE_M_S * response.flapping + imbalance
+    stiffening, loops = 1.0, _loops(values, response, 1.0)
+    while upset > _MOST_UPSET_RAD * loops.p * loops.attitude:
+        stiffening *= _STIFFENING_STEP
+        stiffer = _loops(values, response, stiffening)
+        # The D term is a loop of its own around the quicker motors, which also waits for the difference and its filter.
+        filter_s = 0.5 / values["rate_hz"] + math.sqrt(2.0) / (math.tau * stiffer.derivative_cutoff_hz)
+        if stiffer.d / values["motor_time_constant"] > 0.5 / (_delay_s(values) + filter_s):
+            break
+        loops = stiffer
+    return loops
+
+
+def _rate_gains(axis: str, loops: _Loops, authority: float, damping: float, torque: float) -> dict[str, float]:
+    """`torque` is the steady command that the integral may have to hold."""
+    p = loops.p / authority
     return {
-        **_rate_gains("ROLL", rate, damping, roll),
-        **_rate_gains("PITCH", rate, damping, pitch),
-        **_rate_gains("YAW", yaw_rate, 0.0, yaw),
-        "IMU_DGYRO_CUTOFF": min(max(values["rate_hz"] / 12.0, 20.0), 100.0),
-        "MC_ROLL_P": attitude,
-        "MC_PITCH_P": attitude,
+        f"MC_{axis}RATE_P": p,
+        f"MC_{axis}RATE_I": p * loops.bandwidth / loops.integral_time,
+        f"MC_{axis}RATE_D": loops.d / authority,
+        f"MC_{axis}RATE_FF": damping / authority,
+        f"MC_{axis[0]}R_INT_LIM": max(0.3, 1.5 * torque),
+    }
+
+
+def derive(values: Values, response: Response) -> dict[str, float]:
+    hover, busiest, spare = response.hover, response.busiest, _spare(response)
+    lag_s = response.motor_lag_s + _delay_s(values)
+    tilting = _stiff_enough(values, response)
+    velocity = min(tilting.attitude / 2.4, 4.0)
+    climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
+    top_speed = min(response.top_speed, XY_SPEED_MAX.default)
+
+    yaw = response.authority.z
+    yaw_rate = min(
+        0.5 / (lag_s + 1.0 / (math.tau * (values["MC_YAW_TQ_CUTOFF"] or math.inf))),
+        2.0 * math.sqrt(spare * yaw),
+        1.0 / response.yaw_lead_s if response.yaw_lead_s > 0.0 else math.inf,
+    )
+    yawing = tilting._replace(p=yaw_rate, d=0.0, bandwidth=yaw_rate)
+    gains: dict[str, float] = {}
+    for axis, loops, flapping, authority, damping, balance in zip(
+        ("ROLL", "PITCH", "YAW"),
+        (tilting, tilting, yawing),
+        (response.flapping, response.flapping, 0.0),
+        response.authority,
+        response.damping,
+        response.balance,
+        strict=True,
+    ):
+        gains |= _rate_gains(axis, loops, authority, damping, balance + flapping * top_speed / authority)
+
+    level_tilt_deg = math.degrees(math.acos(busiest))
+    return {
+        **gains,
+        "IMU_DGYRO_CUTOFF": tilting.derivative_cutoff_hz,
+        "MC_ROLL_P": tilting.attitude,
+        "MC_PITCH_P": tilting.attitude,
         "MC_YAW_P": yaw_rate / 3.0,
         # Yaw takes thrust only from a vehicle that has more than half of it to spare.
         "MC_YAW_MARGIN": 0.15 if hover < 0.5 else 0.0,
@@ -53,9 +134,23 @@ def derive(values: Values) -> dict[str, float]:
         "MPC_Z_VEL_I_ACC": climb * climb / 8.0,
         "MPC_XY_P": velocity / 2.8,
         "MPC_Z_P": min(climb / 3.5, 1.5),
-        "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / hover - 1.0))),
+        "MPC_XY_VEL_MAX": top_speed,
+        "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / busiest - 1.0))),
         "MPC_THR_HOVER": hover,
         "MPC_THR_MIN": 0.25 * hover,
-        "MPC_THR_XY_MARG": min(0.3, 0.4 * math.sqrt(1.0 - hover * hover)),
+        "MPC_THR_XY_MARG": min(0.3, 0.4 * math.sqrt(1.0 - busiest * busiest)),
         "MPC_TILTMAX_AIR": min(45.0, 0.86 * level_tilt_deg),
+        "SAFE_USABLE_THRUST": airframe.hover_share(values) / busiest,
+        # The weight over the spare thrust: what a vehicle can hardly climb over, it should fly round.
+        "ROUTE_CLIMB_COST": min(max(busiest / (1.0 - busiest), 2.0), 5.0),
     }
+
+
+def sway_s(gains: Values, response: Response, gravity: float, airspeed: float) -> float:
+    """How many metres a vehicle that hovers at this airspeed gives way when the wind changes by 1 m/s.
+
+    Drag pushes it, and so does the tilt that flapping gives it. The loops push back like a spring.
+    """
+    stiffness = response.authority.x * (gains["MC_ROLLRATE_P"] * gains["MC_ROLL_P"] + gains["MC_ROLLRATE_I"])
+    push = response.drag_linear + 2.0 * response.drag_quadratic * airspeed + gravity * response.flapping / stiffness
+    return float(push / (gains["MPC_XY_VEL_P_ACC"] * gains["MPC_XY_P"] + gains["MPC_XY_VEL_I_ACC"]))

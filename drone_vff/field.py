@@ -5,8 +5,9 @@
     F_obs  = F_fac tanh(|F_raw| / F_sat) F̂_raw
     v_set  = v_ideal clip(|r_g| / d_slow, 1/3, 1) unit(F_goal + F_obs - K_damping v)
 
-The vertical part of F_raw is scaled by Q_vertical, and tanh x is taken as x up to 0.3. Once
-within the arrival radius of the goal, the block asks for that position instead.
+The vertical part of F_raw is scaled by Q_vertical, and tanh x is taken as x up to 0.3. The speed is
+never more than that from which the vehicle can stop at the goal. Once within the arrival radius
+of the goal, the block asks for that position instead.
 
 Given a sub-goal, the field heads for that, with its repulsion weakened. It is inactive without
 a target or a valid state.
@@ -15,10 +16,12 @@ a target or a valid state.
 from dataclasses import replace
 from typing import NamedTuple
 
+from drone_vff.braking import BRAKING_PARAMETERS, Braking, braking_of, stoppable_speed
 from drone_vff.obstacles import obstacle_table
 from flight_core.block import Block, Setup
+from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Parameter
-from flight_core.scalar import TINY, clip, kernel, sqrt, tanh, where
+from flight_core.scalar import TINY, clip, kernel, maximum, minimum, sqrt, tanh, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid, move_at, world_velocity
 from flight_core.status import ACTION, Task
@@ -43,6 +46,8 @@ _ROUTE_REPULSION = Parameter(
 
 _LEFT_GOAL_M = 3.0 * ARRIVAL_RADIUS_M
 """Pushed or piloted this far from a goal that it held, the vehicle flies the field again."""
+_BRAKE_SHARE, _APPROACH_S, _LAG_SHARE = 0.95, 0.1, 0.5
+"""A goal is braked for later and harder than an obstacle. With these the shipped vehicles stop within 0.35 m of it."""
 
 
 class Field(NamedTuple):
@@ -64,6 +69,7 @@ class Params(NamedTuple):
     field: Field
     obstacles: Sphere
     repulsion: float
+    braking: Braking
 
 
 class State(NamedTuple):
@@ -106,26 +112,46 @@ def obstacle_force(field: Field, obstacles: Sphere, position: Vec3) -> Vec3:
 
 
 @kernel
+def _approach_speed(braking: Braking, r_goal: Vec3, velocity: Vec3) -> float:
+    """The most from which the vehicle stops at the goal, after the distance that it covers while its loops lag."""
+    away = unit(r_goal)
+    left_m = norm(r_goal) + _LAG_SHARE * braking.lag_s * minimum(dot(away, velocity), 0.0)
+    return stoppable_speed(braking, away.z, maximum(left_m, 0.0))
+
+
+@kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     field, here, target = params.field, inputs.state.position, inputs.target.position
-    r_target = sub(here, target)
+    r_target, r_goal, velocity = sub(here, target), sub(here, inputs.goal.position), world_velocity(inputs.state)
     repulsion = scale(obstacle_force(field, params.obstacles, here), params.repulsion)
-    force = add_scaled(add(goal_force(field, r_target), repulsion), world_velocity(inputs.state), -field.damping)
+    force = add_scaled(add(goal_force(field, r_target), repulsion), velocity, -field.damping)
     speed = field.cruise * clip(norm(r_target) / field.slow_distance, 1.0 / 3.0, 1.0)
+    speed = minimum(speed, _approach_speed(params.braking, r_goal, velocity))
 
     active = (inputs.task.action == ACTION.goto) & all_finite(target) & is_valid(inputs.state)
-    goal_m = norm(sub(here, inputs.goal.position))
-    arrived = active & (goal_m < where(state.arrived > 0.0, _LEFT_GOAL_M, ARRIVAL_RADIUS_M))
+    arrived = active & (norm(r_goal) < where(state.arrived > 0.0, _LEFT_GOAL_M, ARRIVAL_RADIUS_M))
     setpoint = where(arrived, go_to(inputs.goal.position), move_at(scale(unit(force), speed)))
     return State(where(arrived, 1.0, 0.0)), Outputs(where(active, setpoint, INACTIVE), force)
 
 
 def configure(setup: Setup) -> Params:
     field = Field(*(setup.values[each.name] for each in PARAMETERS))
+    # The position loop would cut only the level part of a faster setpoint, which turns it off its course.
+    field = field._replace(cruise=min(field.cruise, setup.values[XY_SPEED_MAX.name]))
     share = setup.values.get(_ROUTE_REPULSION.name)
     repulsion = 1.0 if share is None else min(share * field.goal_pull / max(field.squashed, TINY), 1.0)
-    return Params(field, obstacle_table(setup.scene.obstacles), repulsion)
+    braking = braking_of(setup.values, setup.dt, _BRAKE_SHARE, _APPROACH_S)
+    return Params(field, obstacle_table(setup.scene.obstacles), repulsion, braking)
 
 
-BARE = Block("guidance", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, lambda setup: State(0.0))
-ROUTED = replace(BARE, parameters=(*PARAMETERS, _ROUTE_REPULSION))
+BARE = Block(
+    "guidance",
+    "position_hz",
+    Inputs,
+    Outputs,
+    step,
+    (*PARAMETERS, XY_SPEED_MAX, *BRAKING_PARAMETERS),
+    configure,
+    lambda _: State(0.0),
+)
+ROUTED = replace(BARE, parameters=(*BARE.parameters, _ROUTE_REPULSION))

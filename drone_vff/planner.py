@@ -12,7 +12,7 @@ from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.vector import Vec3
 
 _SPACING_M = 0.25
-_BAND_SPACING_M = 1.5
+_BAND_SPACING_M = 2.0
 _SHORTEST_LOOKAHEAD_M = 0.6
 _BULGE_M = 0.25
 """How far the route may bend from the chord to the sub-goal. At cruise speed that is a turn at 3 m/s²."""
@@ -30,6 +30,8 @@ class Terrain(NamedTuple):
     """The least clearance that counts as a way through."""
     preferred_m: float
     lookahead_m: float
+    climb_cost: float
+    """A metre up or down costs as much as this many on the level."""
 
 
 class _Space(NamedTuple):
@@ -95,7 +97,15 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
             return ends
         from drone_vff.roadmap import find_way  # SciPy is slow to load, and open air needs none.
 
-        found = find_way(space.centers[:, rows], space.radii[rows], box, ends, terrain.floor_m, terrain.preferred_m)
+        found = find_way(
+            space.centers[:, rows],
+            space.radii[rows],
+            box,
+            ends,
+            terrain.floor_m,
+            terrain.preferred_m,
+            terrain.climb_cost,
+        )
         if found and found[1] >= 0.4 * terrain.preferred_m:
             break
     return found[0] if found else None
@@ -115,7 +125,10 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     rows = rows if len(rows) else np.arange(1)
     obstacles = _table(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
-        before_m, path = distances(path)[-1], polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m)
+        before_m, path = (
+            distances(path)[-1],
+            polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m, terrain.climb_cost),
+        )
         if distances(path)[-1] > 0.75 * before_m:
             break
 

@@ -9,8 +9,6 @@ from drone_vff.obstacles import gap_to
 from flight_core.scene import Sphere
 from flight_core.vector import Vec3
 
-CLIMB_COST = 2.0
-"""A metre up or down costs as much as this many on the level."""
 _RELAXATIONS = 8
 _LONGEST_MOVE_M = 0.35
 _BATCH = 30_000
@@ -87,7 +85,7 @@ def _near_pairs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: f
     return np.divmod(np.sort(np.concatenate(pairs)), count)
 
 
-def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
+def shortened(table: Sphere, path: np.ndarray, enough_m: float, climb_cost: float) -> np.ndarray:
     """The shortest way by chords that each have enough clearance, or no less than the stretch that they replace."""
     path = subdivided(path, 3.0)
     last = path.shape[1] - 1
@@ -99,7 +97,7 @@ def shortened(table: Sphere, path: np.ndarray, enough_m: float) -> np.ndarray:
         needed.append(np.minimum(needed[-1], needed[-1][np.minimum(tails + stride, last - 1)]))
     starts, ends = np.tile(path[:, :-1], len(strides)), path[:, heads.ravel()]
     needed_m = np.concatenate(needed[1:])
-    costs = lengths(ends - starts, CLIMB_COST)
+    costs = lengths(ends - starts, climb_cost)
     costs[last:][clearances(table, starts[:, last:], ends[:, last:], enough_m, needed_m) < needed_m] = np.inf
     costs = costs.reshape(heads.shape)
 

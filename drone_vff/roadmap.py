@@ -15,11 +15,11 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import ConvexHull
 
 from drone_vff.obstacles import WALLS, gap_to
-from drone_vff.polyline import CLIMB_COST, lengths
+from drone_vff.polyline import lengths
 from flight_core.scene import Sphere
 from flight_core.vector import Vec3
 
-_TIGHTNESS_COST = 3.0
+_TIGHTNESS_COST = 0.7
 """A metre at half the preferred gap costs this many extra."""
 _WALLS_AND_LID = np.vstack([np.eye(4)[:3], -np.eye(4)[:3], np.eye(4)[3]])
 _OTHER_FACES = (np.arange(4) + np.arange(1, 4)[:, None]) % 4
@@ -48,6 +48,7 @@ def find_way(
     ends: np.ndarray,
     floor_m: float,
     preferred_m: float,
+    climb_cost: float,
 ) -> tuple[np.ndarray, float] | None:
     """A path between the two ends that keeps `floor_m` from every sphere, and its least gap; or None.
 
@@ -73,7 +74,7 @@ def find_way(
     free = np.flatnonzero(gaps >= floor_m - 1e-6)
     # An edge along a wall has to share its gap with that wall.
     gaps = np.where(joined[2:].max(axis=0) >= len(radii), 0.5 * (gaps + floor_m), gaps)[free]
-    spans = lengths(stops - starts, CLIMB_COST)[free]
+    spans = lengths(stops - starts, climb_cost)[free]
     costs = spans + 1e-9 + _TIGHTNESS_COST * np.minimum(spans, 3.0) * np.maximum(preferred_m / gaps - 1.0, 0.0)
 
     tails, heads = np.concatenate([tails[free], heads[free]]), np.concatenate([heads[free], tails[free]])

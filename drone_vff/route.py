@@ -23,12 +23,14 @@ from flight_core.vector import NO_VECTOR, Vec3, add_scaled, all_finite, dot, nor
 
 PARAMETERS = (
     Parameter("ROUTE_CLEARANCE", 1.4, "m", 0.2, 20.0, "Gap from obstacles that a route prefers"),
-    Parameter("ROUTE_LOOKAHEAD", 4.2, "m", 0.5, 50.0, "Distance to the sub-goal where the way is open"),
+    Parameter("ROUTE_LOOKAHEAD", 5.0, "m", 0.5, 50.0, "Distance to the sub-goal where the way is open"),
+    Parameter("ROUTE_CLIMB_COST", 2.0, "", 1.0, 20.0, "Level metres that a route would fly to save one up or down"),
     SAFE_MARGIN,
     RADIUS,
 )
 
 _STRAYED_M = 2.0
+_OFF_ROUTE_M = 0.4
 _REACH_AT_REST_M = 0.7
 _REACH_S = 1.5
 _ROOM_TO_PASS_M = 0.05
@@ -75,14 +77,16 @@ def step(params: tuple[()], state: State, inputs: Inputs) -> tuple[State, Output
     """Also says whether a new plan is due, in which case the rest is void."""
     here = inputs.state.position
     place, along = _place(state, state.progress)
+    off_m = norm(sub(here, place.point))
     wanted = (inputs.task.action == ACTION.goto) & all_finite(inputs.goal.position) & is_valid(inputs.state)
-    planned = (norm(sub(inputs.goal.position, state.goal)) == 0.0) & (norm(sub(here, place.point)) < _STRAYED_M)
+    planned = (norm(sub(inputs.goal.position, state.goal)) == 0.0) & (off_m < _STRAYED_M)
 
     spacing_m = maximum(norm(along), 1e-6)
     gained = dot(sub(here, place.point), along) / (spacing_m * spacing_m)
     progress = where(wanted & planned, clip(state.progress + gained, 0.0, state.last_row), state.progress)
-    # A slow vehicle looks less far, so one that the safety filter has stopped heads back to the route.
-    reach_m = minimum(place.reach_m, _REACH_AT_REST_M + _REACH_S * norm(inputs.state.linear))
+    # Off the route a slow vehicle looks less far, so one that the safety filter has stopped heads back to it.
+    on_route = maximum(1.0 - off_m * (1.0 / _OFF_ROUTE_M), 0.0)
+    reach_m = minimum(place.reach_m, _REACH_AT_REST_M + _REACH_S * norm(inputs.state.linear) + on_route * place.reach_m)
     routed = wanted & is_finite(place.reach_m)
     subgoal = _place(state, where(routed, minimum(progress + reach_m / spacing_m, state.last_row), 0.0))[0].point
     outputs = Outputs(where(routed, go_to(subgoal), INACTIVE))
@@ -106,6 +110,7 @@ def replanned(setup: Setup, inputs: Inputs) -> State:
         floor_m,
         max(values["ROUTE_CLEARANCE"], 2.0 * floor_m),
         values["ROUTE_LOOKAHEAD"],
+        values["ROUTE_CLIMB_COST"],
     )
     with np.errstate(over="ignore"):  # An absurd sensed position merely has no route.
         found = plan(terrain, start, goal)

@@ -19,20 +19,18 @@ A setpoint that keeps every limit passes bit for bit. So do those at the attitud
 and any while the state is invalid, when the modes are in failsafe.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from drone_vff.braking import BRAKING_PARAMETERS, Braking, braking_of, deceleration, spare_lift, stoppable_speed
 from drone_vff.obstacles import barriers
 from drone_vff.planes import Plane, nearest_within, slack
-from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing
-from flight_core.limits import ATTITUDE_GAINS, CLIMB_GAIN, SAFE_MARGIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
-from flight_core.parameters import Parameter, Values
+from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN
+from flight_core.parameters import Parameter
 from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
-from flight_core.scene import Wind
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.status import MODE, ModeStatus
 from flight_core.table import least_over, map_over
@@ -64,25 +62,12 @@ PARAMETERS = (
 _GRAZE_M = 0.3
 """Rounds off the square root where the course only grazes a sphere, which would magnify noise."""
 _COURSE_SMOOTHING_S = 0.1
-_TORQUE_RESERVE = 0.45
-"""Share of the spare thrust that goes to making torque in a hard manoeuvre (measured on the x500)."""
 _FASTEST_PUSH_M_S = 3.0
 _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
 """Of the weight. Dropping faster leaves too little thrust to steer with."""
 _GROUND_RELIEF_M = 2.0
 """In a landing or a take-off the ground counts as this much lower."""
-
-
-class Braking(NamedTuple):
-    thrust_squared: float
-    """(T_max / m)² - g²."""
-    tilted: float
-    """g tan(most tilt)."""
-    gravity: float
-    share: float
-    lag_s: float
-    approach_s: float
 
 
 class Reach(NamedTuple):
@@ -138,13 +123,6 @@ class _Situation(NamedTuple):
 
 
 @kernel
-def _deceleration(braking: Braking, upward: float) -> float:
-    """Along a unit vector with this vertical part."""
-    weight = braking.gravity * upward
-    return braking.share * minimum(sqrt(weight * weight + braking.thrust_squared) - weight, braking.tilted)
-
-
-@kernel
 def _plane(barrier: Barrier, now: _Situation) -> Plane:
     braking, r = now.braking, sub(now.position, barrier.center)
     reach = barrier.radius + now.margin_m
@@ -155,10 +133,9 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
 
     gap = dot(normal, r) - reach + braking.lag_s * minimum(dot(normal, now.velocity), 0.0)
     gap = gap + now.ground_relief_m * barrier.is_ground
-    a = _deceleration(braking, normal.z)
-    gentle, outside = a * braking.approach_s, maximum(gap, 0.0)
+    outside = maximum(gap, 0.0)
     push = minimum((outside - gap) * (1.0 / braking.approach_s), _FASTEST_PUSH_M_S)
-    return Plane(normal, sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push)
+    return Plane(normal, stoppable_speed(braking, normal.z, outside) - push)
 
 
 @kernel
@@ -184,7 +161,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         inputs.state.position,
         velocity,
         course,
-        speed * (params.braking.lag_s + 0.5 * speed / _deceleration(params.braking, -course.z)),
+        speed * (params.braking.lag_s + 0.5 * speed / deceleration(params.braking, -course.z)),
         params.margin_m + params.speed_margin_s * speed,
         where(near_ground, _GROUND_RELIEF_M, 0.0),
     )
@@ -201,30 +178,13 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     return State(smoothed, guess), Outputs(where(unsafe, corrected, wanted))
 
 
-def margin_for(values: Values, wind: Wind) -> float:
-    """SAFE_MARGIN, widened by what gusts and position errors beyond the defaults add to the tracking error."""
-    gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
-    blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
-    return min(0.04 + max(blur, 0.06) + 0.07 * (wind.turbulence + 0.3 * gust), SAFE_MARGIN.high)
-
-
 def configure(setup: Setup) -> Params:
     values = setup.values
-    gravity = values["gravity"]
-    spare = gravity * (values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0)
-    most = gravity + (1.0 - _TORQUE_RESERVE) * max(spare, 0.0)
-    slowest_tilt = max(min(values["MC_ROLL_P"], values["MC_PITCH_P"]), 0.1)
-    braking = Braking(
-        thrust_squared=max(most * most - gravity * gravity, 0.01),
-        tilted=gravity * math.tan(math.radians(min(values["MPC_TILTMAX_AIR"], 45.0))),
-        gravity=gravity,
-        share=values["SAFE_BRAKE_SHARE"],
-        lag_s=1.0 / values["MPC_XY_VEL_P_ACC"] + 1.0 / slowest_tilt + values["motor_time_constant"] + setup.dt,
-        approach_s=values["SAFE_APPROACH_TIME"],
-    )
+    gravity, spare = values["gravity"], spare_lift(values)
+    braking = braking_of(values, setup.dt, values["SAFE_BRAKE_SHARE"], values["SAFE_APPROACH_TIME"])
     # A vehicle that can hardly climb should brake rather than dodge up or down.
-    vertical_cost = min(max(_deceleration(braking, 0.0) / _deceleration(braking, 1.0), 1.0), 8.0)
-    level, climb = _deceleration(braking, 0.0) / braking.share, values["MPC_Z_VEL_P_ACC"]
+    vertical_cost = min(max(deceleration(braking, 0.0) / deceleration(braking, 1.0), 1.0), 8.0)
+    level, climb = deceleration(braking, 0.0) / braking.share, values["MPC_Z_VEL_P_ACC"]
     reach = Reach(level / values["MPC_XY_VEL_P_ACC"], spare / climb, _DROP_SHARE * gravity / climb)
     center, radius, _ = barriers(setup.scene, values["radius"])
     is_ground: Any = np.zeros_like(radius)
@@ -247,7 +207,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    (*PARAMETERS, VELOCITY_GAIN, CLIMB_GAIN, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME),
+    (*PARAMETERS, CLIMB_GAIN, *BRAKING_PARAMETERS),
     configure,
     lambda setup: State(ZERO, ZERO),
 )

@@ -5,8 +5,8 @@ from decimal import ROUND_DOWN, Context
 from typing import Any
 
 from drone_control import tuning
+from drone_vff.margin import margin_for
 from drone_vff.obstacles import obstacle_table, swept_gap
-from drone_vff.safety import margin_for
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
@@ -18,6 +18,7 @@ from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import CONSTANTS, Gains
+from quad_plant.response import response_of
 
 _DYNAMICS = (
     "mass",
@@ -91,7 +92,8 @@ def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
 
 def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
     return {
-        name: min(max(value, declared[name].low), declared[name].high) for name, value in tuning.derive(values).items()
+        name: min(max(value, declared[name].low), declared[name].high)
+        for name, value in tuning.derive(values, response_of(values)).items()
     }
 
 
@@ -101,7 +103,9 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         chosen, declared
     )
     _check_can_hover(values)
-    values |= derived(values, declared) | {"SAFE_MARGIN": margin_for(values, craft.scene.wind)} | chosen
+    gains, wind = derived(values, declared), craft.scene.wind
+    sway_s = tuning.sway_s(gains, response_of(values), values["gravity"], norm(wind.mean))
+    values |= gains | {"SAFE_MARGIN": margin_for(values, wind, sway_s)} | chosen
     _check_can_descend(values)
     check_start(craft, values["radius"])
     return values

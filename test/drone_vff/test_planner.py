@@ -17,7 +17,7 @@ def planned(spheres, bounds=ROOM, start=START, goal=GOAL):
     scene = Scene(
         obstacles=tuple(Sphere(Vec3(*map(float, each[:3])), float(each[3]), 0.0) for each in spheres), bounds=bounds
     )
-    found = plan(Terrain(barriers(scene, 0.0), flyable(scene), FLOOR_M, 1.4, 4.2), start, goal)
+    found = plan(Terrain(barriers(scene, 0.0), flyable(scene), FLOOR_M, 1.4, 4.2, 2.0), start, goal)
     return None if found is None else found[0].T
 
 

@@ -1,0 +1,22 @@
+"""The gap that a vehicle keeps from obstacles, from what the wind and its own sensing may do to it."""
+
+from flight_core.limits import SAFE_MARGIN
+from flight_core.parameters import Values
+from flight_core.scene import Wind
+from flight_core.vector import norm
+
+_LEAST_SWAY_S = 0.07
+"""Metres of margin for each m/s of turbulence (measured on the x500 in `forest`)."""
+_SWAY_SHARE = 0.6
+"""The filter pushes back harder than the position loop does, so it gives way by this share (measured likewise)."""
+
+
+def margin_for(values: Values, wind: Wind, sway_s: float) -> float:
+    """SAFE_MARGIN, widened by what gusts and position errors beyond the defaults add to the tracking error.
+
+    `sway_s` is how many metres a hovering vehicle gives way to a change of wind of 1 m/s.
+    """
+    gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
+    blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
+    swept = max(_SWAY_SHARE * sway_s, _LEAST_SWAY_S) * (wind.turbulence + 0.3 * gust)
+    return min(0.04 + max(blur, 0.06) + swept, SAFE_MARGIN.high)
