@@ -101,7 +101,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     outcome = where((state.outcome == OUTCOME.flying) | (passed & harmed), outcome, state.outcome)
     reported_m = where(((outcome != OUTCOME.flying) | (state.stopped > 0.0)) & (clearance_m < FAR_M), clearance_m, NAN)
     return State(outcome, here, norm(truth.linear), clearance_m, blocked_s, state.stopped), Outputs(
-        Verdict(outcome, reported_m)
+        Verdict(outcome, reported_m, NAN, NAN, NAN, NAN, NAN)
     )
 
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from flight_core import boat, follow, piloting
+from flight_core import boat, follow, piloting, verdict
+from flight_core.verdict import OUTCOME as OUTCOME
+from flight_core.verdict import Verdict as Verdict
 
 
 class _Actions(NamedTuple):
@@ -31,25 +33,8 @@ class _Modes(NamedTuple):
     track: float = 10.0
 
 
-class _Outcomes(NamedTuple):
-    flying: float = 0.0
-    arrived: float = 1.0
-    completed: float = 2.0
-    collided: float = 3.0
-    crashed: float = 4.0
-    out_of_bounds: float = 5.0
-    timeout: float = 6.0
-    unreachable: float = 7.0
-    invalid_state: float = 8.0
-    missed: float = 9.0
-    ventilated: float = 10.0
-    capsized: float = 11.0
-    hull_borne: float = 12.0
-
-
 ACTION = _Actions()
 MODE = _Modes()
-OUTCOME = _Outcomes()
 
 
 class Task(NamedTuple):
@@ -63,17 +48,10 @@ class ModeStatus(NamedTuple):
     mode: float
 
 
-class Verdict(NamedTuple):
-    """The least clearance of the flight is unset until there is an outcome."""
-
-    outcome: float
-    min_clearance_m: float
-
-
 NAMES: dict[str, tuple[str, ...]] = {
     "action": ACTION._fields,
     "mode": MODE._fields,
-    "outcome": OUTCOME._fields,
+    **verdict.NAMES,
     **follow.NAMES,
     **boat.NAMES,
     **piloting.NAMES,

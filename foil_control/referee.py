@@ -77,7 +77,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     outcome = where(is_valid(truth), outcome, OUTCOME.invalid_state)
     outcome = where(state.outcome == OUTCOME.flying, outcome, state.outcome)
     reported_m = where(((outcome != OUTCOME.flying) | (state.stopped > 0.0)) & (clearance_m < _FAR_M), clearance_m, NAN)
-    return State(outcome, clearance_m, low_s, state.stopped), Outputs(Verdict(outcome, reported_m))
+    return State(outcome, clearance_m, low_s, state.stopped), Outputs(
+        Verdict(outcome, reported_m, NAN, NAN, NAN, NAN, NAN)
+    )
 
 
 def configure(setup: Setup) -> Params:
