@@ -19,7 +19,7 @@ _REACHED_M = 0.8 * ARRIVAL_RADIUS_M
 """Inside the arrival radius by more than the sensed state's error."""
 _HEIGHT_REACHED_M = 0.15
 _LOWEST_GOAL_M = 1.0
-_COMMANDS = ("goto", "takeoff", "hold", "land", "kill", "follow", "track")
+COMMANDS = ("goto", "takeoff", "hold", "land", "kill", "follow", "track")
 
 
 class Params(NamedTuple):
@@ -92,7 +92,7 @@ def initial(setup: Setup) -> State:
 
 def on_event(state: State, event: Event) -> State:
     """Only a reset undoes a kill."""
-    if event.name not in _COMMANDS or state.current.action == ACTION.kill:
+    if event.name not in COMMANDS or state.current.action == ACTION.kill:
         return state
     given = dict(event.values)
     target = Vec3(*(float(given.get(axis, NAN)) for axis in "xyz"))

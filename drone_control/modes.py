@@ -44,11 +44,12 @@ from flight_core.vector import (
     with_z,
 )
 
+BRAKING = Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Braking assumed in choosing where to hold")
 PARAMETERS = (
     *position.PARAMETERS,
     Parameter("MPC_TKO_SPEED", 1.5, "m/s", 0.1, 5.0, "Fastest climb in a take-off"),
     Parameter("MPC_LAND_SPEED", 0.7, "m/s", 0.3, 2.0, "Descent rate at touch-down"),
-    Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Braking assumed in choosing where to hold"),
+    BRAKING,
     Parameter("MODE_BLEND_TIME", 0.2, "s", 0.0, 2.0, "Time constant with which a change of mode fades in"),
     GRAVITY,
 )

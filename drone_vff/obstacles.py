@@ -10,9 +10,9 @@ from flight_core.scalar import kernel
 from flight_core.scene import Box, Scene, Sphere
 from flight_core.table import least_over, stack
 from flight_core.vector import Vec3, distance_to_segment, with_z
+from flight_core.verdict import FAR_M
 
 FOREST_CLEARING_M = 3.0
-FAR_M = 1e9
 WALLS = 6
 _WALL_RADIUS_M = 1e12
 """A sphere this large is flat to 1 cm over the whole world, and its distances are still good to 0.3 mm."""

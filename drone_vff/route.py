@@ -14,7 +14,7 @@ from drone_vff.planner import Terrain, plan
 from flight_core.airframe import RADIUS
 from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
-from flight_core.parameters import Parameter
+from flight_core.parameters import Parameter, Values
 from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, nearest_integer, negate, where
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid
 from flight_core.status import ACTION, Task
@@ -97,9 +97,14 @@ def _no_route(goal: Vec3, place: Vec3) -> State:
     return _state(goal, np.transpose([place, place]), np.full(2, NAN))
 
 
-def replanned(setup: Setup, inputs: Inputs) -> State:
+def least_gap_m(values: Values) -> float:
+    """What a way through must leave on each side of the vehicle."""
+    return float(values["SAFE_MARGIN"]) + _ROOM_TO_PASS_M
+
+
+def replanned(setup: Setup, state: State, inputs: Inputs) -> State:
     values, start, goal = setup.values, inputs.state.position, inputs.goal.position
-    floor_m = values["SAFE_MARGIN"] + _ROOM_TO_PASS_M
+    floor_m = least_gap_m(values)
     terrain = Terrain(
         barriers(setup.scene, values["radius"]),
         flyable(setup.scene),

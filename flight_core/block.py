@@ -44,9 +44,10 @@ class Block:
     """How many draws `inputs.noise` holds."""
     on_event: Callable[[Any, Event], Any] = lambda state, event: state
     """The state after an event from the gateway."""
-    renew: Callable[[Setup, Any], Any] | None = None
+    renew: Callable[[Setup, Any, Any], Any] | None = None
     """For rare work that no kernel can do. The step then returns a third value, and if that is
-    true, the host makes a new state from the setup and the inputs with this, and steps again."""
+    true, the host makes a new state from the setup, the state and the inputs with this, and steps again.
+    The tables of the state that it is given may be None."""
     on_reset: Callable[[Setup, Any], Any] | None = None
     """Makes `state` at a reset in place of `initial`, for a block that keeps some of it. Not for kernels."""
 

@@ -14,15 +14,16 @@ from flight_core.status import ACTION
 from flightgraph import gateway, transmitters, wiring
 from flightgraph.behaviors.vetting import vet
 from flightgraph.graph import Graph, Node, Read, Topic, in_firing_order
+from flightgraph.judge.separation import check_starts
 from flightgraph.kinds import KINDS, checked_live, foreign_names
 from flightgraph.params.notes import announce
-from flightgraph.rigging import Rig, published, rig_of
+from flightgraph.rigging import Rig, as_a_fleet, published, rig_of
 from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Source, load_scenario
 from flightgraph.scenario.model import Craft, Scenario
 from flightgraph.scenario.script import Change, Cue
 from flightgraph.scenario.vehicle import QUADROTOR
-from flightgraph.wire import BODY, EVENTS, REQUESTS, WORLD, Wire
+from flightgraph.wire import BODY, EVENTS, REQUESTS, TRUTH, WORLD, Wire
 
 MAX_TICK_HZ = 96_000
 
@@ -162,7 +163,7 @@ def build_graph(scenario: Scenario, table: Sequence[Wire] | None = None) -> Grap
     """`table` replaces each vehicle's own wiring."""
     scenario = replace(scenario, crafts=tuple(_without_foreign(craft, scenario) for craft in scenario.crafts))
     with at(scenario.source):
-        rigs = [rig_of(craft, table) for craft in scenario.crafts]
+        rigs = as_a_fleet([rig_of(craft, table) for craft in scenario.crafts])
         tick_hz = math.lcm(*(rig.values["tick_hz"] for rig in rigs))
         if tick_hz > MAX_TICK_HZ:
             raise InputError(f"the vehicles' ticks have no common multiple up to {MAX_TICK_HZ} Hz; change a tick_hz")
@@ -184,11 +185,18 @@ def _check_missions(graph: Graph) -> None:
                     raise InputError(f"{gateway.lack_of(command)}; add it, or remove the step")
 
 
+def _check_starts(graph: Graph) -> None:
+    crafts = [craft for craft in graph.scenario.crafts if graph.path(craft.name, TRUTH) in graph.topics]
+    with at(graph.scenario.source):
+        check_starts([(each.name, KINDS[each.kind].body(graph.values[each.name]), each.scene.start) for each in crafts])
+
+
 def vetted_graph(scenario: Scenario, recorded: bool = False) -> Graph:
-    """Checks its rules and prints its notes. A `recorded` flight's mission is not checked, so that it replays."""
+    """Checks its rules and prints its notes. A `recorded` flight's mission and starts are not checked."""
     graph = build_graph(scenario)
     if not recorded:
         _check_missions(graph)
+        _check_starts(graph)
     vet(graph)
     announce(graph)
     return graph

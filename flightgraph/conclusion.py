@@ -11,10 +11,11 @@ from flightgraph.bags.reader import REPLAYED, is_closed, is_marked
 from flightgraph.bags.repair import repair
 from flightgraph.foil.record import CAN_LOG, write_can_logs
 from flightgraph.folder import BAG, REPORT_FILE, SCENARIO_FILE, scenario_of, write_summary
+from flightgraph.judge.decision import BROKEN
 from flightgraph.replay import repro
 from flightgraph.report import write_report
 from flightgraph.run import Run, load
-from flightgraph.summary import BROKEN, exit_status, summarise, verdict_text
+from flightgraph.summary import exit_status, summarise, verdict_text
 from flightgraph.wire import TRUTH
 
 REPORT_SAMPLES = 4000

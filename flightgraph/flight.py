@@ -14,11 +14,12 @@ from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.folder import Out
 from flightgraph.graph import Graph
+from flightgraph.judge.decision import BROKEN
 from flightgraph.options import Options
 from flightgraph.ros.engine import ros_engine
 from flightgraph.run import Collector, Run, load
 from flightgraph.scenario.load import Source
-from flightgraph.summary import BROKEN, summarise
+from flightgraph.summary import summarise
 
 
 def _in_process(graph: Graph, options: Options) -> DirectEngine:

@@ -13,6 +13,7 @@ from flightgraph.bridge import wiring as bridge
 from flightgraph.foil import settings as boat_settings
 from flightgraph.foil import wiring as boat
 from flightgraph.foil.sea import BOAT
+from flightgraph.judge import separation
 from flightgraph.leads import wiring as following
 from flightgraph.manoeuvres import wiring as manoeuvres
 from flightgraph.scenario.load import Source
@@ -31,6 +32,8 @@ class Kind:
     """The value of every declared parameter."""
     check: Callable[[Values], None]
     """Refuses values that are each in range, but not together."""
+    body: Callable[[Values], separation.Body]
+    """What the other members of a fleet can hit."""
     examples: tuple[Source, ...]
     """Scenarios that between them use every block. The reference draws them."""
 
@@ -48,10 +51,17 @@ KINDS = {
         settings.given,
         settings.resolve,
         settings.check_can_fly,
+        separation.sphere_of,
         ("forest", "follow", "behaviors_demo", "attitude_steps", bridge.SCENARIO),
     ),
     BOAT: Kind(
-        boat.WIRES, boat.TOPICS, boat_settings.given, boat_settings.resolve, boat_settings.check, ("foil_chop",)
+        boat.WIRES,
+        boat.TOPICS,
+        boat_settings.given,
+        boat_settings.resolve,
+        boat_settings.check,
+        separation.hull_of,
+        ("foil_chop",),
     ),
 }
 """By the `kind` of a vehicle file."""

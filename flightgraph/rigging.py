@@ -9,13 +9,14 @@ from flight_core.errors import InputError, known
 from flight_core.faults import TARGETS, fault_block
 from flight_core.parameters import Parameter
 from flightgraph import settings, wiring
+from flightgraph.judge.separation import among_others
 from flightgraph.kinds import KINDS
 from flightgraph.sampler import sampler_for
 from flightgraph.scenario.document import at
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.plugins import Plugin
 from flightgraph.user_block import import_block
-from flightgraph.wire import Wire
+from flightgraph.wire import TRUTH, Wire
 
 _RESERVED = ("gateway", "recorder", "viewer", "graph", *(name for name, _ in wiring.FAULT_NODES.values()))
 
@@ -104,3 +105,21 @@ def rig_of(craft: Craft, table: Sequence[Wire] | None) -> Rig:
     declared = settings.declarations([*kind.parameters.values(), *own])
     wires = {name: wire.informed(wire, craft, declared) for name, wire in wires.items()}
     return Rig(craft, wires, declared, kind.resolve(craft, declared))
+
+
+def as_a_fleet(rigs: Sequence[Rig]) -> list[Rig]:
+    """The same vehicles, with each of our referees also watching the true state of the others."""
+    bodies = {
+        index: KINDS[rig.craft.kind].body(rig.values)
+        for index, rig in enumerate(rigs)
+        if TRUTH in published(rig.wires.values())
+    }
+    fleet = list(rigs)
+    for index, body in bodies.items():
+        rig, others = rigs[index], {other: its_body for other, its_body in bodies.items() if other != index}
+        if others and "referee" in rig.wires.keys() - rig.craft.plugins:
+            wire = rig.wires["referee"]
+            truths = {f"other_{port}": f"/{rigs[other].craft.name}/{TRUTH}" for port, other in enumerate(others)}
+            wire = wire._replace(block=among_others(wire.block, body, others), topics=wire.topics | truths)
+            fleet[index] = rig._replace(wires=rig.wires | {"referee": wire})
+    return fleet

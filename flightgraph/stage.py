@@ -188,7 +188,7 @@ class Stage:
         try:
             results = node.block.step(self.params, self.state, inputs)
             if node.block.renew and results[2]:
-                results = node.block.step(self.params, node.block.renew(self.setup, inputs), inputs)
+                results = node.block.step(self.params, node.block.renew(self.setup, self.state, inputs), inputs)
             self.state, outputs = results[0], results[1]
         except Exception as error:
             cause = error if isinstance(error, BrokenRunError) else f"{type(error).__name__}: {error}"

@@ -1,32 +1,24 @@
 """The verdict on a run, as summary.json and as a line for the terminal."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 from flight_core.errors import BrokenRunError
-from flightgraph.bags.codec import spell
+from flight_core.table import row_at
 from flightgraph.foil import figures as boat
-from flightgraph.foil.sea import BOAT
 from flightgraph.gateway import REFUSED
+from flightgraph.judge.decision import BROKEN, Decision, of_flight, of_vehicle
 from flightgraph.leads import figures as follow
 from flightgraph.manoeuvres import criteria
 from flightgraph.run import Run
-from flightgraph.scenario.model import Craft
 
-PASSING = ("arrived", "completed")
-BROKEN = "broken"
 _MOST_LISTED = 10
 
 
-def _vehicle_summary(run: Run, vehicle: str) -> dict[str, Any]:
+def _decided(run: Run, vehicle: str) -> Decision:
     verdicts = run.series.get(run.scenario.path(vehicle, "verdict"))
     if verdicts is None:
-        return {"outcome": BROKEN, "min_clearance": None}
-    outcome, clearance_m = spell("outcome", verdicts.value.outcome[-1]), float(verdicts.value.min_clearance_m[-1])
-    if outcome == "flying":
-        outcome = "completed" if run.scenario.open_ended else "interrupted"
-    return {"outcome": outcome, "min_clearance": clearance_m if math.isfinite(clearance_m) else None}
+        return Decision(BROKEN, False)
+    return of_vehicle(run.scenario, row_at(verdicts.value, -1.0), run.sim_time)
 
 
 def _timing(run: Run) -> dict[str, Any]:
@@ -59,40 +51,42 @@ def _without_effect(run: Run) -> list[str]:
     return [*late, *refused][:_MOST_LISTED]
 
 
-def fleet_outcome(outcomes: list[str]) -> str:
-    """Its first failure, if it has one."""
-    return next((each for each in outcomes if each not in PASSING), min(outcomes))
-
-
-def fleet_clearance(crafts: Sequence[Craft], clearances_m: Sequence[float | None]) -> float | None:
-    """The least of the members'. A boat's is its margin from ventilating, so it counts only among boats."""
-    only_boats = all(craft.kind == BOAT for craft in crafts)
-    counted = [gap_m for craft, gap_m in zip(crafts, clearances_m, strict=True) if only_boats or craft.kind != BOAT]
-    return min((gap_m for gap_m in counted if gap_m is not None and math.isfinite(gap_m)), default=None)
+def _member(run: Run, name: str, own: Decision) -> dict[str, Any]:
+    reason = {"reason": own.reason} if own.reason else {}
+    return {"outcome": own.outcome, **reason, **own.gaps(in_fleet=True), **_figures(run, name)}
 
 
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
     """`problem` is what broke the run, `violation` an invariant that failed."""
-    vehicles = {
-        craft.name: _vehicle_summary(run, craft.name) | _figures(run, craft.name) for craft in run.scenario.crafts
-    }
-    outcome = fleet_outcome([each["outcome"] for each in vehicles.values()])
+    vehicles = {craft.name: _decided(run, craft.name) for craft in run.scenario.crafts}
+    flight, in_fleet = of_flight(run.scenario, vehicles, run.sim_time), "" not in vehicles
     if problem or not run.complete:
-        outcome, problem = BROKEN, problem or "the recording ends before the flight did"
+        problem = problem or "the recording ends before the flight did"
+        flight = flight._replace(outcome=BROKEN, passed=False)
+    reason = problem or violation or flight.reason
     summary = {
         "scenario": run.scenario.name,
         "seed": run.scenario.seed,
-        "passed": outcome in PASSING,
-        "outcome": outcome,
-        **({"reason": problem or violation} if problem or violation else {}),
+        "passed": flight.passed,
+        "outcome": flight.outcome,
+        **({"expected": run.scenario.expect} if run.scenario.expect else {}),
+        **({"reason": reason} if reason else {}),
         **({"without_effect": unfelt} if (unfelt := _without_effect(run)) else {}),
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
-        "min_clearance": fleet_clearance(run.scenario.crafts, [each["min_clearance"] for each in vehicles.values()]),
-        **({"vehicles": vehicles} if "" not in vehicles else _figures(run, "")),
+        **flight.gaps(in_fleet),
+        **(
+            {"vehicles": {name: _member(run, name, own) for name, own in vehicles.items()}}
+            if in_fleet
+            else _figures(run, "")
+        ),
         **_timing(run),
     }
     return criteria.judged(run, summary)
+
+
+def outcome_text(summary: dict[str, Any]) -> str:
+    return f"{summary['outcome']}{', as expected' * (summary['outcome'] == summary.get('expected'))}"
 
 
 def exit_status(summary: dict[str, Any]) -> int:
@@ -101,18 +95,23 @@ def exit_status(summary: dict[str, Any]) -> int:
 
 def verdict_text(summary: dict[str, Any]) -> str:
     word = "PASSED" if summary["passed"] else "FAILED"
-    parts = [f"{word}: {summary['scenario']}: {summary['outcome']} after {summary['sim_time']:.2f} s"]
+    outcome = outcome_text(summary)
+    parts = [f"{word}: {summary['scenario']}: {outcome}{',' * (',' in outcome)} after {summary['sim_time']:.2f} s"]
     if summary["min_clearance"] is not None:
         parts.append(f"least clearance {summary['min_clearance']:.2f} m")
+    if summary.get("min_separation") is not None:
+        parts.append(f"least separation {summary['min_separation']:.2f} m")
     if summary["real_time_factor"]:
         parts.append(f"{summary['real_time_factor']:.1f}× real time")
     lines = [", ".join(parts)]
-    lines += [f"  {name}: {each['outcome']}" for name, each in summary.get("vehicles", {}).items()]
-    lines += follow.lines(summary) + boat.lines(summary) + criteria.lines(summary)
-    if summary["outcome"] == "timeout":
-        lines.append("  the mission was not over; if it only needs longer, raise `duration`")
     if "reason" in summary:
         lines.append(f"  {summary['reason']}")
+    for name, each in summary.get("vehicles", {}).items():
+        unsaid = "reason" in each and f"{name} {each['reason']}" not in summary["reason"]
+        lines.append(f"  {name}: {each['outcome']}" + (f"; {each['reason']}" if unsaid else ""))
+    lines += follow.lines(summary) + boat.lines(summary) + criteria.lines(summary)
+    if summary["outcome"] == "timeout" and not summary["passed"]:
+        lines.append("  the mission was not over; if it only needs longer, raise `duration`")
     lines += [f"  {each}" for each in summary.get("without_effect", ())]
     if "pacing" in summary:
         pacing = summary["pacing"]

@@ -1,10 +1,11 @@
 """The quadrotor's blocks, and the topic on each port. Everything else reads these two tables."""
 
 from drone_control import allocation, attitude, mission, modes, rate, velocity
-from drone_vff import field, referee, route, safety
+from drone_vff import field, route, safety
 from flight_core import imu
 from flight_core.scene import Wind
 from flight_core.signals import Battery, Imu, Odometry, Rotors
+from flightgraph.judge import referee
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, WORLD, Topics, Wire
 from quad_plant import effects, esc, plant, state_source, wind
@@ -35,7 +36,7 @@ TOPICS: Topics = {
     "allocation/unallocated": (BODY, "The part of them that the rotors cannot give"),
     "allocation/rotors": (BODY, "Commanded rotor speeds, rad/s"),
     "esc/rotors": (BODY, "The same as the motors get them"),
-    "verdict": (WORLD, "Keys `outcome` and `min_clearance_m`"),
+    "verdict": (WORLD, "The `outcome`, the least gaps, and for a failure its `reason`, time and figures"),
 }
 
 
@@ -49,6 +50,11 @@ def _bare(craft: Craft) -> bool:
 
 def _detailed(craft: Craft) -> bool:
     return effects.any_on(craft.stated(each.name for each in effects.PARAMETERS))
+
+
+def _with_true_battery(wire: Wire, craft: Craft) -> Wire:
+    spoilt = any(fault.target == "battery" for fault in craft.faults)
+    return wire._replace(topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
 
 
 _PLANT = {
@@ -65,6 +71,22 @@ _MISSION = {"task": "mission/task", "goal": "mission/goal"}
 _GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
 _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
 _WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
+_JUDGED = {
+    **_TRUTH,
+    **_MISSION,
+    "rotors": "ground_truth/rotors",
+    "battery": "battery",
+    "follow_error": "follow/error",
+    "mode": "mode",
+    "selected": "setpoint/selected",
+    "trajectory": "setpoint/trajectory",
+    "follow": "follow/status",
+    "fix": "lead/fix",
+    "flight": "pilot/status",
+    "sticks": "rc/sticks",
+    "override": "behaviors/override",
+    "verdict": "verdict",
+}
 
 QUADROTOR = (
     Wire(plant.BLOCK, _PLANT, delayed=("command", "wind")),
@@ -105,7 +127,7 @@ QUADROTOR = (
     ),
     Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
     Wire(esc.BLOCK, {"command": "allocation/rotors", "output": "esc/rotors"}),
-    Wire(referee.BLOCK, {**_TRUTH, **_MISSION, "mode": "mode", "verdict": "verdict"}),
+    Wire(referee.BLOCK, _JUDGED, fitted=_with_true_battery),
 )
 
 FAULT_NODES = {

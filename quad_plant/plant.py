@@ -1,7 +1,8 @@
 """The model as a block: it sub-steps from one sample to the next and checks the invariants.
 
 A command that is not finite, or an absurd wind, is replaced by the last good one. On a violation the
-block keeps the state and inputs of the step that failed, and its outputs are invalid.
+block keeps the state and inputs of the step that failed, and its outputs are invalid. An empty battery
+gives no voltage, and the rotors run down.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from flight_core.block import Block, Setup
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter
 from flight_core.quaternion import Quat, normalised, unrotate
-from flight_core.rotors import each, finite4
+from flight_core.rotors import STOPPED, each, finite4
 from flight_core.scalar import anywhere, kernel, negate, single, sqrt, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
 from flight_core.vector import UP, ZERO, Vec3, dot, scale, unit, with_z
@@ -65,7 +66,7 @@ def _observe(params: Params, state: State, force: Vec3) -> Outputs:
     odometry = Odometry(x.p_world, x.q_world_body, unrotate(x.q_world_body, x.v_world), x.w_body)
     imu = Imu(x.w_body, where(state.body.on_ground > 0.0, resting, airborne))
     # Thrust goes with the square of voltage.
-    voltage = params.full_voltage * sqrt(model.sag_factor(quad, x.energy))
+    voltage = where(x.energy >= quad.capacity, 0.0, params.full_voltage * sqrt(model.sag_factor(quad, x.energy)))
     battery = Battery(single(voltage), single(1.0 - model.battery_used(quad, x.energy)))
     return where(state.violation == 0.0, Outputs(odometry, imu, x.rotor_speeds, battery), _INVALID)
 
@@ -75,6 +76,7 @@ def _stepper(move: Callable[..., model.State], air_force: Callable[..., Vec3]) -
     def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         body, code = state.body, state.violation
         command = where(finite4(inputs.command) & (code == 0.0), inputs.command, state.command)
+        command = where(body.motion.energy >= params.quad.capacity, STOPPED, command)
         wind = where(
             (dot(inputs.wind, inputs.wind) < _FASTEST_WIND_M_S * _FASTEST_WIND_M_S) & (code == 0.0),
             inputs.wind,

@@ -4,6 +4,7 @@ jitter: 0.0005
 params: {power_coefficient: 8.0e-9}
 start: [0, 0, 100]
 duration: 3
+expect: fell
 faults:
   - {target: rotor_0, kind: off, at: 1}
 criteria:

@@ -11,7 +11,6 @@ import numpy as np
 from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.vector import NO_VECTOR, Vec3, norm, sub
-from flightgraph.bags.codec import spell
 from flightgraph.batch import score
 from flightgraph.batch.revision import revised
 from flightgraph.build import build_graph
@@ -19,10 +18,11 @@ from flightgraph.compiled.program import Filling, Program
 from flightgraph.compiled.squadron import WIDTH, Squadron
 from flightgraph.foil.sea import BOAT
 from flightgraph.graph import Graph
+from flightgraph.judge import separation
+from flightgraph.judge.decision import of_flight, of_vehicle
 from flightgraph.leads.key import SETTLED_BY
-from flightgraph.manoeuvres.sweeps import judged_outcome
+from flightgraph.manoeuvres.sweeps import with_criteria
 from flightgraph.scenario.load import load_scenario, reseeded
-from flightgraph.summary import fleet_clearance, fleet_outcome
 from flightgraph.wire import TRUTH
 from foil_control import sheet
 from quad_plant import effects
@@ -41,7 +41,7 @@ class Order(NamedTuple):
 
 
 class Result(NamedTuple):
-    """Of a fleet, the first failure, the least clearance and the first vehicle's other figures."""
+    """Of a fleet, the first failure, the least gaps and the first vehicle's other figures."""
 
     outcome: str
     sim_time: float = math.nan
@@ -50,7 +50,10 @@ class Result(NamedTuple):
     """For a boat, this and the next are its Ride."""
     rms: Vec3 = NO_VECTOR
     """Of the velocity error, the attitude error, and the torque as a share of the most."""
-    refusal: str = ""
+    passed: bool = False
+    reason: str = ""
+    """Why it failed, or was refused."""
+    min_separation: float = math.nan
 
 
 class Hangar:
@@ -63,6 +66,8 @@ class Hangar:
         self._parameters = {name for declared in self.graph.declared.values() for name in declared} - _RATES
         # These choose the plant's block, and a follower's start.
         self._parameters -= {each.name for each in (*effects.PARAMETERS, *SETTLED_BY)}
+        if len(self.graph.scenario.crafts) > 1:
+            self._parameters -= separation.SIZES
         self._world = lru_cache(64)(lambda seed: reseeded(self.graph.scenario, seed))
         self._renewals: dict[Any, Any] = {}
 
@@ -96,15 +101,14 @@ class Hangar:
             squadron = Squadron(program, list(fillings.values()), renewals=self._renewals)
             squadron.fly()
             for lane, index in enumerate(fillings):
-                result = _result(squadron, lane)
-                results[index] = result._replace(outcome=judged_outcome(squadron.graphs[lane], result.outcome))
+                results[index] = _result(squadron, lane)
 
         for index, order in enumerate(orders):
             try:
                 graph = self.graph_for(order)
                 program, filling = self._filled(graph)
             except InputError as error:
-                results[index] = Result(REFUSED, refusal=str(error))
+                results[index] = Result(REFUSED, reason=str(error))
                 continue
             waiting.setdefault(program, {})[index] = filling
             if len(waiting[program]) == WIDTH:
@@ -122,16 +126,17 @@ def _result(squadron: Squadron, lane: int) -> Result:
     def last(topic: str, vehicle: str = vehicles[0]) -> Any:
         return squadron.last_sample(lane, graph.path(vehicle, topic))
 
-    verdicts = [last("verdict", vehicle) for vehicle in vehicles]
     sim_time = graph.stamp(squadron.last_tick(lane)) / 1e9
     if graph.scenario.crafts[0].kind == BOAT:
         to_goal_m, rms = last(score.TOPIC)
     else:
         to_goal_m = norm(sub(last(TRUTH).position, last("mission/goal").position))
         rms = Vec3(*(math.sqrt(max(total, 0.0) / (sim_time or 1.0)) for total in last(score.TOPIC)))
-    clearance_m = fleet_clearance(graph.scenario.crafts, [verdict.min_clearance_m for verdict in verdicts])
-    outcome = fleet_outcome([spell("outcome", verdict.outcome) for verdict in verdicts])
-    return Result(outcome, sim_time, math.nan if clearance_m is None else clearance_m, to_goal_m, rms)
+    members = {vehicle: of_vehicle(graph.scenario, last("verdict", vehicle), sim_time) for vehicle in vehicles}
+    outcome, passed, reason, clearance_m, separation_m = with_criteria(
+        graph, of_flight(graph.scenario, members, sim_time)
+    )
+    return Result(outcome, sim_time, clearance_m, to_goal_m, rms, passed, reason, separation_m)
 
 
 @lru_cache(4)

@@ -1,6 +1,7 @@
 """A sweep's report."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ import numpy as np
 from flightgraph.batch.tally import LISTED_FAILURES, SAMPLE, Tally
 from flightgraph.report.page import Banner, Chart, Section, Table, write_page
 from flightgraph.report.plots import BLUE, GREY, PALETTE, RED, Trace, bars, xy_chart
-from flightgraph.summary import PASSING
 
 _BINS = 60
 
@@ -28,7 +28,8 @@ def span_of(*counts: Mapping[Any, int]) -> tuple[float, float]:
 def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str) -> Chart:
     outcomes = np.array([result.outcome for _, result in tally.sample])
     y = np.array([attrgetter(field)(result) for _, result in tally.sample])
-    failing = iter([RED, *PALETTE[1:], GREY])
+    failing = cycle([RED, *PALETTE[1:], GREY])
+    passing = {result.outcome for _, result in tally.sample if result.passed}
     traces = [
         {
             "type": "scatter",
@@ -38,7 +39,7 @@ def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str
             "y": y[outcomes == outcome],
             "text": [f"seed {order.seed}" for order, result in tally.sample if result.outcome == outcome],
             "marker": {"size": 4, "color": BLUE, "opacity": 0.5}
-            if outcome in PASSING
+            if outcome in passing
             else {"size": 6, "color": next(failing)},
         }
         for outcome, _ in tally.outcomes.most_common()
@@ -98,11 +99,13 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
         sections += _against_ranges(tally)
     if tally.failures:
         rows = [
-            (str(order.seed), result.outcome, f"{result.sim_time:.2f}", command)
+            (str(order.seed), result.outcome, f"{result.sim_time:.2f}", result.reason, command)
             for (order, result), command in zip(tally.failures, summary["rerun"], strict=True)
         ]
         note = f"Up to {LISTED_FAILURES}; flights.csv has all. Each command reruns its flight on ROS, bit for bit."
-        sections.append(Section("Failures", [Table(("seed", "outcome", "time, s", "command"), rows)], note, wide=True))
+        sections.append(
+            Section("Failures", [Table(("seed", "outcome", "time, s", "reason", "command"), rows)], note, wide=True)
+        )
 
     failed = len(summary["failed_seeds"])
     figures = [
@@ -110,6 +113,7 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
         ("failure rate at most", f"{summary['failure_rate_at_most']:.3%}"),
         *([("median time", f"{summary['median_sim_time']:.2f} s")] if tally.sample else []),
         *([("least clearance", f"{summary['min_clearance']:.2f} m")] if tally.clearances_cm else []),
+        *([("least separation", f"{summary['min_separation']:.2f} m")] if "min_separation" in summary else []),
         ("flights a second", f"{summary['flights_per_second']:,.0f}"),
     ]
     banner = Banner(

@@ -28,12 +28,12 @@ from flightgraph.engines.signals import Interruption, interruptible
 from flightgraph.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.scenario.document import at, whole
 from flightgraph.scenario.load import MAX_SEED, Source
-from flightgraph.summary import PASSING
 
 MAX_RUNS = 100_000_000
 TABLE_FILE = "flights.csv"
 _JOB_FLIGHTS = 48
 _COLUMNS = ("outcome", "sim_time", "min_clearance")
+_LAST_COLUMNS = ("min_separation", "reason")
 
 
 def rerun_command(directory: Path, order: Order) -> str:
@@ -68,13 +68,16 @@ def _fill_table(
 ) -> None:
     with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *COLUMNS[tally.kind], "rerun"])
+        table.writerow(
+            ["seed", *(each.key for each in ranges), *_COLUMNS, *COLUMNS[tally.kind], "rerun", *_LAST_COLUMNS]
+        )
         for order, result in flights:
             tally.add(order, result)
-            numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms)
-            figures = ["" if math.isnan(each) else each for each in numbers]
-            rerun = "" if result.outcome in (*PASSING, REFUSED) else rerun_command(directory, order)
-            table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun])
+            numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms, result.min_separation)
+            *figures, separation = ["" if math.isnan(each) else each for each in numbers]
+            rerun = "" if result.passed or result.outcome == REFUSED else rerun_command(directory, order)
+            reason = f"refused: {result.reason}" if result.outcome == REFUSED else result.reason
+            table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun, separation, reason])
 
 
 def sweep(
@@ -130,7 +133,9 @@ def sweep(
                 "cut_short": figures["runs"] < runs,
                 "flights_per_second": figures["runs"] / (time.perf_counter() - started),
                 "directory": str(directory),
+                **({"expected": graph.scenario.expect} if graph.scenario.expect else {}),
                 **figures,
+                "reasons": [result.reason for _, result in tally.failures],
                 "rerun": [rerun_command(directory, order) for order, _ in tally.failures],
             }
             folder.write_summary(directory, summary)
@@ -153,15 +158,18 @@ def closing_text(summary: dict[str, Any]) -> str:
         lines.append(
             f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  "
             f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
+            + ", as expected"
+            * (outcome == summary.get("expected"))
         )
     if heave := summary.get("heave_rms"):
         lines.append(f"  heave: {1e3 * heave['mean']:.1f} mm rms on average, and {1e3 * heave['most']:.1f} mm at most")
+    if "min_separation" in summary:
+        lines.append(f"  least separation: {summary['min_separation']:.2f} m")
     if summary["first_refusal"]:
         lines.append(refusal_text(summary))
     if summary["rerun"]:
-        lines += [
-            f"To rerun a failure on the ROS graph ({TABLE_FILE} has all):",
-            *(f"  {each}" for each in summary["rerun"][:5]),
-        ]
+        lines.append(f"To rerun a failure on the ROS graph ({TABLE_FILE} has all):")
+        for reason, command in zip(summary["reasons"][:5], summary["rerun"], strict=False):
+            lines += [f"  # {reason}", f"  {command}"]
     directory = Path(summary["directory"])
     return "\n".join([*lines, f"table:  {directory / TABLE_FILE}", f"report: {directory / REPORT_FILE}"])

@@ -10,7 +10,6 @@ from scipy.special import betaincinv
 from flightgraph.batch.hangar import REFUSED, Order, Result
 from flightgraph.foil.sea import BOAT
 from flightgraph.scenario.vehicle import QUADROTOR
-from flightgraph.summary import PASSING
 
 SAMPLE = 3000
 """How many flights the report plots one by one."""
@@ -42,24 +41,25 @@ class Tally:
         self.times: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
         """By whether the flight passed. Times are whole ticks, so there are few different ones."""
         self.clearances_cm: Counter[int] = Counter()
-        self.least_clearance = math.inf
+        self.least_clearance = self.least_separation = math.inf
         self.failed_seeds = array("q")
         self.sample: list[tuple[Order, Result]] = []
         self.failures: list[tuple[Order, Result]] = []
         self.first_refusal: dict[str, Any] | None = None
 
     def add(self, order: Order, result: Result) -> None:
-        passed = result.outcome in PASSING
+        passed = result.passed
         self.outcomes[result.outcome] += 1
         if not passed:
             self.failed_seeds.append(order.seed)
         if result.outcome == REFUSED:
-            self.first_refusal = self.first_refusal or {"seed": order.seed, "reason": result.refusal}
+            self.first_refusal = self.first_refusal or {"seed": order.seed, "reason": result.reason}
             return
         self.times[passed][result.sim_time] += 1
         if math.isfinite(result.min_clearance):
             self.clearances_cm[math.floor(100.0 * min(result.min_clearance, 100.0))] += 1
             self.least_clearance = min(self.least_clearance, result.min_clearance)
+        self.least_separation = min(self.least_separation, result.min_separation)
         if self.kind == BOAT and math.isfinite(result.rms.x):
             self.heaves_mm[round(1e3 * result.rms.x, 2)] += 1
         if len(self.sample) < SAMPLE:
@@ -88,6 +88,7 @@ class Tally:
             "median_sim_time": median(self.times[True] + self.times[False]),
             "median_sim_time_passed": median(self.times[True]),
             "min_clearance": self.least_clearance if math.isfinite(self.least_clearance) else None,
+            **({"min_separation": self.least_separation} if math.isfinite(self.least_separation) else {}),
             **self._heave(),
             "failed_seeds": self.failed_seeds.tolist(),
             "first_refusal": self.first_refusal,

@@ -26,11 +26,11 @@ from flightgraph.calibration.search import Stage
 from flightgraph.calibration.space import Space, matching
 from flightgraph.foil import linear, wiring
 from flightgraph.folder import REPORT_FILE, write_summary
+from flightgraph.judge.decision import PASSING
 from flightgraph.noise import stream_seed
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.plots import line, xy_chart
 from flightgraph.scenario.document import at
-from flightgraph.summary import PASSING
 from foil_control import helm
 
 GAINS = (

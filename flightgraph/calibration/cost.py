@@ -21,9 +21,9 @@ from flight_core.status import ACTION
 from flight_core.vector import norm, sub
 from flightgraph.batch.hangar import Order, Result
 from flightgraph.graph import Graph
+from flightgraph.judge.decision import PASSING
 from flightgraph.noise import stream_seed
 from flightgraph.settings import MOST_HOVER_SHARE
-from flightgraph.summary import PASSING
 
 _ROOMY_M = 0.6
 _KNEE, _MOST_PASSING = 45.0, 49.0

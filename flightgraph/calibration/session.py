@@ -22,9 +22,9 @@ from flightgraph.calibration.report import outcomes_text
 from flightgraph.calibration.search import Candidate, Search, Stage
 from flightgraph.folder import Out
 from flightgraph.graph import Graph
+from flightgraph.judge.decision import PASSING
 from flightgraph.scenario.document import dump
 from flightgraph.scenario.load import Source
-from flightgraph.summary import PASSING
 
 GAINS_FILE = "gains.yaml"
 TEST_WORLDS = 1000

@@ -112,12 +112,12 @@ class Squadron:
         ]
         self._memory[slot + 2] = lengths
 
-    def _renewed(self, node: Node, inputs: Any) -> Any:
+    def _renewed(self, node: Node, state: Any, inputs: Any) -> Any:
         """The entry keeps its scene alive, so that no other takes its id."""
         assert node.block.renew is not None
-        key = (node.name, id(node.setup.scene), *node.setup.values.values(), repr(inputs))
+        key = (node.name, id(node.setup.scene), *node.setup.values.values(), repr(state), repr(inputs))
         if key not in self._renewals:
-            self._renewals[key] = node.setup.scene, node.block.renew(node.setup, inputs)
+            self._renewals[key] = node.setup.scene, node.block.renew(node.setup, state, inputs)
         return self._renewals[key][1]
 
     def _renew(self, index: int, waiting: int) -> None:
@@ -131,7 +131,8 @@ class Squadron:
                     assembler(shape)(own, slot)
                     for shape, slot in zip(signature.inputs.parts, placed.inputs, strict=True)
                 ]
-                numbers, tables = flattener(signature.state)(self._renewed(node, node.block.inputs(*ports)))
+                state = assembler(signature.state)(own, placed.state)
+                numbers, tables = flattener(signature.state)(self._renewed(node, state, node.block.inputs(*ports)))
                 self._memory[placed.state : placed.state + count, lane] = numbers
                 for slot, table in zip(table_slots, tables, strict=True):
                     self._tables[slot][lane] = table

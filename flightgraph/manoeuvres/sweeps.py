@@ -2,15 +2,19 @@
 
 from flightgraph.compiled.engine import flat_out
 from flightgraph.graph import Graph
+from flightgraph.judge.decision import Decision
 from flightgraph.manoeuvres import criteria, metrics
-from flightgraph.summary import PASSING
 
 MISSED_CRITERIA = "missed_criteria"
 
 
-def judged_outcome(graph: Graph, outcome: str) -> str:
+def with_criteria(graph: Graph, decision: Decision) -> Decision:
     """A flight that has criteria and came through is flown again alone, with the same bits, to be measured."""
-    if outcome not in PASSING or not any("criteria" in craft.extras for craft in graph.scenario.crafts):
-        return outcome
-    run = flat_out(graph, only=metrics.TOPICS)
-    return outcome if criteria.judged(run, {"passed": True})["passed"] else MISSED_CRITERIA
+    if not decision.passed or not any("criteria" in craft.extras for craft in graph.scenario.crafts):
+        return decision
+    judged = criteria.judged(flat_out(graph, only=metrics.TOPICS), {"passed": True})
+    return (
+        decision
+        if judged["passed"]
+        else decision._replace(outcome=MISSED_CRITERIA, passed=False, reason=judged["reason"])
+    )

@@ -11,7 +11,7 @@ from flightgraph.report.page import Banner, Section, asset, write_page
 from flightgraph.report.registry import sections
 from flightgraph.report.view import View
 from flightgraph.run import Run
-from flightgraph.summary import summarise
+from flightgraph.summary import outcome_text, summarise
 from flightgraph.wire import TRUTH
 
 
@@ -22,6 +22,7 @@ def _banner(run: Run, views: Sequence[View]) -> Banner:
     figures = (
         ("Flight time", "{:.2f} s", summary["sim_time"]),
         ("Least clearance", "{:.2f} m", summary["min_clearance"]),
+        ("Least separation", "{:.2f} m", summary.get("min_separation")),
         ("Top speed", "{:.3g} m/s", speeds.max().round(2) if speeds.size else None),
         ("Real-time factor", "{:.1f}×", summary["real_time_factor"]),
         ("Vehicle", "{}", ", ".join(dict.fromkeys(view.craft.model for view in views))),
@@ -29,7 +30,7 @@ def _banner(run: Run, views: Sequence[View]) -> Banner:
     )
     return Banner(
         summary["passed"],
-        summary["outcome"].replace("_", " "),
+        outcome_text(summary).replace("_", " "),
         summary.get("reason", ""),
         ["cut short"] if summary["cut_short"] else [],
         [(name, form.format(value)) for name, form, value in figures if value is not None],

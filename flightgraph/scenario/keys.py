@@ -27,6 +27,7 @@ _SHARED_KEYS = (
     "wind",
     "duration",
     "open_ended",
+    "expect",
     "seed",
     "events",
     "fleet",

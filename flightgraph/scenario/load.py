@@ -10,6 +10,7 @@ import numpy as np
 
 from flight_core.errors import InputError, known
 from flight_core.scene import EVERYWHERE, Scene, Sphere
+from flight_core.verdict import OUTCOME
 from flightgraph import shipped
 from flightgraph.noise import stream_seed
 from flightgraph.params.dump import Dump
@@ -153,6 +154,13 @@ def reseeded(scenario: Scenario, seed: int) -> Scenario:
     return replace(scenario, seed=seed, crafts=_among_obstacles(scenario.crafts, listed, scenario.entries, seed))
 
 
+def _read_expect(entries: Mapping[str, Any]) -> str:
+    if "expect" not in entries:
+        return ""
+    with at("expect"):
+        return known(text("the outcome", entries["expect"]), OUTCOME._fields[1:], "outcome")
+
+
 def _read(document: object, overrides: Mapping[str, Any], source: str, default_name: str, folder: Path) -> Scenario:
     entries = mapping(document, KEYS)
     check_paths(overrides, entries)
@@ -189,6 +197,7 @@ def _read(document: object, overrides: Mapping[str, Any], source: str, default_n
             seed,
         ),
         tuple(items("events", entries.get("events", []), 10_000, lambda entry: read_cue(entry, fleet))),
+        _read_expect(entries),
         entries,
     )
 

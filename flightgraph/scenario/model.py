@@ -62,6 +62,8 @@ class Scenario:
     namespace: str
     crafts: tuple[Craft, ...]
     script: tuple[Cue, ...]
+    expect: str
+    """The outcome that alone passes. If empty, `arrived` and `completed` do."""
     entries: dict[str, Any]
 
     @property
@@ -103,7 +105,7 @@ class Scenario:
             "duration": self.duration_s,
             **{
                 key: self.entries[key]
-                for key in ("namespace", "open_ended", "bounds", "wind", "events")
+                for key in ("namespace", "open_ended", "expect", "bounds", "wind", "events")
                 if key in self.entries
             },
             **({"fleet": {craft.name: describe(craft) for craft in self.crafts}} if first.name else describe(first)),

@@ -8,6 +8,7 @@ import numpy as np
 
 from flight_core.scene import EVERYWHERE, WORLD_M
 from flight_core.table import leaves
+from flightgraph.judge.decision import PASSING
 from flightgraph.leads.key import KEY
 from flightgraph.leads.sources import Member
 from flightgraph.leads.wiring import ESTIMATE, LEAD_TRUTH
@@ -15,7 +16,6 @@ from flightgraph.report.page import Chart, Section, label
 from flightgraph.report.plots import GREEN, GREY, PALETTE, RED, Trace
 from flightgraph.report.registry import run_panel
 from flightgraph.report.view import View
-from flightgraph.summary import PASSING
 from flightgraph.wire import TRUTH
 
 NEAR_M = 1.5
