@@ -138,7 +138,7 @@ def derive(values: Values, response: Response) -> dict[str, float]:
         "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / busiest - 1.0))),
         "MPC_THR_HOVER": hover,
         "MPC_THR_MIN": 0.25 * hover,
-        "MPC_THR_XY_MARG": min(0.3, 0.4 * math.sqrt(1.0 - busiest * busiest)),
+        "MPC_THR_XY_MARG": min(0.3, 0.33 * math.sqrt(1.0 - busiest * busiest)),
         "MPC_TILTMAX_AIR": min(45.0, 0.86 * level_tilt_deg),
         "SAFE_USABLE_THRUST": airframe.hover_share(values) / busiest,
         # The weight over the spare thrust: what a vehicle can hardly climb over, it should fly round.

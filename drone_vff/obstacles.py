@@ -41,17 +41,26 @@ def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
     return cast(Sphere, table)
 
 
+def _without_repeats(rows: np.ndarray) -> np.ndarray:
+    """Of the spheres that share a centre to the millimetre, only the largest. Each is a column: x, y, z, radius, ..."""
+    centers = np.round(rows[:3], 3)
+    order = np.lexsort((-rows[3], *centers))
+    first = np.append(True, (centers[:, order[1:]] != centers[:, order[:-1]]).any(axis=0))
+    return rows[:, np.sort(order[first])]
+
+
 def barriers(scene: Scene, radius_m: float) -> Sphere:
     """All that the centre of a vehicle must stay out of, as one table of spheres.
 
     The ground is first, then the other five walls, then the obstacles, grown by the vehicle's radius.
+    An obstacle that is listed twice is there once, or it would push twice as hard as its neighbour.
     """
     low, high = flyable(scene)
     walls = np.zeros((5, WALLS))
     walls[(2, 0, 1, 2, 0, 1), range(WALLS)] = np.add((low.z, low.x, low.y, high.z, high.x, high.y), _OUTWARDS)
     walls[3] = _WALL_RADIUS_M
     center, radius, charge = obstacle_table(scene.obstacles)
-    x, y, z, radius, charge = np.hstack([walls, (*center, radius + radius_m, charge)])
+    x, y, z, radius, charge = np.hstack([walls, _without_repeats(np.array([*center, radius + radius_m, charge]))])
     return Sphere(Vec3(x, y, z), radius, charge)
 
 

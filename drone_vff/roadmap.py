@@ -15,12 +15,15 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import ConvexHull
 
 from drone_vff.obstacles import WALLS, gap_to
-from drone_vff.polyline import lengths
+from drone_vff.polyline import clearances, lengths
 from flight_core.scene import Sphere
 from flight_core.vector import Vec3
 
-_TIGHTNESS_COST = 0.7
+_TIGHTNESS_COST = 1.0
 """A metre at half the preferred gap costs this many extra."""
+_TIE = 1e-7
+"""Powers that differ by less than this share of the world's squared size may change places in the hull."""
+_GRAZE_M = 1e-6
 _WALLS_AND_LID = np.vstack([np.eye(4)[:3], -np.eye(4)[:3], np.eye(4)[3]])
 _OTHER_FACES = (np.arange(4) + np.arange(1, 4)[:, None]) % 4
 
@@ -39,6 +42,29 @@ def _diagram(centers: np.ndarray, radii: np.ndarray, low: np.ndarray, high: np.n
     hull = ConvexHull(np.vstack([dual.T, _WALLS_AND_LID]), qhull_options="QJ Pp")
     planes = hull.equations.T
     return middle - half * planes[:3] / planes[4], hull.simplices, hull.neighbors
+
+
+def _corners_around(
+    point: np.ndarray,
+    centers: np.ndarray,
+    radii: np.ndarray,
+    box: tuple[np.ndarray, np.ndarray],
+    vertices: np.ndarray,
+    faces: np.ndarray,
+) -> tuple[int, np.ndarray]:
+    """The sphere whose cell holds the point, and the vertices to join it to. Only that sphere can block those joins.
+
+    The hull is made from jiggled points. Where spheres tie, as copies do, it may have given the point to any of them,
+    so the corners of all their cells are taken, but for those that cannot be reached in a straight line.
+    """
+    powers = ((centers - point) ** 2).sum(axis=0) - radii * radii
+    tied = np.flatnonzero(powers <= powers.min() + _TIE * max(((box[1] - box[0]) ** 2).sum(), (radii * radii).max()))
+    corners = np.flatnonzero(np.isin(faces, tied).any(axis=1))
+    if len(tied) > 1:
+        starts = np.repeat(point, len(corners), axis=1)
+        gaps = clearances(Sphere(Vec3(*centers), radii, 0.0), starts, vertices[:, corners], 0.0, -_GRAZE_M)
+        corners = corners[gaps >= -_GRAZE_M]
+    return int(powers.argmin()), corners
 
 
 def find_way(
@@ -60,10 +86,9 @@ def find_way(
     real = faces.max(axis=1) < len(radii) + WALLS
     inner_tails, sides = np.nonzero((neighbours > np.arange(count)[:, None]) & real[:, None] & real[neighbours])
     edges = [np.vstack([inner_tails, neighbours[inner_tails, sides], faces[inner_tails, _OTHER_FACES[:, sides]]])]
-    cells = (((centers[:, None] - ends[..., None]) ** 2).sum(axis=0) - grown * grown).argmin(axis=1)
-    for end, cell in enumerate(cells, count):
-        corners = np.flatnonzero(faces == cell) // 4
-        corners = corners[real[corners]]
+    for end, point in enumerate(ends.T, count):
+        cell, corners = _corners_around(point[:, None], centers, grown, box, vertices[:, real], faces[real])
+        corners = np.flatnonzero(real)[corners]
         edges.append(np.vstack([corners, np.repeat([[end], [cell], [cell], [cell]], len(corners), axis=1)]))
     tails, heads, *_ = joined = np.hstack(edges)
 
@@ -71,7 +96,7 @@ def find_way(
     points, beside = np.hstack([vertices, ends]), joined[2:].min(axis=0)
     starts, stops = points[:, tails], points[:, heads]
     gaps = np.asarray(gap_to(Sphere(Vec3(*centers[:, beside]), radii[beside], 0.0), (Vec3(*starts), Vec3(*stops))))
-    free = np.flatnonzero(gaps >= floor_m - 1e-6)
+    free = np.flatnonzero(gaps >= floor_m - _GRAZE_M)
     # An edge along a wall has to share its gap with that wall.
     gaps = np.where(joined[2:].max(axis=0) >= len(radii), 0.5 * (gaps + floor_m), gaps)[free]
     spans = lengths(stops - starts, climb_cost)[free]

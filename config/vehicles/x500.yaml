@@ -17,4 +17,4 @@ rate_hz: 60
 attitude_hz: 60
 position_hz: 60
 
-gains: [../gains/x500_cascade.yaml, ../gains/x500_field.yaml]
+gains: [../gains/x500_cascade.yaml, ../gains/x500_field.yaml, ../gains/x500_safety.yaml]
