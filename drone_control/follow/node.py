@@ -10,7 +10,7 @@ from typing import NamedTuple
 from drone_control import position
 from drone_control.follow import estimator, parameters
 from drone_control.follow.estimator import NO_LEAD, Lead, is_tracked, present, track
-from drone_control.follow.keep_out import over_lost_lead
+from drone_control.follow.keep_out import UNWARY, Wariness, over_the_lead, watched
 from drone_control.follow.motion import STILL, Motion, along_x
 from drone_control.follow.path import Envelope, chased, eased, envelope, turned, wanted_heading
 from drone_control.follow.placement import Placement, captured, offset_point, placement
@@ -57,6 +57,7 @@ class State(NamedTuple):
     heading: Motion
     action: float
     overload: float
+    wariness: Wariness
 
 
 class Inputs(NamedTuple):
@@ -112,7 +113,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     path = where(in_command, path, Motion(here, world_velocity(sensed), ZERO))
     heading = where(in_command, state.heading, Motion(along_x(yaw_of(sensed.orientation)), ZERO, ZERO))
     lead_height_m = where(tracked, lead.position.z, state.lead_height_m)
-    kept_clear = where(chasing, place, over_lost_lead(place, path.position.z, lead_height_m))
+    wariness = where(
+        chasing & active,
+        watched(params.most.level, params.most.vertical, place.keep_out_m, state.wariness, path, lead, dt),
+        state.wariness,
+    )
+    kept_clear = over_the_lead(place, where(chasing, wariness.rise_m, place.keep_out_m), path.position.z, lead_height_m)
     ahead = chased(params.most, kept_clear, path, target, lead, chasing, dt)
     wanted = wanted_heading(params.yaw_behaviour, path, target, lead, lead_heading)
 
@@ -143,6 +149,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         turned(params.most, heading, wanted, chasing, dt),
         inputs.task.action,
         where(chasing, overload, 0.0),
+        wariness,
     ), outputs
 
 
@@ -169,7 +176,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(NO_LEAD, PHASE.off, CONTACT.unseen, 0.0, 0.0, NO_VECTOR, ZERO, STILL, STILL, ACTION.wait, 0.0)
+    return State(NO_LEAD, PHASE.off, CONTACT.unseen, 0.0, 0.0, NO_VECTOR, ZERO, STILL, STILL, ACTION.wait, 0.0, UNWARY)
 
 
 _VEHICLE = (*position.SPEED_LIMITS, YAW_RATE_MAX, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, *airframe.AIRFRAME)

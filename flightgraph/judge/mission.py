@@ -13,7 +13,7 @@ from flightgraph.judge.station import AT_THE_END_M, ON_THE_WAY_M
 
 ARRIVAL_M_S = 0.5
 ARRIVAL_S = 0.3
-"""Longer than a falling or thrown body stays under ARRIVAL_M_S."""
+"""A vehicle has arrived when it has been at its goal this long, under control, and is no faster than ARRIVAL_M_S."""
 _LANDED_M = 0.1
 
 

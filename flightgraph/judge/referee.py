@@ -16,7 +16,7 @@ from flight_core.scalar import NAN, anywhere, is_finite, kernel, minimum, negate
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
 from flight_core.signals import Event, is_valid
 from flight_core.status import ACTION, MODE
-from flight_core.vector import all_finite, norm, sub
+from flight_core.vector import Vec3, all_finite, norm, sub
 from flight_core.verdict import (
     ARRIVED,
     COMPLETED,
@@ -36,6 +36,7 @@ from flightgraph.judge.inputs import Inputs, on_ground
 
 BLOCKED_S = 3.0
 """How long a vehicle that has stopped for want of a way is watched before that way is looked into."""
+_ROUNDING_M = 1e-6
 _COMMAND_S = 0.1
 """By this time after a command, the slowest mission shows the new task."""
 _NEW_PLACE = ("target", "position_hold", "coming_home")
@@ -64,8 +65,10 @@ class State(NamedTuple):
     past: control.Past
     job: Job
     clearance_m: float
-    settled_s: float
-    """How long it has been as its mission is to end."""
+    room_m: float
+    """The present clearance is at least this."""
+    there_s: float
+    """How long it has been where its mission ends."""
     blocked_s: float
     blockage: Finding
     """Unset until the way has been looked into."""
@@ -96,6 +99,16 @@ def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
 
 
 @kernel
+def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
+    """The least so far, and the room. The obstacles are gone through only when one could be nearer than ever."""
+    room_m = state.room_m - norm(sub(here, state.past.position)) - _ROUNDING_M
+    unsure = negate(room_m > state.clearance_m)
+    if anywhere(unsure):
+        room_m = where(unsure, swept_gap(params.obstacles, state.past.position, here) - params.radius, room_m)
+    return minimum(state.clearance_m, room_m), room_m
+
+
+@kernel
 def _may_be_over(job: Job, inputs: Inputs) -> bool:
     """Whether the mission says that it is done, or the vehicle is at its last goal."""
     action, steps_left = inputs.task
@@ -105,7 +118,7 @@ def _may_be_over(job: Job, inputs: Inputs) -> bool:
 
 @kernel
 def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool) -> tuple[Finding, bool]:
-    """The job's outcome, if it has one by now, and whether the vehicle is as its mission is to end."""
+    """The job's outcome, if it has one by now, and whether the vehicle is where its mission ends, under control."""
     progress, action = job.progress, inputs.task.action
     loss = control.loss_of_control(params.limits, state.past, inputs)
     miss = _first(mission.final_miss(progress, inputs), station.off_now(job.station, inputs))
@@ -113,9 +126,10 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
     shut_down = on_ground(inputs.truth) & control.rotors_stopped(params.limits, inputs)
     still = where(landed, shut_down, negate(has_goal) | (norm(inputs.truth.linear) <= mission.ARRIVAL_M_S))
     over = _may_be_over(job, inputs)
-    settled = over & still & negate(is_failure(_first(loss, miss)))
+    there = over & negate(is_failure(_first(loss, miss)))
+    settled = there & still
     travelled = (progress.last_step == ACTION.goto) | (progress.last_step == ACTION.takeoff)
-    stayed = state.settled_s >= where(travelled, mission.ARRIVAL_S - 1e-9, 0.0)
+    stayed = state.there_s >= where(travelled, mission.ARRIVAL_S - 1e-9, 0.0)
 
     earlier = _first(job.following.miss, station.off_earlier(job.station))
     done = _first(earlier, where(has_goal, ARRIVED, COMPLETED))
@@ -130,7 +144,7 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
 
     undecided = (finding.outcome == OUTCOME.flying) | (params.open_ended > 0.0)
     finding = where(undecided, where(ending, at_the_end, FLYING), finding)
-    return where(is_pass(state.finding), _first(loss, state.finding), finding), settled
+    return where(is_pass(state.finding), _first(loss, state.finding), finding), there
 
 
 @kernel
@@ -141,10 +155,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     job = _watched(params, last, inputs)
 
     due = ending | _may_be_over(job, inputs) | is_pass(state.finding)
-    finding, settled = where(due, FLYING, FLYING), due  # `where` gives it the type that it has in lanes.
+    finding, there = where(due, FLYING, FLYING), due  # `where` gives it the type that it has in lanes.
     if anywhere(due):
-        judged, is_settled = _judged(params, state, job, inputs, ending)
-        finding, settled = where(due, judged, finding), due & is_settled
+        judged, is_there = _judged(params, state, job, inputs, ending)
+        finding, there = where(due, judged, finding), due & is_there
     moved_on = has_job & mission.step_has_ended(last.progress, inputs)
     if anywhere(moved_on):
         missed = _first(last.tracking.miss, mission.step_miss(last.progress, inputs))
@@ -153,16 +167,15 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     blocked = has_job & (inputs.mode.mode == MODE.blocked)
     blocked_s = where(blocked, state.blocked_s + params.dt, 0.0)
     blockage = where(blocked, state.blockage, _NOT_LOOKED_INTO)
-    gap_m = swept_gap(params.obstacles, state.past.position, inputs.truth.position) - params.radius
-    clearance_m = minimum(state.clearance_m, gap_m)
+    clearance_m, room_m = _clearance(params, state, inputs.truth.position)
     harm = control.harm(params.limits, state.past, inputs, clearance_m)
     finding = _first(state.finding, _first(harm, _first(blockage, finding)))
 
-    settled_s = where(settled, state.settled_s + params.dt, minimum(state.settled_s + params.dt, 0.0))
+    there_s = where(there, state.there_s + params.dt, minimum(state.there_s + params.dt, 0.0))
     past = control.remembered(state.past, inputs)
     watched = blocked & (ending | (blocked_s >= BLOCKED_S)) & is_valid(inputs.truth) & negate(is_failure(state.finding))
     return (
-        State(finding, past, job, clearance_m, settled_s, blocked_s, blockage, state.stopped),
+        State(finding, past, job, clearance_m, room_m, there_s, blocked_s, blockage, state.stopped),
         Outputs(verdict_of(finding, reported(clearance_m, finding.outcome, state.stopped), NAN)),
         watched & negate(is_finite(blockage.outcome)),
     )
@@ -184,7 +197,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     start = setup.scene.start
     job = Job(mission.NOT_STARTED, station.at_start(start), tracking.NOT_TRACKING, tracking.NOT_FOLLOWING)
-    return State(FLYING, control.Past(start, 0.0, NAN), job, FAR_M, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
+    return State(FLYING, control.Past(start, 0.0, NAN), job, FAR_M, 0.0, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
 
 
 def on_event(state: State, event: Event) -> State:
@@ -192,7 +205,7 @@ def on_event(state: State, event: Event) -> State:
     if event.name in COMMANDS:
         finding = FLYING if is_pass(state.finding) else state.finding
         job = job._replace(progress=job.progress._replace(replaced=1.0))
-        return state._replace(finding=finding, job=job, settled_s=-_COMMAND_S)
+        return state._replace(finding=finding, job=job, there_s=-_COMMAND_S)
     if event.name in _NEW_PLACE:
         return state._replace(job=job._replace(station=job.station._replace(held_by_pilot=0.0)))
     return state._replace(stopped=1.0) if event.name == "stop" else state
