@@ -4,8 +4,9 @@ Each loop's bandwidth is a fixed share of the one inside it. The innermost is se
 lag and the delays, and the attitude loop is slowed further if torque is scarce.
 
 Flapping and unequal rotors tilt a vehicle against its attitude loop. Where that tilt would be
-large the rate loop is stiffened: its D term feeds back the angular acceleration, which makes
-the motors act as if they were quicker, and every loop outside it speeds up to match.
+large, or the wind would push the vehicle far, the rate loop is stiffened: its D term feeds back
+the angular acceleration, which makes the motors act as if they were quicker, and every loop
+outside it speeds up to match.
 """
 
 import math
@@ -19,13 +20,15 @@ from flight_core.response import Response
 _BREEZE_M_S = 3.0
 _MOST_UPSET_RAD = 0.06
 """How far a breeze and the vehicle's own imbalance may tilt it before the integrator acts (estimate)."""
+_MOST_SWAY_S = 0.2
+"""How many metres it may give way when that breeze changes by 1 m/s. That is twice what the x500 does."""
 _MOST_INTEGRAL_SHARE = 0.2
 """The highest corner of the rate loop's integral, as a share of its bandwidth."""
 _STIFFENING_STEP = 1.02
 
 
 class _Loops(NamedTuple):
-    """The rate and attitude loops in roll and pitch, for an authority of 1 rad/s²."""
+    """The loops that move a vehicle sideways. The rate gains are for an authority of 1 rad/s²."""
 
     p: float
     integral_time: float
@@ -34,6 +37,15 @@ class _Loops(NamedTuple):
     bandwidth: float
     derivative_cutoff_hz: float
     attitude: float
+    velocity: float
+
+    @property
+    def velocity_integral(self) -> float:
+        return self.velocity * self.velocity / 6.0
+
+    @property
+    def position(self) -> float:
+        return self.velocity / 2.8
 
 
 def _delay_s(values: Values) -> float:
@@ -53,28 +65,42 @@ def _loops(values: Values, response: Response, stiffening: float) -> _Loops:
     bandwidth = 0.5 / lag_s
     usual_cutoff_hz = min(max(values["rate_hz"] / 12.0, 20.0), 100.0)
     torque_limit = 1.6 * math.sqrt(_spare(response) * min(response.authority[:2]))
+    attitude = min(bandwidth / 3.1, torque_limit, 0.3 * values["attitude_hz"], 12.0)
     return _Loops(
         p=bandwidth * stiffening,
         integral_time=max(20.0 / (stiffening * stiffening), 1.0 / _MOST_INTEGRAL_SHARE),
         d=0.3 * motor_s / lag_s * stiffening + (stiffening - 1.0),
         bandwidth=bandwidth,
         derivative_cutoff_hz=max(min(usual_cutoff_hz * stiffening, 0.25 * values["rate_hz"]), usual_cutoff_hz),
-        attitude=min(bandwidth / 3.1, torque_limit, 0.3 * values["attitude_hz"], 12.0),
+        attitude=attitude,
+        velocity=min(attitude / 2.4, 4.0),
     )
 
 
+def _sway_s(loops: _Loops, response: Response, gravity: float, airspeed: float) -> float:
+    """Drag pushes the vehicle, and so does the tilt that flapping gives it. The loops push back like a spring."""
+    stiffness = loops.p * (loops.attitude + loops.bandwidth / loops.integral_time)
+    push = response.drag_linear + 2.0 * response.drag_quadratic * airspeed + gravity * response.flapping / stiffness
+    return push / (loops.velocity * loops.position + loops.velocity_integral)
+
+
 def _stiff_enough(values: Values, response: Response) -> _Loops:
-    """The softest loops that the vehicle's own torques do not upset, or else the stiffest that its delays allow."""
+    """The softest loops that hold the vehicle in a breeze, or else the stiffest that its delays allow."""
     imbalance = max(response.balance.x * response.authority.x, response.balance.y * response.authority.y)
     upset = _BREEZE_M_S * response.flapping + imbalance
     stiffening, loops = 1.0, _loops(values, response, 1.0)
-    while upset > _MOST_UPSET_RAD * loops.p * loops.attitude:
+    while (
+        upset > _MOST_UPSET_RAD * loops.p * loops.attitude
+        or _sway_s(loops, response, values["gravity"], _BREEZE_M_S) > _MOST_SWAY_S
+    ):
         stiffening *= _STIFFENING_STEP
         stiffer = _loops(values, response, stiffening)
         # The D term is a loop of its own around the quicker motors, which also waits for the difference and its filter.
         filter_s = 0.5 / values["rate_hz"] + math.sqrt(2.0) / (math.tau * stiffer.derivative_cutoff_hz)
         if stiffer.d / values["motor_time_constant"] > 0.5 / (_delay_s(values) + filter_s):
             break
+        if stiffer.attitude <= loops.attitude and upset <= _MOST_UPSET_RAD * loops.p * loops.attitude:
+            break  # Scarce torque or a slow attitude loop is what limits it.
         loops = stiffer
     return loops
 
@@ -95,7 +121,6 @@ def derive(values: Values, response: Response) -> dict[str, float]:
     hover, busiest, spare = response.hover, response.busiest, _spare(response)
     lag_s = response.motor_lag_s + _delay_s(values)
     tilting = _stiff_enough(values, response)
-    velocity = min(tilting.attitude / 2.4, 4.0)
     climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
     top_speed = min(response.top_speed, XY_SPEED_MAX.default)
 
@@ -128,11 +153,11 @@ def derive(values: Values, response: Response) -> dict[str, float]:
         # Yaw takes thrust only from a vehicle that has more than half of it to spare.
         "MC_YAW_MARGIN": 0.15 if hover < 0.5 else 0.0,
         "MPC_YAWRAUTO_MAX": min(math.degrees(0.5 * math.sqrt(spare * yaw)), 90.0),
-        "MPC_XY_VEL_P_ACC": velocity,
-        "MPC_XY_VEL_I_ACC": velocity * velocity / 6.0,
+        "MPC_XY_VEL_P_ACC": tilting.velocity,
+        "MPC_XY_VEL_I_ACC": tilting.velocity_integral,
         "MPC_Z_VEL_P_ACC": climb,
         "MPC_Z_VEL_I_ACC": climb * climb / 8.0,
-        "MPC_XY_P": velocity / 2.8,
+        "MPC_XY_P": tilting.position,
         "MPC_Z_P": min(climb / 3.5, 1.5),
         "MPC_XY_VEL_MAX": top_speed,
         "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / busiest - 1.0))),
@@ -146,11 +171,6 @@ def derive(values: Values, response: Response) -> dict[str, float]:
     }
 
 
-def sway_s(gains: Values, response: Response, gravity: float, airspeed: float) -> float:
-    """How many metres a vehicle that hovers at this airspeed gives way when the wind changes by 1 m/s.
-
-    Drag pushes it, and so does the tilt that flapping gives it. The loops push back like a spring.
-    """
-    stiffness = response.authority.x * (gains["MC_ROLLRATE_P"] * gains["MC_ROLL_P"] + gains["MC_ROLLRATE_I"])
-    push = response.drag_linear + 2.0 * response.drag_quadratic * airspeed + gravity * response.flapping / stiffness
-    return float(push / (gains["MPC_XY_VEL_P_ACC"] * gains["MPC_XY_P"] + gains["MPC_XY_VEL_I_ACC"]))
+def sway_s(values: Values, response: Response, airspeed: float) -> float:
+    """How many metres a vehicle that hovers at this airspeed gives way when the wind changes by 1 m/s."""
+    return _sway_s(_stiff_enough(values, response), response, values["gravity"], airspeed)

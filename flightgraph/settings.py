@@ -103,9 +103,8 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         chosen, declared
     )
     _check_can_hover(values)
-    gains, wind = derived(values, declared), craft.scene.wind
-    sway_s = tuning.sway_s(gains, response_of(values), values["gravity"], norm(wind.mean))
-    values |= gains | {"SAFE_MARGIN": margin_for(values, wind, sway_s)} | chosen
+    sway_s = tuning.sway_s(values, response_of(values), norm(craft.scene.wind.mean))
+    values |= derived(values, declared) | {"SAFE_MARGIN": margin_for(values, craft.scene.wind, sway_s)} | chosen
     _check_can_descend(values)
     check_start(craft, values["radius"])
     return values
