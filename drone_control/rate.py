@@ -5,6 +5,9 @@ the most that the airframe can make about that axis.
 
 While the gyro is invalid the loop gives only its integral and feed-forward. An invalid rate
 setpoint counts as zero. A thrust of zero means motors off: no torque, and the integral is cleared.
+
+The integral is also cleared when the ground holds the vehicle at a tilt. It would otherwise grow
+until its torque took the thrust that the vehicle needs to leave the ground.
 """
 
 import math
@@ -16,7 +19,7 @@ from flight_core.filters import Biquad, BiquadState, biquad_step, butterworth, s
 from flight_core.parameters import Parameter
 from flight_core.scalar import clip, kernel, maximum, minimum, where
 from flight_core.signals import Imu, Wrench
-from flight_core.vector import NO_VECTOR, ZERO, Vec3, all_finite, limit_axes, scale, sub, times, with_z
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, all_finite, limit_axes, norm, scale, sub, times, with_z
 
 _AXES = ("ROLL", "PITCH", "YAW")
 
@@ -44,6 +47,8 @@ PARAMETERS = (
 _INTEGRAL_FADE_RAD_S = math.radians(400.0)
 _FASTEST_RAD_S = Vec3(1e3, 1e3, 1e3)
 """Beyond any gyro. Clipping to it keeps garbage from overflowing the filters for good."""
+_STILL_RAD_S, _PINNED_THRUST_SHARE, _PINNED_S = 0.05, 0.15, 0.3
+"""A vehicle is pinned if it has not turned for so long, although torque has taken this share of its thrust."""
 
 
 class AxisGains(NamedTuple):
@@ -71,6 +76,7 @@ class State(NamedTuple):
     derivative_filter: BiquadState
     yaw_torque: float
     last_gyro: Vec3
+    pinned_s: float
 
 
 class Inputs(NamedTuple):
@@ -126,10 +132,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     yaw = state.yaw_torque + params.yaw_alpha * (yaw - state.yaw_torque)
 
     off = inputs.thrust.z <= 0.0
-    integral = where(off, ZERO, Vec3(roll_integral, pitch_integral, yaw_integral))
+    starved = inputs.unallocated.force.z > _PINNED_THRUST_SHARE * inputs.thrust.z * params.max_thrust
+    pinned_s = where(starved & (norm(measured) < _STILL_RAD_S), state.pinned_s + dt, 0.0)
+    integral = where(off | (pinned_s > _PINNED_S), ZERO, Vec3(roll_integral, pitch_integral, yaw_integral))
     torque = where(off, ZERO, Vec3(roll, pitch, yaw))
     wrench = Wrench(with_z(ZERO, inputs.thrust.z * params.max_thrust), times(torque, params.max_torque))
-    return State(integral, derivative_filter, torque.z, measured), Outputs(wrench)
+    return State(integral, derivative_filter, torque.z, measured, pinned_s), Outputs(wrench)
 
 
 def configure(setup: Setup) -> Params:
@@ -153,7 +161,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    return State(ZERO, BiquadState(ZERO, ZERO), 0.0, NO_VECTOR)
+    return State(ZERO, BiquadState(ZERO, ZERO), 0.0, NO_VECTOR, 0.0)
 
 
 BLOCK = Block("rate_controller", "rate_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)

@@ -97,7 +97,7 @@ def _stiff_enough(values: Values, response: Response) -> _Loops:
         stiffer = _loops(values, response, stiffening)
         # The D term is a loop of its own around the quicker motors, which also waits for the difference and its filter.
         filter_s = 0.5 / values["rate_hz"] + math.sqrt(2.0) / (math.tau * stiffer.derivative_cutoff_hz)
-        if stiffer.d / values["motor_time_constant"] > 0.5 / (_delay_s(values) + filter_s):
+        if stiffer.d / response.motor_rise_s > 0.5 / (_delay_s(values) + filter_s):
             break
         if stiffer.attitude <= loops.attitude and upset <= _MOST_UPSET_RAD * loops.p * loops.attitude:
             break  # Scarce torque or a slow attitude loop is what limits it.

@@ -21,6 +21,8 @@ class Response(NamedTuple):
     """Angular acceleration at a torque command of 1, in rad/s²."""
     motor_lag_s: float
     """Averaged over speeding up and slowing down."""
+    motor_rise_s: float
+    """One over the same average of the motors' first rate of change, which is what a fast loop feels."""
     drag_linear: float
     """Level deceleration per airspeed along the worse axis, in 1/s."""
     drag_quadratic: float
@@ -47,6 +49,7 @@ def base_response(values: Values) -> Response:
         idlest=hover,
         authority=Vec3(*(torque / moment for torque, moment in torques)),
         motor_lag_s=values["motor_time_constant"],
+        motor_rise_s=values["motor_time_constant"],
         drag_linear=max(values["drag_linear"][:2]) / mass,
         drag_quadratic=max(values["drag_quadratic"][:2]) / mass,
     )

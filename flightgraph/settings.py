@@ -18,6 +18,7 @@ from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import CONSTANTS, Gains
+from quad_plant import effects
 from quad_plant.response import response_of
 
 _DYNAMICS = (
@@ -59,9 +60,20 @@ def _airframe(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> di
     return {**{name: declared[name].default for name in CONSTANTS}, **checked(estimates, declared), **given}
 
 
+def _gains_by_optional_terms(
+    then: Mapping[str, Any], now: Mapping[str, Any], declared: Mapping[str, Parameter]
+) -> list[tuple[float, float]]:
+    """Each P gain as derived with the optional terms of then, and with those of now."""
+    values = {name: parameter.default for name, parameter in declared.items()} | dict(now)
+    old = derived(values | {each.name: then.get(each.name, each.default) for each in effects.PARAMETERS}, declared)
+    return [(old[name], new) for name, new in derived(values, declared).items() if name.endswith("_P")]
+
+
 def _still_fit(gains: Gains, given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> bool:
     then, now = _airframe(gains.made_for, declared), _airframe(given, declared)
     pairs = [pair for name in _DYNAMICS for pair in zip(leaves(then[name]), leaves(now[name]), strict=True)]
+    if effects.any_on(then) or effects.any_on(now):
+        pairs += _gains_by_optional_terms(then, now, declared)
     return all(abs(new - old) <= _GAINS_HOLD_WITHIN * old for old, new in pairs)
 
 

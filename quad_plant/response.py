@@ -71,6 +71,7 @@ def response_of(values: Values) -> Response:
         idlest=float(hover.min()),
         authority=Vec3(*authority.tolist()),
         motor_lag_s=0.5 * quad.tau * (1.0 + quad.effects.motor_spin_down_ratio),
+        motor_rise_s=2.0 * quad.tau / (1.0 + 1.0 / quad.effects.motor_spin_down_ratio),
         drag_linear=float(-np.diag(per_speed)[:2].min()),
         balance=Vec3(*np.abs(hover @ _MIXER).tolist()),
         flapping=float(np.linalg.norm(per_speed[3:5, :2], 2)),

@@ -24,7 +24,7 @@ CASCADE = (
 """With FIELD, the 32 that are calibrated unless others are chosen."""
 
 _FLOORED = ("SAFE_MARGIN", "SAFE_SPEED_MARGIN", "SAFE_APPROACH_TIME", "ROUTE_CLEARANCE")
-_CEILED = ("SAFE_BRAKE_SHARE", "MPC_LAND_SPEED", "MPC_TKO_SPEED")
+_CEILED = ("SAFE_BRAKE_SHARE", "SAFE_USABLE_THRUST", "MPC_LAND_SPEED", "MPC_TKO_SPEED")
 """An optimiser would trade these for time, so they may only become safer than they are."""
 _ATTITUDE = ("MC_ROLL_P", "MC_PITCH_P", "MC_YAW_P")
 _LEAST_ATTITUDE_SHARE = 0.6
