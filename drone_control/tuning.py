@@ -25,6 +25,8 @@ _MOST_SWAY_S = 0.2
 _MOST_INTEGRAL_SHARE = 0.2
 """The highest corner of the rate loop's integral, as a share of its bandwidth."""
 _STIFFENING_STEP = 1.02
+_MOST_STIFFENING = 3.0
+"""Motors are quickened by overdriving them, and have no room for more (estimate)."""
 
 
 class _Loops(NamedTuple):
@@ -97,7 +99,7 @@ def _stiff_enough(values: Values, response: Response) -> _Loops:
         stiffer = _loops(values, response, stiffening)
         # The D term is a loop of its own around the quicker motors, which also waits for the difference and its filter.
         filter_s = 0.5 / values["rate_hz"] + math.sqrt(2.0) / (math.tau * stiffer.derivative_cutoff_hz)
-        if stiffer.d / response.motor_rise_s > 0.5 / (_delay_s(values) + filter_s):
+        if stiffening > _MOST_STIFFENING or stiffer.d / response.motor_rise_s > 0.5 / (_delay_s(values) + filter_s):
             break
         if stiffer.attitude <= loops.attitude and upset <= _MOST_UPSET_RAD * loops.p * loops.attitude:
             break  # Scarce torque or a slow attitude loop is what limits it.

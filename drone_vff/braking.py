@@ -10,9 +10,6 @@ from flight_core.scalar import kernel, minimum, sqrt
 
 BRAKING_PARAMETERS = (VELOCITY_GAIN, *ATTITUDE_GAINS, THRUST_MAX, TILT_MAX, USABLE_THRUST, *airframe.AIRFRAME)
 
-_TORQUE_RESERVE = 0.45
-"""Share of the spare thrust that goes to making torque in a hard manoeuvre (measured on the x500)."""
-
 
 class Braking(NamedTuple):
     thrust_squared: float
@@ -46,9 +43,10 @@ def spare_lift(values: Values) -> float:
     return float(values["gravity"] * (most / airframe.hover_share(values) - 1.0))
 
 
-def braking_of(values: Values, dt: float, share: float, approach_s: float) -> Braking:
+def braking_of(values: Values, dt: float, share: float, approach_s: float, torque_reserve: float) -> Braking:
+    """`torque_reserve` is the share of the spare thrust that is kept for making torque."""
     gravity = values["gravity"]
-    most = gravity + (1.0 - _TORQUE_RESERVE) * max(spare_lift(values), 0.0)
+    most = gravity + (1.0 - torque_reserve) * max(spare_lift(values), 0.0)
     slowest_tilt = max(min(values["MC_ROLL_P"], values["MC_PITCH_P"]), 0.1)
     return Braking(
         thrust_squared=max(most * most - gravity * gravity, 0.01),

@@ -46,8 +46,11 @@ _ROUTE_REPULSION = Parameter(
 
 _LEFT_GOAL_M = 3.0 * ARRIVAL_RADIUS_M
 """Pushed or piloted this far from a goal that it held, the vehicle flies the field again."""
-_BRAKE_SHARE, _APPROACH_S, _LAG_SHARE = 0.95, 0.1, 0.5
-"""A goal is braked for later and harder than an obstacle. With these the shipped vehicles stop within 0.35 m of it."""
+_BRAKE_SHARE, _LAG_SHARE, _APPROACH_SHARE = 0.95, 0.65, 0.17
+"""A goal is braked for later and harder than an obstacle. These are shares of the deceleration and, twice, of the
+loops' lag: the quickest with which neither calibrated nor derived gains overshoot (measured)."""
+_BRAKING_ERROR_M_S = 2.0
+"""Braking may ask for no larger a velocity error, which a slow loop would wind up on."""
 
 
 class Field(NamedTuple):
@@ -115,7 +118,7 @@ def obstacle_force(field: Field, obstacles: Sphere, position: Vec3) -> Vec3:
 def _approach_speed(braking: Braking, r_goal: Vec3, velocity: Vec3) -> float:
     """The most from which the vehicle stops at the goal, after the distance that it covers while its loops lag."""
     away = unit(r_goal)
-    left_m = norm(r_goal) + _LAG_SHARE * braking.lag_s * minimum(dot(away, velocity), 0.0)
+    left_m = norm(r_goal) + braking.lag_s * minimum(dot(away, velocity), 0.0)
     return stoppable_speed(braking, away.z, maximum(left_m, 0.0))
 
 
@@ -134,14 +137,21 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     return State(where(arrived, 1.0, 0.0)), Outputs(where(active, setpoint, INACTIVE), force)
 
 
+def _goal_braking(setup: Setup) -> Braking:
+    full = braking_of(setup.values, setup.dt, _BRAKE_SHARE, approach_s=0.0, torque_reserve=0.0)
+    followed = _BRAKING_ERROR_M_S * setup.values["MPC_XY_VEL_P_ACC"]
+    return full._replace(
+        tilted=min(full.tilted, followed), lag_s=_LAG_SHARE * full.lag_s, approach_s=_APPROACH_SHARE * full.lag_s
+    )
+
+
 def configure(setup: Setup) -> Params:
     field = Field(*(setup.values[each.name] for each in PARAMETERS))
     # The position loop would cut only the level part of a faster setpoint, which turns it off its course.
     field = field._replace(cruise=min(field.cruise, setup.values[XY_SPEED_MAX.name]))
     share = setup.values.get(_ROUTE_REPULSION.name)
     repulsion = 1.0 if share is None else min(share * field.goal_pull / max(field.squashed, TINY), 1.0)
-    braking = braking_of(setup.values, setup.dt, _BRAKE_SHARE, _APPROACH_S)
-    return Params(field, obstacle_table(setup.scene.obstacles), repulsion, braking)
+    return Params(field, obstacle_table(setup.scene.obstacles), repulsion, _goal_braking(setup))
 
 
 BARE = Block(

@@ -62,6 +62,8 @@ PARAMETERS = (
 _GRAZE_M = 0.3
 """Rounds off the square root where the course only grazes a sphere, which would magnify noise."""
 _COURSE_SMOOTHING_S = 0.1
+_TORQUE_RESERVE = 0.45
+"""Share of the spare thrust that goes to making torque in a hard manoeuvre (measured on the x500)."""
 _FASTEST_PUSH_M_S = 3.0
 _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
@@ -181,7 +183,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 def configure(setup: Setup) -> Params:
     values = setup.values
     gravity, spare = values["gravity"], spare_lift(values)
-    braking = braking_of(values, setup.dt, values["SAFE_BRAKE_SHARE"], values["SAFE_APPROACH_TIME"])
+    braking = braking_of(values, setup.dt, values["SAFE_BRAKE_SHARE"], values["SAFE_APPROACH_TIME"], _TORQUE_RESERVE)
     # A vehicle that can hardly climb should brake rather than dodge up or down.
     vertical_cost = min(max(deceleration(braking, 0.0) / deceleration(braking, 1.0), 1.0), 8.0)
     level, climb = deceleration(braking, 0.0) / braking.share, values["MPC_Z_VEL_P_ACC"]
