@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from flightgraph.cli import main
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -25,3 +27,14 @@ def live(tmp_path):
     graph = Live(tmp_path)
     yield graph
     graph.close()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Gives the exit status and all that was printed."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return run

@@ -54,7 +54,7 @@ def test_every_link_between_pages_leads_somewhere():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["scenarios.md", "plugging-in.md"])
+@pytest.mark.parametrize("page", ["scenarios.md", "verdicts.md", "plugging-in.md"])
 def test_the_scenario_examples_are_accepted(page, monkeypatch):
     monkeypatch.chdir(ROOT / "examples")
     for example in examples(page, "yaml"):
@@ -62,7 +62,7 @@ def test_the_scenario_examples_are_accepted(page, monkeypatch):
 
 
 def test_every_key_fault_and_outcome_is_described():
-    manual = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
+    manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("scenarios.md", "verdicts.md"))
     options = [option.name for kind in KINDS.values() for option in kind.options]
     summary = fly("hover", duration=0.1, speed=100).summary
     names = [*KEYS, *CONSTANTS, *TARGETS, *KINDS, *options, *OUTCOME._fields[1:], *summary, *summary["pacing"]]

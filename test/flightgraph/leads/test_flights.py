@@ -248,3 +248,12 @@ def test_a_run_is_flown_again_and_replayed_without_its_track(tmp_path):
     assert places(run, 7, 7, "lead/" + TRUTH)[0] == pytest.approx([10.5, 4.9, 0], abs=2e-3)
     report = (tmp_path / "run/report.html").read_text()
     assert (report.count("lead lost"), report.count("lead recovered")) == (1, 1)
+
+
+@pytest.mark.parametrize(("lead", "speed"), [("blackbird", 10), ("rp1", 10), ("rp1", 5), ("x500", 8)])
+@pytest.mark.parametrize(("follower", "behind_m"), [("x500", 3), ("x500", 8), ("rp1", 3)])
+def test_it_keeps_out_of_the_way_of_a_lead_that_turns_back(lead, speed, follower, behind_m):
+    out_and_back = {"start": [0, 0, 4], "goals": [[40, 0, 4], [-20, 0, 4]], "params": {"v_ideal": speed}}
+    behind = {"follow": {"lead": "lead", "link": {"latency": 0.1}}, "params": {"FOLL_OFS_Y": -behind_m}}
+    fleet = {"lead": {"vehicle": lead, **out_and_back}, "follower": {"vehicle": follower, **behind}}
+    assert fly({"fleet": fleet, "duration": 15}, engine="compiled").summary["min_separation"] > 0.3

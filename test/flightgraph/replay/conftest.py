@@ -6,7 +6,6 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from flightgraph import fly
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import read_bag
-from flightgraph.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -16,17 +15,6 @@ def flown(tmp_path_factory):
     events = [{"at": 1.0, "set": {"MC_PITCH_P": 4.0}}]
     fly("course", out=out, duration=2, wind={"mean": [0, 2, 0], "turbulence": 0.5}, events=events)
     return out
-
-
-@pytest.fixture
-def cli(capsys):
-    """Gives the exit status and all that was printed."""
-
-    def run(*arguments):
-        status = main(list(map(str, arguments)))
-        return status, "".join(capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture
