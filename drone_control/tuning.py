@@ -16,6 +16,8 @@ from flight_core import airframe
 from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Values
 from flight_core.response import Response
+from flight_core.scene import Wind
+from flight_core.vector import horizontal, norm
 
 _BREEZE_M_S = 3.0
 _MOST_UPSET_RAD = 0.06
@@ -24,6 +26,7 @@ _MOST_SWAY_S = 0.2
 """How many metres it may give way when that breeze changes by 1 m/s. That is twice what the x500 does."""
 _MOST_INTEGRAL_SHARE = 0.2
 """The highest corner of the rate loop's integral, as a share of its bandwidth."""
+_LEAST_SPEED_M_S = 1.5
 _STIFFENING_STEP = 1.02
 _MOST_STIFFENING = 3.0
 """Motors are quickened by overdriving them, and have no room for more (estimate)."""
@@ -119,12 +122,13 @@ def _rate_gains(axis: str, loops: _Loops, authority: float, damping: float, torq
     }
 
 
-def derive(values: Values, response: Response) -> dict[str, float]:
+def derive(values: Values, response: Response, wind: Wind) -> dict[str, float]:
     hover, busiest, spare = response.hover, response.busiest, _spare(response)
     lag_s = response.motor_lag_s + _delay_s(values)
     tilting = _stiff_enough(values, response)
     climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
-    top_speed = min(response.top_speed, XY_SPEED_MAX.default)
+    braking_speed = min(response.top_braking_speed, XY_SPEED_MAX.default)
+    upwind_speed = max(response.top_airspeed - norm(horizontal(wind.mean)) - wind.turbulence, _LEAST_SPEED_M_S)
 
     yaw = response.authority.z
     yaw_rate = min(
@@ -143,7 +147,7 @@ def derive(values: Values, response: Response) -> dict[str, float]:
         response.balance,
         strict=True,
     ):
-        gains |= _rate_gains(axis, loops, authority, damping, balance + flapping * top_speed / authority)
+        gains |= _rate_gains(axis, loops, authority, damping, balance + flapping * braking_speed / authority)
 
     level_tilt_deg = math.degrees(math.acos(busiest))
     return {
@@ -161,7 +165,7 @@ def derive(values: Values, response: Response) -> dict[str, float]:
         "MPC_Z_VEL_I_ACC": climb * climb / 8.0,
         "MPC_XY_P": tilting.position,
         "MPC_Z_P": min(climb / 3.5, 1.5),
-        "MPC_XY_VEL_MAX": top_speed,
+        "MPC_XY_VEL_MAX": min(braking_speed, upwind_speed),
         "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / busiest - 1.0))),
         "MPC_THR_HOVER": hover,
         "MPC_THR_MIN": 0.25 * hover,

@@ -1,6 +1,5 @@
 """The gap that a vehicle keeps from obstacles, from what the wind and its own sensing may do to it."""
 
-from flight_core.limits import SAFE_MARGIN
 from flight_core.parameters import Values
 from flight_core.scene import Wind
 from flight_core.vector import norm
@@ -19,4 +18,4 @@ def margin_for(values: Values, wind: Wind, sway_s: float) -> float:
     gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
     blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
     swept = max(_SWAY_SHARE * sway_s, _LEAST_SWAY_S) * (wind.turbulence + 0.3 * gust)
-    return min(0.04 + max(blur, 0.06) + swept, SAFE_MARGIN.high)
+    return float(0.04 + max(blur, 0.06) + swept)

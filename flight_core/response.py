@@ -35,8 +35,10 @@ class Response(NamedTuple):
     """Angular deceleration per body rate, in 1/s."""
     yaw_lead_s: float = 0.0
     """The time constant of the zero that the rotors' inertia adds to yaw."""
-    top_speed: float = math.inf
-    """The airspeed at which the air's torque leaves too little thrust to brake with, in m/s."""
+    top_braking_speed: float = math.inf
+    """The airspeed at which the air's torque leaves a level vehicle too little thrust, in m/s."""
+    top_airspeed: float = math.inf
+    """The same for steady flight, in which it leans into the air."""
 
 
 def base_response(values: Values) -> Response:

@@ -10,6 +10,7 @@ from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
+from flight_core.scene import Wind
 from flight_core.table import leaves
 from flight_core.vector import norm, sub
 from flightgraph.params import px4
@@ -34,6 +35,7 @@ _DYNAMICS = (
     "attitude_hz",
     "position_hz",
 )
+_CALM = Wind()
 _OFF_BOUNDS_M = 0.01
 _GAINS_HOLD_WITHIN = 0.05
 MOST_HOVER_SHARE = 0.97
@@ -102,11 +104,11 @@ def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
     return values
 
 
-def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    return {
-        name: min(max(value, declared[name].low), declared[name].high)
-        for name, value in tuning.derive(values, response_of(values)).items()
-    }
+def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter], wind: Wind = _CALM) -> dict[str, Any]:
+    response = response_of(values)
+    sway_s = tuning.sway_s(values, response, norm(wind.mean))
+    found = tuning.derive(values, response, wind) | {"SAFE_MARGIN": margin_for(values, wind, sway_s)}
+    return {name: min(max(value, declared[name].low), declared[name].high) for name, value in found.items()}
 
 
 def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -115,8 +117,7 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         chosen, declared
     )
     _check_can_hover(values)
-    sway_s = tuning.sway_s(values, response_of(values), norm(craft.scene.wind.mean))
-    values |= derived(values, declared) | {"SAFE_MARGIN": margin_for(values, craft.scene.wind, sway_s)} | chosen
+    values |= derived(values, declared, craft.scene.wind) | chosen
     _check_can_descend(values)
     check_start(craft, values["radius"])
     return values

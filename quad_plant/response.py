@@ -18,10 +18,14 @@ _MIXER = 0.5 * np.transpose([ROLL_SIGN, PITCH_SIGN, YAW_SIGN])
 _COMMAND_RANGE = (0.005, 0.97)
 """A vehicle that needs a command outside this cannot hover. It is still given gains, as if it just could."""
 _NUDGE = 1e-3
-_SPEEDS_M_S = np.arange(1.0, 50.1, 0.25)
-_BEARINGS_RAD = np.arange(8) * (math.pi / 4.0)
-_TORQUE_SHARE = 0.85
-"""Of a rotor's spare thrust, how much may go to holding the attitude against the air (estimate)."""
+_BEARINGS_RAD, _SPEEDS_M_S = (
+    grid.ravel() for grid in np.meshgrid(np.arange(8) * (math.pi / 4.0), np.arange(1.0, 25.1, 0.25))
+)
+"""The airspeeds that are tried, from eight sides."""
+_ROOM_SHARE = 0.85
+"""Of a rotor's room above or below its hover command, how much the air may take (estimate)."""
+_TRIM_STEPS = 6
+_MOST_SINE = 0.8
 
 
 def _accelerations(
@@ -35,17 +39,29 @@ def _accelerations(
     return np.array(np.broadcast_arrays(*rate.v_world[:2], rate.v_world.z + quad.gravity, *rate.w_body))
 
 
-def _top_speed(quad: Detailed, hover: np.ndarray, per_tilting: np.ndarray) -> float:
-    """The least airspeed, from any side, at which staying level takes most of some rotor's room.
-
-    `per_tilting` holds the commands for a unit angular acceleration in roll and in pitch.
-    """
-    bearings, speeds = (grid.ravel() for grid in np.meshgrid(_BEARINGS_RAD, _SPEEDS_M_S))
-    velocity = Vec3(speeds * np.cos(bearings), speeds * np.sin(bearings), 0.0)
-    tilting = _accelerations(quad, hover, velocity)[3:5] - _accelerations(quad, hover)[3:5, None]
-    change = -per_tilting @ tilting
+def _first_overload(hover: np.ndarray, commands: np.ndarray) -> float:
+    """The least of the tried airspeeds at which some rotor has used up most of its room."""
+    change = commands - hover[:, None]
     room = np.where(change > 0.0, 1.0 - hover[:, None], hover[:, None])
-    return float(speeds[(np.abs(change) > _TORQUE_SHARE * room).any(axis=0)].min(initial=math.inf))
+    return float(_SPEEDS_M_S[(np.abs(change) > _ROOM_SHARE * room).any(axis=0)].min(initial=math.inf))
+
+
+def _top_speeds(quad: Detailed, hover: np.ndarray, inverse: np.ndarray) -> tuple[float, float]:
+    """Level, as when it starts to brake, and leaning into its drag in steady flight. Yaw is left to give way.
+
+    `inverse` holds the commands for a unit of lift, of roll acceleration and of pitch acceleration.
+    """
+    ahead = np.array([np.cos(_BEARINGS_RAD), np.sin(_BEARINGS_RAD)])
+    found = _accelerations(quad, hover, Vec3(*ahead * _SPEEDS_M_S, 0.0))
+    level = hover[:, None] - inverse[:, 1:] @ (found[3:5] - _accelerations(quad, hover)[3:5, None])
+
+    commands = np.clip(level, 0.0, 1.0)
+    for _ in range(_TRIM_STEPS):
+        sine = np.clip(-(found[:2] * ahead).sum(axis=0) / quad.gravity, -_MOST_SINE, _MOST_SINE)
+        cosine = np.sqrt(1.0 - sine * sine)
+        found = _accelerations(quad, commands, Vec3(*ahead * _SPEEDS_M_S * cosine, _SPEEDS_M_S * sine))
+        commands = np.clip(commands + inverse @ np.array([quad.gravity * cosine - found[2], *-found[3:5]]), 0.0, 1.0)
+    return _first_overload(hover, level), _first_overload(hover, commands)
 
 
 def response_of(values: Values) -> Response:
@@ -65,6 +81,7 @@ def response_of(values: Values) -> Response:
     # A command that changes by 1 a second changes its rotor's speed by Ω_max / 2√u a second.
     spin_up = Rotors(*_MIXER[:, 2] * quad.max_speed / (2.0 * np.sqrt(hover)))
     reaction = _accelerations(quad, hover, spin_up=spin_up)[5] - still[5, 0]
+    braking, steady = _top_speeds(quad, hover, inverse[:, :3])
     return base._replace(
         hover=float(hover.mean()),
         busiest=float(hover.max()),
@@ -77,5 +94,6 @@ def response_of(values: Values) -> Response:
         flapping=float(np.linalg.norm(per_speed[3:5, :2], 2)),
         damping=Vec3(*np.maximum(-np.diag(per_rate[3:]), 0.0).tolist()),
         yaw_lead_s=float(reaction / authority[2]),
-        top_speed=_top_speed(quad, hover, inverse[:, 1:3]),
+        top_braking_speed=braking,
+        top_airspeed=steady,
     )

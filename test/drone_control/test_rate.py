@@ -118,3 +118,14 @@ def test_garbage_does_not_stay_in_the_state():
         torque(controller, gyro=Vec3(size, size, size), wanted=Vec3(-size, -size, -size))
     assert np.isnan(wrench(controller, thrust=np.nan).force.z)
     assert np.isfinite(leaves(controller.state)).all()
+
+
+@pytest.mark.parametrize(
+    ("gyro", "withheld_n", "cleared"), [(ZERO, 6.0, True), (Vec3(0.0, 0.2, 0.0), 6.0, False), (ZERO, 1.0, False)]
+)
+def test_the_integral_is_cleared_only_if_it_takes_thrust_and_turns_nothing(gyro, withheld_n, cleared):
+    controller, unallocated = loop(I=1.0), Wrench(Vec3(0.0, 0.0, withheld_n), ZERO)
+    inputs = {"imu": Imu(gyro, ZERO), "rates": ONE, "thrust": Vec3(0.0, 0.0, 0.9), "unallocated": unallocated}
+    rolls = [controller(**inputs).wrench.torque.x for _ in range(30)]
+    assert rolls[15] > 0.0
+    assert (rolls[-1] == 0.0) == cleared

@@ -7,7 +7,7 @@ import pytest
 from planning import FLOOR_M, gaps, planned
 from scipy import ndimage
 
-from flight_core.scene import Box
+from flight_core.scene import EVERYWHERE, Box
 from flight_core.vector import Vec3
 
 CELL_M = 0.1
@@ -96,3 +96,13 @@ def check_world(seed):
 def test_it_finds_a_way_if_and_only_if_a_flood_fill_does(seeds):
     found = [check_world(seed) for seed in seeds]
     assert 0.05 < 1.0 - np.mean(found) < 0.5
+
+
+@pytest.mark.parametrize("goal_m", [10.0, 3000.0])
+@pytest.mark.parametrize("spare_m", [-0.01, 0.01])
+def test_a_cage_of_lattice_spheres_in_an_open_world_is_left_if_its_holes_are_wide_enough(spare_m, goal_m):
+    radius = 0.5**0.5 - FLOOR_M - spare_m
+    cage = [(x, y, z + 9, radius) for x, y, z in itertools.product(range(-2, 3), repeat=3) if 2 in np.abs((x, y, z))]
+    points = planned(cage * 3, EVERYWHERE, Vec3(0.0, 0.0, 9.0), Vec3(goal_m, 0.0, 9.0))
+    assert (points is not None) == (spare_m > 0.0)
+    assert points is None or gaps(points, cage).min() > 0.85 * FLOOR_M
