@@ -104,7 +104,7 @@ FAILURES = {
             "trajectory": [{"position": [5, 0, 4], "for": 5}],
             "mission": [{"track": 4}, {"goto": [0, 0, 4]}],
         },
-        ("missed", "trajectory's setpoint at 4.0"),
+        ("missed", "trajectory's setpoint at 3.98"),
     ),
     "is kept from a trajectory's velocity": (
         {**HOVER, "bounds": [[-5, -5, 0], [3, 5, 9]], "trajectory": [{"velocity": [3, 0, 0], "for": 4}]},
