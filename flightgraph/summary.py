@@ -6,6 +6,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flightgraph.bags.codec import spell
+from flightgraph.foil import contact
 from flightgraph.foil import figures as boat
 from flightgraph.foil.sea import BOAT
 from flightgraph.gateway import REFUSED
@@ -92,7 +93,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         **({"vehicles": vehicles} if "" not in vehicles else _figures(run, "")),
         **_timing(run),
     }
-    return criteria.judged(run, summary)
+    return contact.judged(run.directory, criteria.judged(run, summary))
 
 
 def exit_status(summary: dict[str, Any]) -> int:

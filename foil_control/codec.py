@@ -23,6 +23,8 @@ REAR, LEFT, RIGHT, SPEED, STEERING, ATTITUDE, STATE = (
     "Attitude",
     "State",
 )
+BITRATE = 1_000_000
+"""Of the boat's bus, in bit/s."""
 OPERATIONAL = 2.0
 KM_H, FULL_STEERING = 3.6, 1000.0
 INFINITY = math.inf

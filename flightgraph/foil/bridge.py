@@ -17,6 +17,7 @@ from flight_core.signals import Event, unset
 from flightgraph.bags.codec import spell
 from flightgraph.foil import frames, wiring
 from flightgraph.foil.bus import Bus
+from flightgraph.foil.contact import Contact
 from flightgraph.foil.controller import Answer, Period
 from flightgraph.graph import Graph
 from foil_control import attitude
@@ -26,6 +27,9 @@ _WAITS_SHARE = 0.5
 """Of a period, for the answer. A later one is used in the next."""
 _MOST_UNANSWERED = 50
 """Few enough that the pipe never fills."""
+_MOST_OWED_S = 6.0
+"""Longer than any FOIL_RNG_STALE, so that a range from before a longer stall is stale after it."""
+STALE = "FOIL_RNG_STALE"
 
 
 class Bridge:
@@ -40,7 +44,10 @@ class Bridge:
         self._origin, self._periods = clock(), 0
         self._unanswered: int | None = None
         """None until the controller is ready."""
+        self._owed = 0
+        """Periods that the controller has yet to be given. It counts periods to tell the age of a range."""
         self._said = ""
+        self.contact = Contact(graph.values[""][STALE])
         self.requests: list[Event] = []
         self.controller_gone = False
         self.stopping = False
@@ -59,20 +66,36 @@ class Bridge:
         except (EOFError, OSError):
             self.controller_gone = True
 
-    def _hand_over(self, now: float, samples: dict[str, Any]) -> None:
-        if self._unanswered is not None and self._unanswered < _MOST_UNANSWERED:
+    def _hand_over(self, now: float, periods: int, sensed: dict[str, Any]) -> None:
+        """Missed periods too, each with its own time and the ranges that had arrived by then."""
+        if self._unanswered is None:
+            self._receiver.take(now)
+            return
+        self._owed = min(self._owed + periods, math.ceil(_MOST_OWED_S / self._dt))
+        while self._owed and self._unanswered < _MOST_UNANSWERED:
+            self._owed -= 1
+            due_at = now - self._owed * self._dt
+            ranges = zip((wiring.LEFT, wiring.RIGHT, wiring.HELM), self._receiver.take(due_at), strict=True)
             requests, self.requests = self.requests, []
             with suppress(OSError):  # The next collection finds it gone.
-                self._controller.send(Period(now, samples, requests))
+                self._controller.send(Period(due_at, {**sensed, **dict(ranges)}, requests))
             self._unanswered += 1
+
+    def _listen(self, now: float) -> None:
+        for name, data, arrived_at in self._bus.received(self._clock):
+            self._receiver.put(name, data, min(arrived_at, now))
+            if self._receiver.has_reading(name):
+                self.contact.heard(arrived_at)
+        if self.stopping:
+            self.contact.close(now)
 
     def _in_control(self, now: float) -> bool:
         return not self.controller_gone and now - self._answer.sent_at <= ANSWER_LASTS_S
 
-    def _say(self, interlock: Interlock) -> None:
-        text = (
-            "FBWA" if interlock.cause == CAUSE.none else f"neutral: {spell('cause', interlock.cause).replace('_', ' ')}"
-        )
+    def _say(self, interlock: Interlock, periods: int) -> None:
+        cause = None if interlock.cause == CAUSE.none else spell("cause", interlock.cause)
+        self.contact.seconds[cause or "fbwa"] += periods * self._dt
+        text = f"neutral: {cause.replace('_', ' ')}" if cause else "FBWA"
         if text != self._said:
             self._said = text
             with suppress(OSError):
@@ -82,19 +105,15 @@ class Bridge:
         """`sensed` has the samples of the IMU, attitude and enable. Returns those that it acted on."""
         now = self._clock()
         due = math.floor((now - self._origin) / self._dt + 1e-6) + 1
-        for name, data in self._bus.received():
-            self._receiver.put(name, data, now)
+        periods, self._periods = due - self._periods, due
+        self._listen(now)
         enabled = sensed[wiring.ENABLE].level == 0.0 and not self.stopping
         if not self.controller_gone:
             self._collect(0.0)
             # A controller that was overridden is told that it is disabled, so that it comes back without a bump.
             overridden = self.stopping or not self._in_control(now)
-            given = {**sensed, wiring.ENABLE: Pin(NAN)} if overridden else sensed
-            for _ in range(min(due - self._periods, _MOST_UNANSWERED)):  # Missed periods too: it counts them for ages.
-                ranges = zip((wiring.LEFT, wiring.RIGHT, wiring.HELM), self._receiver.take(now), strict=True)
-                self._hand_over(now, {**given, **dict(ranges)})
+            self._hand_over(now, periods, {**sensed, wiring.ENABLE: Pin(NAN)} if overridden else sensed)
             self._collect(_WAITS_SHARE * self._dt)
-        self._periods = due
 
         in_control = self._in_control(now)
         samples = {**(self._answer.samples if in_control else self._blank), wiring.ATTITUDE: sensed[wiring.ATTITUDE]}
@@ -103,6 +122,6 @@ class Bridge:
             source = samples[wiring.INTERLOCK].kalman_controls
             samples[wiring.INTERLOCK] = Interlock(FLIGHT_MODE.manual, cause, float(enabled), source)
             samples[wiring.SERVOS] = self._neutral
-        self._bus.send(self._sender.frames(samples, (due - 1) * self._dt, time.time()))
-        self._say(samples[wiring.INTERLOCK])
+        self.contact.commanded(now, self._bus.send(self._sender.frames(samples, (due - 1) * self._dt, time.time())))
+        self._say(samples[wiring.INTERLOCK], periods)
         return samples

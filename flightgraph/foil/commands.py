@@ -15,9 +15,11 @@ def _overrides(args: argparse.Namespace) -> dict[str, Any]:
 def _bus_and_ros(args: argparse.Namespace) -> tuple[Any, list[str]]:
     from flightgraph.foil.bus import Address
     from flightgraph.ros.engine import require_ros
+    from foil_control.codec import BITRATE
 
     require_ros()
-    return Address(args.interface, args.channel, args.bitrate), ["--ros-args", *args.ros_args] * bool(args.ros_args)
+    address = Address(args.interface, args.channel, BITRATE if args.bitrate is None else args.bitrate)
+    return address, ["--ros-args", *args.ros_args] * bool(args.ros_args)
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -100,7 +102,7 @@ def add_commands(commands: Commands) -> None:
         sub.add_argument("--interface", required=True, metavar="NAME", help="python-can's, such as socketcan")
         sub.add_argument("--channel", required=True, metavar="NAME", help="such as can0")
         sub.add_argument(
-            "--bitrate", type=int, metavar="BIT/S", help="for interfaces that set it; the boat's is 1000000"
+            "--bitrate", type=int, metavar="BIT/S", help="for interfaces that set it (default: the boat's, 1000000)"
         )
         sub.add_argument("--duration", type=float, metavar="S", help="end after this long")
         sub.add_argument(

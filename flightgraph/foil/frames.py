@@ -26,6 +26,7 @@ NO_RANGE = Range(NAN)
 _OLD_STEERING_BYTES, _OLD_FULL_STEERING_DEG = 4, 180.0
 _HELM_LASTS_S = 1.0
 _FASTEST_M_S = 50.0
+_INSTANT_S = 1e-3
 
 
 def _frame(name: str, data: bytes, time_s: float) -> Message:
@@ -153,7 +154,7 @@ class Sorter:
         self.known: Counter[str] = Counter()
         self.ignored: Counter[str] = Counter()
 
-    def name_of(self, frame: Message) -> str | None:
+    def name_of(self, frame: Message, late: bool = False) -> str | None:
         if frame.is_error_frame:
             why = "error"
         elif frame.is_extended_id:
@@ -162,6 +163,8 @@ class Sorter:
             why = "remote"
         elif frame.arbitration_id not in self._ids or frame.is_fd:
             why = "foreign"
+        elif late:
+            why = "late"
         elif frame.dlc == len(frame.data) and (name := self._names.get((frame.arbitration_id, frame.dlc))):
             self.known[name] += 1
             return name
@@ -181,12 +184,12 @@ class Receiver:
 
     def __init__(self) -> None:
         self._layouts = {name: codec.height_layout(name) for name in (LEFT, RIGHT)}
-        self._ranges: dict[str, Range] = {}
+        self._ranges: dict[str, tuple[Range, float]] = {}
         self._speed = self._steering = (NAN, -math.inf)
 
     def put(self, name: str, data: bytes, time_s: float) -> None:
         if name in self._layouts:
-            self._ranges[name] = codec.unpack_height(self._layouts[name], payload_of(data))
+            self._ranges[name] = codec.unpack_height(self._layouts[name], payload_of(data)), time_s
         elif name == SPEED:
             speed_m_s = decoded(SPEED, data)["speed"] / codec.KM_H
             self._speed = speed_m_s if 0.0 <= speed_m_s < _FASTEST_M_S else NAN, time_s
@@ -196,7 +199,16 @@ class Receiver:
             sound = abs(steering) <= 1.0 and (old or (signals["calibrated"] and not signals["faults"]))
             self._steering = steering if sound else NAN, time_s
 
+    def has_reading(self, name: str) -> bool:
+        """Whether a height frame of this name waits, from a sensor that works."""
+        return name in self._ranges and not math.isnan(self._ranges[name][0].range)
+
+    def _range(self, name: str, time_s: float) -> Range:
+        arrived = name in self._ranges and self._ranges[name][1] <= time_s + _INSTANT_S
+        return self._ranges.pop(name)[0] if arrived else NO_RANGE
+
     def take(self, time_s: float) -> tuple[Range, Range, Helm]:
+        """Each range is given once, in the first period since it arrived."""
         (speed, speed_at), (steering, steering_at), since = self._speed, self._steering, time_s - _HELM_LASTS_S
         helm = Helm(speed if speed_at > since else NAN, steering if steering_at > since else NAN)
-        return self._ranges.pop(LEFT, NO_RANGE), self._ranges.pop(RIGHT, NO_RANGE), helm
+        return self._range(LEFT, time_s), self._range(RIGHT, time_s), helm

@@ -39,7 +39,7 @@ class StandIn:
         return self._next[0] / self._graph.tick_hz
 
     def _listen(self) -> None:
-        for name, data in self._bus.received():
+        for name, data, _ in self._bus.received():
             if name == codec.REAR:
                 self._rear_us = codec.unpack_word(self._layout, frames.payload_of(data))
             elif name == codec.STATE:

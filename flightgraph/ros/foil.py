@@ -22,8 +22,8 @@ from flightgraph import conclusion, folder
 from flightgraph.bags import cdr
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import Interruption, interruptible
-from flightgraph.foil import controller, frames, stand_in, wiring
-from flightgraph.foil.bridge import Bridge
+from flightgraph.foil import contact, controller, frames, stand_in, wiring
+from flightgraph.foil.bridge import STALE, Bridge
 from flightgraph.foil.bus import Address, Bus, logging_to
 from flightgraph.foil.record import CAN_LOG
 from flightgraph.graph import Graph
@@ -113,6 +113,7 @@ class _BridgeNode:
 
     def _change(self, values: dict[str, Any]) -> None:
         self._changed |= values
+        self._bridge.contact.limit_s = values.get(STALE, self._bridge.contact.limit_s)
         self._bridge.requests.append(set_event(values))
 
     def _tick(self) -> float:
@@ -144,10 +145,12 @@ def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[st
         # The host never sees a signal, so that neutral is sent before it ends.
         host = cleanup.enter_context(closing(Host(ros_arguments, Interruption())))
         bus.tap = cleanup.enter_context(logging_to(directory / CAN_LOG))
-        _BridgeNode(host, graph, Bridge(graph, bus, ours), interruption)
+        _BridgeNode(host, graph, bridge := Bridge(graph, bus, ours), interruption)
         print(f"The bridge is process {os.getpid()} and the controller {child.pid}. Ctrl-C ends both.", file=sys.stderr)
         gc.freeze()
         host.spin()
+    bridge.contact.close(time.monotonic())
+    contact.save(directory, bridge.contact.figures() | bus.counts())
     problem = None if child.exitcode == 0 else "the controller ended early, and the foils were neutral from then on"
     return conclusion.conclude(directory, problem), str(bus)
 

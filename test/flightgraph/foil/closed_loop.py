@@ -20,6 +20,8 @@ from flightgraph.ros.network import confinement
 
 GROUP = "239.74.163.2"
 BUS = ["--interface", "udp_multicast", "--channel", GROUP]
+PATIENT = ["--set", "FOIL_RNG_STALE=5"]
+"""A busy machine may stall the stand-in, which would count as losing the boat."""
 FOIL = [sys.executable, "-m", "flightgraph", "foil"]
 
 
@@ -56,7 +58,7 @@ def main(folder, ending):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this must run in a private network namespace"
     ids, accepted = set(), []
     with can.Bus(GROUP, "udp_multicast", ignore_config=True) as bus, (folder / "said").open("w") as said:
-        run = subprocess.Popen([*FOIL, "run", *BUS, "--out", folder / "run"], stderr=said)
+        run = subprocess.Popen([*FOIL, "run", *BUS, *PATIENT, "--out", folder / "run"], stderr=said)
         boat = subprocess.Popen([*FOIL, "boat", *BUS, "--set", "HELM_ACCEL=4", "--duration", "150"])
         try:
             await_streak(bus, ids, 0x251, 30, is_foiling)

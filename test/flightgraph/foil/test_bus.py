@@ -3,68 +3,21 @@
 import json
 import subprocess
 import sys
-from collections import deque
+import time
 from contextlib import closing
 from pathlib import Path
 
 import can
 import pytest
+from bridging import Bench
 from flights import needs_ros
 
-from flight_core.boat import CAUSE, Pin
-from flight_core.quaternion import LEVEL
-from flight_core.signals import Imu
-from flight_core.vector import ZERO, Vec3
+from flight_core.boat import CAUSE
 from flightgraph import load
 from flightgraph.cli import main
-from flightgraph.foil import frames, wiring
-from flightgraph.foil.bridge import Bridge
+from flightgraph.foil import contact, frames, wiring
 from flightgraph.foil.bus import Address, Bus
-from flightgraph.foil.controller import answer
-from flightgraph.foil.part import Part, real_boat
 from flightgraph.testing import assert_replays
-from foil_control import ahrs
-
-SENSED = {wiring.ATTITUDE: ahrs.attitude_only(LEVEL), wiring.IMU: Imu(ZERO, Vec3(0.0, 0.0, 9.80665))}
-
-
-class Controller:
-    """The far end of the pipe, in this process."""
-
-    def __init__(self, graph):
-        self.part = Part(graph, [node.name for node in graph.nodes if not node.sampled])
-        self.periods, self.answers, self.state = deque(), deque([None]), "running"
-
-    def send(self, period):
-        self.periods.append(period)
-
-    def poll(self, wait_s):
-        while self.periods and self.state == "running":
-            self.answers.append(answer(self.part, self.periods.popleft()))
-        return bool(self.answers) or self.state == "dead"
-
-    def recv(self):
-        if self.state == "dead":
-            raise EOFError
-        return self.answers.popleft()
-
-
-class Bench:
-    def __init__(self, bus, boat):
-        graph, self.bus, self.boat, self.now = real_boat({}), bus, boat, 0.0
-        self.controller = Controller(graph)
-        self.bridge = Bridge(graph, bus, self.controller, lambda: self.now)
-
-    def run(self, periods, level=0.0, echo=True):
-        """The rear commands that reach the boat."""
-        for _ in range(periods):
-            if echo:
-                self.boat.send(can.Message(arbitration_id=0x011, is_extended_id=False, data=b"\2\xa4\1"))
-            self.samples = self.bridge.tick({**SENSED, wiring.ENABLE: Pin(level)})
-            self.now += 0.02
-        sent = list(iter(lambda: self.boat.recv(0), None))
-        assert {each.arbitration_id for each in sent} <= {0x010, 0x250, 0x251}
-        return [int.from_bytes(each.data, "big") for each in sent if each.arbitration_id == 0x010]
 
 
 @pytest.fixture
@@ -111,6 +64,67 @@ def test_heights_go_stale_by_the_clock_even_if_periods_are_missed(bench):
         bench.now += 0.06
         last = bench.run(1, echo=False)
     assert last == [1500] and bench.samples[wiring.INTERLOCK].cause == CAUSE.no_height
+
+
+def test_a_range_from_before_a_long_stall_of_the_controller_is_stale_after_it(bench):
+    bench.controller.state = "stopped"
+    bench.run(60)
+    bench.run(100, echo=False)
+    bench.controller.state = "running"
+    assert bench.run(30, echo=False) == [1500] * 30
+    assert bench.samples[wiring.INTERLOCK].cause == CAUSE.no_height
+
+
+def test_an_interfaces_own_stamp_tells_the_fresh_frames_of_a_backlog_from_the_old(bench, monkeypatch):
+    monkeypatch.setattr("flightgraph.foil.bus.time.time", lambda: 1e9)
+    bench.boat.preserve_timestamps = True
+    bench.now += 5.0
+    for age_s, millimetres in ((3.0, 1), (0.2, 2), (0.05, 3), (9e8, 4)):
+        bench.boat.send(can.Message(1e9 - age_s, 0x011, is_extended_id=False, data=[2, millimetres, 0]))
+    (arrival,) = bench.bus.received(lambda: bench.now)
+    assert (arrival.data[1], bench.now - arrival.at) == (3, pytest.approx(0.05))
+    assert bench.bus.sorter.ignored["late"] >= 3
+
+
+def test_a_flood_of_frames_does_not_hold_up_the_commands(bench, monkeypatch):
+    def flood(timeout):
+        bench.now += 0.001
+        return can.Message(time.time(), 0x100, is_extended_id=False)
+
+    monkeypatch.setattr(bench.bus._bus, "recv", flood)
+    before = bench.now
+    assert len(bench.run(1)) == 1 and bench.now - before < 0.035
+
+
+def verdict(bench, tmp_path):
+    bench.bridge.stopping = True
+    bench.run(50, echo=False)
+    contact.save(tmp_path, bench.bridge.contact.figures())
+    return contact.judged(tmp_path, {"passed": True, "outcome": "completed"})
+
+
+@pytest.mark.parametrize(
+    ("silent", "back", "outcome"), [(20, 5, "completed"), (30, 5, "boat_lost"), (30, 0, "boat_lost")]
+)
+def test_the_boat_is_lost_when_its_heights_go_stale_even_if_they_return(bench, tmp_path, silent, back, outcome):
+    bench.run(silent, echo=False)
+    bench.run(back)
+    summary = verdict(bench, tmp_path)
+    assert (summary["outcome"], summary["passed"]) == (outcome, outcome == "completed")
+    assert summary["bus"]["longest_silence"] == pytest.approx(0.02 * silent, abs=0.045)
+
+
+def test_a_boat_that_takes_no_commands_is_lost(bench, tmp_path, monkeypatch):
+    monkeypatch.setattr(bench.bus._bus, "send", None)
+    bench.run(30)
+    assert "could not be sent" in verdict(bench, tmp_path)["reason"]
+
+
+def test_a_sensor_that_only_reports_errors_is_not_heard(bench, tmp_path):
+    bench = Bench(bench.bus, bench.boat)
+    bench.height = b"\1\0\0"
+    bench.run(10)
+    assert verdict(bench, tmp_path)["outcome"] == "boat_unheard"
 
 
 @pytest.mark.parametrize("error", [can.CanOperationError("bus off"), OSError("down"), ValueError("line noise")])
