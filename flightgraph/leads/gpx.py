@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timezone
 from pathlib import Path
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph.leads.recorder import filled, unknown_heights
 from flightgraph.leads.track import Track, east_and_north, is_fix
 
 MAX_BYTES = 100_000_000
@@ -29,9 +31,10 @@ def _seconds(text: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() + float(parts[2] or 0.0)
 
 
-def _points(path: Path) -> Iterator[dict[str, str]]:
-    """Each point's attributes and children. What has been read is let go, so the memory stays flat."""
+def _points(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each point's segment, attributes and children. What has been read is let go, so the memory stays flat."""
     parents: list[ElementTree.Element] = []
+    segment = 0
     with path.open("rb") as file:
         head = file.read(256)
         file.seek(len(head) - len(head.lstrip()))  # Some exporters put blanks first, which XML forbids.
@@ -42,8 +45,9 @@ def _points(path: Path) -> Iterator[dict[str, str]]:
                     raise InputError(f"it is nested over {_MAX_DEPTH} deep; export it again as GPX")
                 continue
             parents.pop()
+            segment += _name(element) == "trkseg"
             if _name(element) == "trkpt":
-                yield {**element.attrib, **{_name(child): (child.text or "").strip() for child in element}}
+                yield segment, {**element.attrib, **{_name(child): (child.text or "").strip() for child in element}}
             if parents and _name(parents[-1]) != "trkpt":
                 parents[-1].remove(element)
             elif parents and len(parents[-1]) > _MAX_FIELDS:
@@ -61,13 +65,17 @@ def _row(number: int, point: dict[str, str]) -> list[float]:
     return row
 
 
-def read_gpx(path: Path) -> Track:
-    """Heights are above the first fix. Points without a time or a fix are left out."""
-    rows, count = [], 0
+def read_gpx(path: Path, tally: Counter[str] | None = None, from_s: float = 0.0, to_s: float = math.inf) -> Track:
+    """Heights are above the first fix. `tally` counts what is left out. Only the span that is given will be flown."""
+    rows, count, tally = [], 0, Counter() if tally is None else tally
     try:
-        for count, point in enumerate(_points(path), 1):
-            if point.get("time") and point.get("fix") != "none" and is_fix(*(row := _row(count, point))[1:3]):
-                rows.append(row)
+        for count, (segment, point) in enumerate(_points(path), 1):
+            if not point.get("time"):
+                tally["points without a time"] += 1
+            elif point.get("fix") != "none" and is_fix(*(row := _row(count, point))[1:3]):
+                rows.append([*row, segment])
+            else:
+                tally["points without a fix"] += 1
     except InputError:
         raise
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -77,8 +85,11 @@ def read_gpx(path: Path) -> Track:
             f"none of its {count:,} track points has a time and a fix; give a recorded track, not a planned route"
         )
     table = np.array(rows)
-    time_s, latitude, longitude, height = table[np.unique(table[:, 0], return_index=True)[1]].T
-    known = np.isfinite(height)
+    time_s, latitude, longitude, height, segments = table[np.unique(table[:, 0], return_index=True)[1]].T
+    known = ~unknown_heights(time_s, height)
+    tally["points that repeat a time"] += len(rows) - len(time_s)
+    tally["heights that are missing, or 0 for unknown"] += int((~known).sum())
     height = np.interp(time_s, time_s[known], height[known]) if known.any() else np.zeros_like(time_s)
     unsent = np.full((7, len(time_s)), math.nan)
-    return Track(time_s - time_s[0], *east_and_north(latitude, longitude), height - height[0], *unsent)
+    track = Track(time_s - time_s[0], *east_and_north(latitude, longitude), height - height[0], *unsent)
+    return filled(track, np.diff(segments) != 0.0, from_s, to_s)

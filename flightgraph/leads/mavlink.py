@@ -89,7 +89,7 @@ class Decoder:
             if report := _follow_target(message):
                 self._targeted_s[report.sysid] = arrival_s
             return report
-        passed_over = arrival_s - self._targeted_s.get(message.get_srcSystem(), -math.inf) < _PREFERRED_S
+        passed_over = abs(arrival_s - self._targeted_s.get(message.get_srcSystem(), -math.inf)) < _PREFERRED_S
         return None if passed_over else _global_position(message)
 
 

@@ -34,6 +34,8 @@ def follow_notes(craft: Craft, values: Values) -> Iterator[str]:
     source, duration_s = craft.extras[KEY].source, craft.scene.duration_s
     yield from range_warnings(values)
     yield from (f"Warning: {each}" for each in _obstacles_to_following(craft.extras[KEY], values))
+    if isinstance(source, Recorded) and source.left_out:
+        yield f"Left out of {source.name}: {'; '.join(f'{what}: {count:,}' for what, count in source.left_out)}."
     if isinstance(source, Recorded) and source.track.length_s > duration_s + 1.0:
         yield (
             f"{source.name} lasts {source.track.length_s:.0f} s, and the flight takes its first {duration_s:g}. "

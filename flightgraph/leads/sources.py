@@ -4,16 +4,20 @@ import ipaddress
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
+from flightgraph import filetypes
 from flightgraph.leads import gpx, tlog, track
 from flightgraph.leads.paths import PATHS, Shape
 from flightgraph.scenario.document import at, items, mapping, number, ros_name, text, whole
 
 _UDP = re.compile(r"udp(?:in)?(?::(?://)?(?:([^:]*):)?(\d{1,9}))?", re.IGNORECASE)
+_TYPES = (filetypes.GPX, filetypes.TLOG)
 _MAVLINK_PORT = 14550
 _FORMS = "a .gpx or .tlog file, udp:PORT, ros:/TOPIC, a member of the fleet"
 
@@ -30,6 +34,8 @@ class Shipped(NamedTuple):
 class Recorded(NamedTuple):
     name: str
     track: track.Track
+    left_out: tuple[tuple[str, int], ...] = ()
+    """What its file had that the track does not, and how many of each."""
 
     @property
     def entries(self) -> dict[str, Any]:
@@ -109,14 +115,18 @@ def _recorded(path: Path, entries: dict[str, Any], sysid: int) -> tuple[Recorded
     to_s = number("to", entries["to"], from_s, 1e9, "s") if "to" in entries else math.inf
     is_log = path.suffix.lower() == ".tlog"
     most_bytes = tlog.MAX_BYTES if is_log else gpx.MAX_BYTES
-    with at(path):
+    tally: Counter[str] = Counter()
+    with at(path), filetypes.expecting(path, "a track", *_TYPES):
         try:
             if path.stat().st_size > most_bytes or not path.is_file():
                 raise InputError(f"it must be a file of at most {most_bytes // 10**6:,} MB")
-            sysid, whole_track = tlog.read_tlog(path, sysid) if is_log else (sysid, gpx.read_gpx(path))
+            if is_log:
+                sysid, whole_track = tlog.read_tlog(path, sysid, tally)
+            else:
+                whole_track = gpx.read_gpx(path, tally, from_s, to_s)
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}; check the path") from None
-        return Recorded(path.name, track.part(whole_track, from_s, to_s)), sysid
+        return Recorded(path.name, track.part(whole_track, from_s, to_s), tuple((+tally).items())), sysid
 
 
 def read_source(entries: dict[str, Any], folder: Path, members: Sequence[str], sysid: int) -> tuple[Source, int]:
@@ -128,15 +138,17 @@ def read_source(entries: dict[str, Any], folder: Path, members: Sequence[str], s
         allow({**entries, "lead": "that a run has saved"}, [])
         return recorded, sysid
     lead = text("lead", entries["lead"]).strip()
+    path = folder / os.path.expanduser(lead)  # noqa: PTH111 (Path's can raise)
     if lead.lower().endswith((".gpx", ".tlog")):
-        return _recorded(folder / os.path.expanduser(lead), entries, sysid)  # noqa: PTH111 (Path's can raise)
+        return _recorded(path, entries, sysid)
     if udp := _UDP.fullmatch(lead):
         return _udp(udp[1], udp[2], entries), sysid
     if lead.lower().startswith("ros:"):
         allow(entries, [])
         return Topic("/" * lead[4:].startswith("/") + ros_name("the topic", lead[4:])), sysid
     if lead not in members and not lead.replace("-", "_").isidentifier():
-        raise InputError(f"lead must be {_FORMS}, or one of {', '.join(PATHS)}; not {lead[:80]!r}")
+        with at(path) if path.suffix else nullcontext(), filetypes.expecting(path, "a track", *_TYPES):
+            raise InputError(f"lead must be {_FORMS}, or one of {', '.join(PATHS)}; not {lead[:80]!r}")
     if (name := known(lead, [*PATHS, *members], "lead")) in members:
         allow(entries, [])
         return Member(name), sysid

@@ -6,6 +6,7 @@ The log is a row of MAVLink frames, each after the time when it was heard, in bi
 import mmap
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,7 @@ import numpy as np
 from drone_control.follow.clock import UNSET_CLOCK, synchronised
 from flight_core.errors import InputError
 from flightgraph.leads.mavlink import MESSAGES, Decoder, Report, sea_level
+from flightgraph.leads.steps import without_steps
 from flightgraph.leads.track import Track, east_and_north
 
 MAX_BYTES = 1_000_000_000
@@ -28,7 +30,7 @@ _ENVELOPE_FIXES = 151
 """The quickest of this many neighbours counts as undelayed. That follows the drift between two clocks."""
 
 
-def _messages(data: mmap.mmap) -> Iterator[tuple[float, Any]]:
+def _messages(data: mmap.mmap, tally: Counter[str]) -> Iterator[tuple[float, Any]]:
     """Only the frames that may be fixes are decoded, so the rest cost little, and damage costs no more than itself."""
     from pymavlink.dialects.v20 import common  # Slow to import.
 
@@ -45,18 +47,21 @@ def _messages(data: mmap.mmap) -> Iterator[tuple[float, Any]]:
         try:
             message = parser.decode(bytearray(data[start : start + length + _CHECKSUM_BYTES]))
         except common.MAVError:
+            tally["damaged messages"] += 1
             continue
         yield int.from_bytes(data[start - _STAMP_BYTES : start], "big") * 1e-6, message
 
 
-def _reports(path: Path) -> Iterator[tuple[float, Report]]:
+def _reports(path: Path, tally: Counter[str]) -> Iterator[tuple[float, Report]]:
     if not path.stat().st_size:
         return
     decoder = Decoder()
     with path.open("rb") as file:
-        for heard_s, message in _messages(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)):
+        for heard_s, message in _messages(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), tally):
             if report := decoder.report(message, heard_s):
                 yield heard_s, report
+            else:
+                tally["messages without a fix, or beside a FOLLOW_TARGET"] += 1
 
 
 def _in_step(heard_s: np.ndarray) -> np.ndarray:
@@ -85,13 +90,15 @@ def _times_taken(arrival_s: np.ndarray, stamp_s: np.ndarray) -> np.ndarray:
     return taken_s
 
 
-def read_tlog(path: Path, sysid: int) -> tuple[int, Track]:
-    """Of that sender, or with 0 of the first that has a fix. Also gives which that was."""
-    numbers, senders = array("d"), {}
-    for heard_s, report in _reports(path):
+def read_tlog(path: Path, sysid: int, tally: Counter[str] | None = None) -> tuple[int, Track]:
+    """Of that sender, or with 0 of the first that has a fix. Also gives which. `tally` counts what is left out."""
+    numbers, senders, tally = array("d"), {}, Counter() if tally is None else tally
+    for heard_s, report in _reports(path, tally):
         senders[report.sysid] = True
         if report.sysid == (sysid := sysid or report.sysid):
             numbers.extend((heard_s, *report[1:6], sea_level(report), *report.velocity, report.yaw))
+        else:
+            tally["fixes of other senders"] += 1
     if not senders:
         raise InputError(f"it has no {' or '.join(MESSAGES)} with a GPS fix; give a ground station's telemetry log")
     if not numbers:
@@ -100,9 +107,12 @@ def read_tlog(path: Path, sysid: int) -> tuple[int, Track]:
     if (in_step := _in_step(table[:, 0])).mean() < 0.5:
         raise InputError("its messages lack the times when they were heard; give a ground station's telemetry log")
     arrival_s, stamp_s, latitude, longitude, above_sea, above_home, ground, *motion = table[in_step].T
-    arrival_s = np.maximum.accumulate(arrival_s - arrival_s[0])
+    tally["fixes with a damaged time"] += int((~in_step).sum())
+    arrival_s, tally["steps of the ground station's clock"] = without_steps(arrival_s - arrival_s[0], stamp_s)
+    arrival_s = np.maximum.accumulate(arrival_s)
     z = above_sea - next(iter(ground[np.isfinite(ground)]), 0.0)
     taken_s = _times_taken(arrival_s, stamp_s)
+    tally["repeated or overtaken fixes"] += int(np.isnan(taken_s).sum())
     return sysid, Track(
         taken_s - taken_s[0],
         *east_and_north(latitude, longitude),
