@@ -42,7 +42,8 @@ def show(path: Path, declared: Mapping[str, Parameter]) -> None:
             values, ignored, converted = settings.checked(entries, declared), 0, {}
     for name, value in (values | converted).items():
         print(name, list(value) if isinstance(value, tuple) else value)
-    _say(f"{path}: {len(values)} used, {ignored} ignored.", *[_CONVERTED] * bool(converted), *range_warnings(values))
+    remarks = [_CONVERTED] * bool(converted) + (entries.unread() if isinstance(entries, Dump) else [])
+    _say(f"{path}: {len(values)} used, {ignored} ignored.", *remarks, *range_warnings(values))
 
 
 def _notes(place: str, dump: Dump, declared: Mapping[str, Parameter], vehicle: Values) -> Iterator[str]:
@@ -76,6 +77,7 @@ def announce(graph: Graph) -> None:
     writers = {QUADROTOR: _notes, BOAT: boat_settings.notes}
     notes = [
         tuple(writers[craft.kind](place, entries, graph.declared[craft.name], graph.values[craft.name]))
+        + tuple(entries.unread())
         for craft in graph.scenario.crafts
         for place, entries in craft.given.items()
         if isinstance(entries, Dump)

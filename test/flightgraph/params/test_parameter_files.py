@@ -55,6 +55,14 @@ def params_with(text, vehicle="x500", **keys):
         "\ufeffmc_roll_p = 5.7\rBAT_X=-1\rMc_Airmode=1\rMC_ROLL_P=57e-1\r",
         'Saved: 2 May\n;;\nName;Value;\n"MC_ROLL_P";"5.7";\n"BAT_X";"-1";\n"MC_AIRMODE";"1";\n',
         "\ufeffBAT_X,-1\n\ufeffMC_ROLL_P,5.7\nMC_AIRMODE,1\n",  # Two files, joined.
+        "\xa0MC_ROLL_P\xa0,5.7\nBAT_X,nan\nMC_AIRMODE\u200b\u202f1\n",
+        b"MC_ROLL_P\xa05.7\nBAT-X,-1\nMC_AIRMODE,1\n",
+        "#!/bin/sh\nset MIXER quad_x\nsleep 1\nparam set-default MC_ROLL_P 5.7 # x\n"
+        "param set BAT_X 1; param set MC_AIRMODE 1",
+        "param set MC_ROLL_P 9\nparam set MC_ROLL_P 5.7\nparam set-default MC_ROLL_P 4\n"
+        "BAT_X 1\nparam set MC_AIRMODE 1",
+        "if [ $AUTOCNF = yes ]\nthen\n\tparam set MC_ROLL_P 5.7\nfi\n"
+        "if ver hwcmp X; then param set BAT_X 1; fi\nparam set MC_AIRMODE 1\n",
         b"# 5 \xb0C\nMC_ROLL_P,5.7\nBAT_X,-1\nMC_AIRMODE,1\n",
     ],
 )
@@ -76,6 +84,9 @@ def test_every_spelling_reads_alike(show, content):
         ("MC_YAWRATE_P 11", "line 1: MC_YAWRATE_P must be a number from 0 to 10 s/rad, not 11.0"),
         ("MC_ROLL_P 5\nMC_ROLL_P 6", "line 2: MC_ROLL_P has another value on line 1; keep one"),
         ("MC_ROLLRATE_P: 0.2\nMC_ROLL_P 6", "line 1: MC_ROLLRATE_P must be a number"),
+        ("if ver hwcmp X\nthen\n param set MC_ROLL_P 5\nfi", "line 3: MC_ROLL_P is set under a condition"),
+        ("param compare A_B 1 && param set MC_ROLL_P 5", "line 1: MC_ROLL_P is set under a condition"),
+        ("param set MC_ROLL_P $GAIN", "line 1: MC_ROLL_P must be a number"),
         ("Dear diary", "found no parameters"),
         ("MC_ROLL_P,6\nMC_YAW_P,2".encode("utf-16"), "save it as UTF-8"),
         pytest.param("BAT_X,1\n" * 500_001, "too large: the limit is 4 MB", id="large"),
@@ -85,6 +96,12 @@ def test_every_spelling_reads_alike(show, content):
 def test_a_bad_file_is_refused(show, content, expected):
     status, out, error = show(content)
     assert (status, out) == (2, "") and error.startswith("flightgraph: file: ") and expected in error
+
+
+def test_an_airframe_script_is_flown_with_and_says_what_it_includes(capsys):
+    params = params_with(". ${R}etc/init.d/rc.mc_defaults\nparam set-default MC_YAWRATE_P 0.2\n")
+    assert params["MC_YAWRATE_P"] == 0.4
+    assert "Other files are not read, such as those named on these lines: 1." in capsys.readouterr().err
 
 
 def test_a_bad_value_stops_a_flight_only_if_we_use_its_name():
