@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from flight_core.errors import InputError
-from flightgraph.scenario.document import dump
+from flightgraph.filetypes import refuse_known
+from flightgraph.scenario.document import at, dump
 
 SCENARIO_FILE, SUMMARY_FILE, REPORT_FILE, BAG = "scenario.yaml", "summary.json", "report.html", "bag"
 
@@ -70,6 +71,8 @@ def create(name: str, document: dict[str, Any], out: Out) -> Path:
 
 def scenario_of(directory: Path) -> Path:
     if not (directory / SCENARIO_FILE).is_file():
+        with at(directory):
+            refuse_known(directory, "a run's folder")
         raise InputError(f"{directory} is not a run: it has no {SCENARIO_FILE}; give the folder that `fly` wrote")
     return directory / SCENARIO_FILE
 

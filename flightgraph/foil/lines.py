@@ -1,6 +1,7 @@
 """CAN logs in text, as people save them. python-can's readers take no title or blank row, and drop a first line."""
 
 import csv
+import io
 import re
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, TextIO
 import can
 
 from flight_core.errors import InputError
+from flightgraph.foil import candump
 
 MAX_TITLE_LINES = 1000
 MAX_LINE_CHARACTERS = 10_000
@@ -22,12 +24,36 @@ _CSV_HEADER = re.compile(r'(?i:(?:.*[,;\t])?[ "]*arbitration.id[ "]*(?:[,;\t]|\s
 _CSV_FIRST = re.compile(_CSV_HEADER.pattern + r'|[\s"]*[-+\d.,eE]+[\s"]*[,;\t][\s"]*\w+[\s"]*[,;\t]')
 
 
+_ASC_TIME = re.compile(r"\s*([-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?)\s+(?=\d+\s|CANFD\s)")
+_ASC_OWN = (
+    r"(?i)\s*(//|date\s|base\s|(no\s+)?internal\s+events|(begin|end)\s+triggerblock|[-\d.,]+\s+Start of (meas|the rep))"
+)
+
+
+class _AsFile(io.TextIOBase):
+    """Lines in the shape that python-can's readers ask of a file."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = iter(lines)
+
+    def __next__(self) -> str:  # type: ignore[override]
+        return next(self._lines)
+
+
+def _file(lines: Iterable[str]) -> Any:
+    return _AsFile(lines)
+
+
 class Lines:
-    """Stands in for the file, without its blank rows and `#` comments, and with plain spaces."""
+    """A file without its blank rows and `#` comments, and with plain spaces. It counts the lines that it gives."""
 
     def __init__(self, file: TextIO) -> None:
         self.number = 0
         """Of the line that was given last."""
+        self.given = 0
+        """Those that should each be a frame."""
+        self.title = 0
+        """Those before the first frame, but for the format's own header."""
         self._lines = self._filled(file)
 
     def __iter__(self) -> Iterator[str]:
@@ -36,9 +62,6 @@ class Lines:
     def __next__(self) -> str:
         return next(self._lines)
 
-    def close(self) -> None:
-        """The file is its opener's to close."""
-
     def _filled(self, file: TextIO) -> Iterator[str]:
         while line := file.readline(MAX_LINE_CHARACTERS + 1):
             self.number += 1
@@ -46,16 +69,22 @@ class Lines:
                 raise InputError(
                     f"line {self.number}: too long: the limit is {MAX_LINE_CHARACTERS:,} characters; remove it"
                 )
-            line = line.replace("\N{NO-BREAK SPACE}", " ")
+            line = line if line.isascii() else re.sub(r"[^\S\n]", " ", line)
             if line.lstrip(_BLANK)[:1] not in "#" or _SPOILED.match(line):
                 yield line
 
-    def skip_title(self, first: re.Pattern[str], header: Callable[[list[str]], list[str]]) -> None:
-        """Up to a line that starts as `first` does. `header` makes the lines that stand in for those before it."""
+    def _counted(self, lines: Iterable[str], own: re.Pattern[str]) -> Iterator[str]:
+        for line in lines:
+            self.given += not own.match(line)
+            yield line
+
+    def skip_title(self, form: "Format") -> None:
+        """Up to the format's first line. Its header stands in for the lines before that."""
         title: list[str] = []
         for line in self._lines:
-            if first.match(line):
-                self._lines = chain(header(title), [line], self._lines)
+            if form.first.match(line):
+                self.title = sum(not form.own.match(each) for each in title)
+                self._lines = chain(form.header(title), self._counted(chain([line], self._lines), form.own))
                 return
             title.append(line)
             if len(title) > MAX_TITLE_LINES:
@@ -68,6 +97,22 @@ def _asc_header(title: list[str]) -> list[str]:
     if any("relative" in line.lower() for line in bases):
         raise InputError("its timestamps are relative; export it with absolute ones")
     return [*bases, "The header ends here."]
+
+
+def _asc_frames(lines: Lines) -> Iterator[can.Message]:
+    """python-can's reader passes over a line whose time is negative, as before a trigger, so times are read here."""
+    time_s = 0.0
+
+    def untimed() -> Iterator[str]:
+        nonlocal time_s
+        for line in lines:
+            if timed := _ASC_TIME.match(line):
+                time_s, line = float(timed[1].replace(",", ".")), f"0.0 {line[timed.end() :]}"
+            yield line
+
+    for frame in can.ASCReader(_file(untimed())):
+        frame.timestamp = time_s
+        yield frame
 
 
 def _trc_header(title: list[str]) -> list[str]:
@@ -99,24 +144,30 @@ def _csv_frames(lines: Lines) -> Iterator[can.Message]:
 
 
 class Format(NamedTuple):
-    read: Callable[[Any], Iterable[can.Message]]
+    read: Callable[[Lines], Iterable[can.Message]]
     first: re.Pattern[str]
     """How the first line after the title starts."""
     example: str
     header: Callable[[list[str]], list[str]] = lambda title: []
+    own: re.Pattern[str] = re.compile("(?!)")
+    """How a line starts that belongs to the format, and holds nothing from the bus."""
 
     def frames(self, lines: Lines) -> Iterable[can.Message]:
-        lines.skip_title(self.first, self.header)
+        lines.skip_title(self)
         return self.read(lines)
 
 
 FORMATS = {
-    ".log": Format(can.CanutilsLogReader, re.compile(r"\s*\([-+\d]"), "(1.250000) can0 011#02DB01"),
-    ".csv": Format(_csv_frames, _CSV_FIRST, "1.25,0x11,0,0,0,3,AtsB"),
-    ".asc": Format(
-        can.ASCReader, re.compile(r"\s*\d+\.\d+\s+(\d+|CANFD)\s"), "1.250000 1 11 Rx d 3 02 DB 01", _asc_header
+    ".log": Format(
+        lambda lines: can.CanutilsLogReader(_file(candump.log_lines(lines))), candump.FIRST, candump.EXAMPLE
     ),
+    ".csv": Format(_csv_frames, _CSV_FIRST, "1.25,0x11,0,0,0,3,AtsB", own=_CSV_HEADER),
+    ".asc": Format(_asc_frames, _ASC_TIME, "1.250000 1 11 Rx d 3 02 DB 01", _asc_header, re.compile(_ASC_OWN)),
     ".trc": Format(
-        can.TRCReader, re.compile(r"\s*\d+\)?\s+[\d.]+\s"), "7 1250.000 DT 1 0011 Rx - 3 02 DB 01", _trc_header
+        lambda lines: can.TRCReader(_file(lines)),
+        re.compile(r"\s*\d+\)?\s+-?[\d.]+\s"),
+        "7 1250.000 DT 1 0011 Rx - 3 02 DB 01",
+        _trc_header,
+        re.compile(r"\s*;"),
     ),
 }

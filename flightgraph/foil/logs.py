@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import logging
 import math
 from array import array
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import can
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph import filetypes
 from flightgraph.foil.frames import Sorter
 from flightgraph.foil.lines import FORMATS, MAX_TITLE_LINES, Format, Lines
 from flightgraph.foil.record import CAN_LOG
@@ -27,7 +29,9 @@ _LATEST_S = 1e10
 """The year 2286."""
 _MOST_WHOLE_TIMES = 20
 _CUT_SHORT = (ValueError, IndexError, EOFError, csv.Error)
-_ENDINGS = ", ".join(sorted(can.io.MESSAGE_READERS))
+ENDINGS = (".asc", ".blf", ".csv", ".db", ".log", ".mf4", ".trc")
+"""python-can reads and writes these. Its own list of them moved between releases."""
+_TYPES = (filetypes.CANDUMP, filetypes.CAN_LOG, filetypes.BLF)
 
 
 class Log:
@@ -40,16 +44,22 @@ class Log:
         self.start_s, self.end_s = math.inf, -math.inf
         self._times, self._payloads, self._kinds = array("d"), array("Q"), array("B")
         self._shapes: dict[tuple[str, int], int] = {}
-        with at(self.path):
+        with at(self.path), filetypes.expecting(self.path, "a CAN log", *_TYPES, filetypes.CSV):
             self._read()
 
     def _read(self) -> None:
         zipped = self.path.suffix.lower() == ".gz"
         ending = (self.path.with_suffix("") if zipped else self.path).suffix.lower()
-        if ending not in can.io.MESSAGE_READERS:
+        if (
+            ending not in ENDINGS
+            and filetypes.likely_type(self.path, filetypes.head_of(self.path)) == filetypes.CANDUMP
+        ):
+            ending = ".log"
+        if ending not in ENDINGS:
             raise InputError(
-                f"the format is told by the name's ending, which must be one of {_ENDINGS}; candump -L is .log"
+                f"the format is told by the name's ending, which must be one of {', '.join(ENDINGS)}; candump's is .log"
             )
+        logging.getLogger("can").setLevel(logging.ERROR)  # It warns of each line that it skips, which is counted here.
         opener: Any = gzip.open if zipped else open
         try:
             if self.path.stat().st_size > MAX_BYTES:
@@ -80,6 +90,11 @@ class Log:
             if not (self._count and isinstance(error, _CUT_SHORT) and _is_spent(lines)):
                 raise InputError(f"line {number}: {_damaged(error)}; mend or remove that; {example}") from None
             self.notes.append("The log's last line is cut short, and was left out.")
+            lines.given -= 1
+        if lines.title:
+            self.notes.append(f"Lines before the first frame that were left out as a title: {lines.title:,}.")
+        if self._count and (others := lines.given - self._count) > 0:
+            self.sorter.ignored["non-frame"] = others
         if not self._count:
             raise InputError(f"it holds no frames within {MAX_TITLE_LINES:,} lines, the limit of a title; {example}")
 

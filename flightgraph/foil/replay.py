@@ -18,7 +18,7 @@ from flight_core.vector import UP, ZERO, Vec3, scale
 from flightgraph.bags.codec import spell
 from flightgraph.build import build_graph
 from flightgraph.foil import frames, wiring
-from flightgraph.foil.logs import Log
+from flightgraph.foil.logs import ENDINGS, Log
 from flightgraph.foil.output import new_file
 from flightgraph.foil.part import Part, real_boat
 from flightgraph.foil.record import CHANNEL
@@ -115,8 +115,7 @@ def _writer(path: Path, out: Path) -> Any:
     except NotImplementedError as error:  # It names the package that the format needs.
         raise InputError(f"{out}: {error}") from None
     except ValueError as error:
-        formats = ", ".join(sorted(can.io.MESSAGE_WRITERS))
-        raise InputError(f"{out}: {error}; end its name with one of {formats}") from None
+        raise InputError(f"{out}: {error}; end its name with one of {', '.join(ENDINGS)}") from None
 
 
 def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None, enable: bool = False) -> str:

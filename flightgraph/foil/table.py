@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
-from flightgraph import shipped
+from flightgraph import filetypes, shipped
 from flightgraph.params.dump import Dump, read_dump
 from flightgraph.scenario.document import at, read_bytes
 
@@ -50,7 +50,7 @@ def table_path() -> Path:
 
 
 def read(path: Path) -> Dump:
-    with at(path):
+    with at(path), filetypes.expecting(path, "a parameter dump", *filetypes.SETTINGS):
         if (dump := read_dump(read_bytes(path))) is None:
             raise InputError("found no lines of `NAME,VALUE`; save the parameters from a ground station, as UTF-8")
         return dump

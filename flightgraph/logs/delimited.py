@@ -51,7 +51,7 @@ def _opened(path: Path) -> Iterator[Iterator[str]]:
 
 
 def folded(name: str) -> str:
-    return name.strip().lstrip("#").strip().casefold()
+    return " ".join(name.strip().lstrip("#").split()).casefold()
 
 
 def _headers(lines: Iterator[str]) -> Iterator[tuple[int, str, list[str]]]:
@@ -84,7 +84,7 @@ def _numbers(cells: dict[str, str], delimiter: str, line: int) -> list[float]:
 
 
 def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
-    """An empty cell is NaN. A last row that was cut short is dropped."""
+    """An empty cell is NaN, and so is all of a last row that was cut short."""
     with _opened(path) as lines:
         found = next((each for each in _headers(lines) if set(map(folded, wanted)) <= set(each[2])), None)
         if found is None:
@@ -114,4 +114,5 @@ def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
                     numbers.extend(_numbers(cells, delimiter, line))
     if not numbers:
         raise InputError("it has a header but no rows; check the file")
+    numbers.extend([math.nan] * len(places) * bool(short_line))
     return dict(zip(places, np.frombuffer(numbers).reshape(-1, len(places)).T, strict=True))

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph import filetypes
 from flightgraph.logs import bagged, delimited
 
 Columns = dict[str, np.ndarray]
@@ -59,7 +61,10 @@ def _ulog(path: Path) -> Columns:
     from pyulog import ULog
 
     with _decoding("ULog"), redirect_stdout(io.StringIO()):
-        topics = [topic for topic in ULog(str(path)).data_list if topic.multi_id == 0]
+        log = ULog(str(path))
+    if log.file_corruption:
+        print(f"{path}: it is damaged in places, and the messages there were left out.", file=sys.stderr)
+    topics = [topic for topic in log.data_list if topic.multi_id == 0]
     return {f"{topic.name}:{field}": values for topic in topics for field, values in topic.data.items()}
 
 
@@ -92,6 +97,9 @@ _BY_SUFFIX = {
     **dict.fromkeys((".hdf5", ".h5"), _whole(_hdf5)),
     **dict.fromkeys((".mcap", ".db3"), BAG),
 }
+
+
+TYPES = (filetypes.CSV, filetypes.ULOG, filetypes.BLACKBOX, filetypes.HDF5, filetypes.MCAP, filetypes.SQLITE_BAG)
 
 
 def format_of(path: Path) -> Format:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,9 +14,9 @@ from scipy.spatial.transform import Rotation
 from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.signals import Rotors
-from flightgraph import shipped
+from flightgraph import filetypes, shipped
 from flightgraph.folder import BAG, SCENARIO_FILE
-from flightgraph.logs.formats import Format, format_of
+from flightgraph.logs.formats import TYPES, Format, format_of
 from flightgraph.logs.maps import ColumnMap, Source, read_map
 from flightgraph.scenario.document import at, mapping, read
 
@@ -123,7 +124,7 @@ def _read(path: Path, sources: dict[str, Source], columns: ColumnMap) -> dict[st
     kind = format_of(path)
     clocks = {signal: _clock(kind, source) for signal, source in sources.items()}
     names = dict.fromkeys(name for signal, source in sources.items() for name in (clocks[signal][0], *source.columns))
-    table, signals = kind.columns(path, names), {}
+    table, signals, left_out = kind.columns(path, names), {}, []
     for signal, source in sources.items():
         clock, unit_s = clocks[signal]
         if any(len(table[name]) != len(table[clock]) for name in source.columns):
@@ -131,6 +132,11 @@ def _read(path: Path, sources: dict[str, Source], columns: ColumnMap) -> dict[st
         raw = np.column_stack([table[name] for name in source.columns])
         if samples := _samples(signal, table[clock] * unit_s, raw, source, columns):
             signals[signal] = samples
+            blank = np.isnan(raw).all(axis=1) & np.isfinite(table[clock])  # A row for other signals.
+            if count := len(raw) - int(blank.sum()) - len(samples.time):
+                left_out.append(f"{count:,} of {signal}")
+    if left_out:
+        print(f"{path}: rows left out as incomplete, invalid or repeated: {', '.join(left_out)}.", file=sys.stderr)
     return signals
 
 
@@ -202,6 +208,6 @@ def read_logs(logs: Sequence[LogPath], map_name: LogPath | None = None) -> list[
     second_files = {source.file for each in maps for source in each.sources.values() if source.file}
     found = []
     for path in [each for each in paths if each.name.removesuffix(".gz") not in second_files] or paths:
-        with at(path):
+        with at(path), filetypes.expecting(path, "a flight log", *TYPES):
             found.append(_log(path, chosen, paths))
     return found

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
+from flightgraph import filetypes
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topics_of
 from flightgraph.build import vetted_graph
 from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
+from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Source, load_scenario
 from flightgraph.scenario.overrides import key_of
 from flightgraph.stage import ends_flight
@@ -47,6 +49,8 @@ def find_bag(place: Place) -> Path:
     if not (
         (bag.is_file() and bag.suffix in (".mcap", ".db3")) or (bag / METADATA).is_file() or any(bag.glob("*.mcap"))
     ):
+        with at(place):
+            filetypes.refuse_known(path, "a run or a ROS 2 bag", filetypes.MCAP, filetypes.SQLITE_BAG)
         raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
     return bag
 

@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flight_core.scene import WORLD_M
 from flight_core.vector import ZERO, Vec3
+from flightgraph import filetypes
 
 T = TypeVar("T")
 
@@ -113,13 +115,18 @@ def read_bytes(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+    filetypes.require_text(path, data)
     if len(data) > MAX_BYTES:
         raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB; shorten it")
     return data
 
 
 def read(path: Path) -> Any:
-    return parse_file(read_bytes(path))
+    with filetypes.expecting(path, "a YAML file", filetypes.YAML):
+        document = parse_file(read_bytes(path))
+    if not isinstance(document, dict):
+        filetypes.refuse_known(path, "a YAML file", filetypes.YAML)
+    return document
 
 
 def parse_file(data: bytes) -> Any:
@@ -202,8 +209,13 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
+def _is_one_line(spelled: str) -> bool:
+    """`str.isprintable` would refuse a no-break space or a joiner, which names of files and places do have."""
+    return not any(unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") for each in spelled)
+
+
 def text(name: str, value: object) -> str:
-    if not isinstance(value, str | int) or len(str(value)) > 1000 or not str(value).isprintable():
+    if not isinstance(value, str | int) or len(str(value)) > 1000 or not _is_one_line(str(value)):
         raise InputError(f"{name} must be one line of text, not {reprlib.repr(value)}")
     return str(value)
 

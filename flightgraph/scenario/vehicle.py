@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
-from flightgraph import shipped
+from flightgraph import filetypes, shipped
 from flightgraph.foil.sea import BOAT
 from flightgraph.params.dump import Dump, read_dump
 from flightgraph.scenario.document import MAX_DEPTH, at, items, mapping, parse_file, read, read_bytes, text
@@ -95,7 +95,7 @@ def _from_mapping(document: object, name: str, place: str, folder: Path, depth: 
 
 def read_parameter_file(path: Path) -> dict[str, Any] | Dump:
     """A ground station's file, or YAML: `NAME: value` lines, or a ROS parameter file, whose node names are ignored."""
-    with at(path):
+    with at(path), filetypes.expecting(path, "a parameter file", *filetypes.SETTINGS):
         data = read_bytes(path)
         if dump := read_dump(data):
             return dump

@@ -10,7 +10,8 @@ from flight_core.errors import InputError
 from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Sphere, Step, Wind
 from flight_core.status import ACTION
 from flight_core.vector import NO_VECTOR, Vec3, with_z
-from flightgraph.scenario.document import flag, items, mapping, number, vector, whole
+from flightgraph.filetypes import refuse_by_name
+from flightgraph.scenario.document import at, flag, items, mapping, number, vector, whole
 
 MAX_OBSTACLES = 5000
 MAX_STEPS = 1000
@@ -108,6 +109,9 @@ def read_mission(entries: dict[str, Any], bounds: Box) -> tuple[Step, ...]:
     """From whichever of `goal`, `goals` and `mission` is given."""
     if sum(key in entries for key in ("goal", "goals", "mission")) > 1:
         raise InputError("give only one of `goal`, `goals` and `mission`")
+    for name in (entries[key] for key in ("goals", "mission") if isinstance(entries.get(key), str)):
+        with at(name[:200]):
+            refuse_by_name(name, "a list of steps")
     if "goal" in entries:
         legs = [_visit(read_place("goal", entries["goal"], bounds))]
     elif "goals" in entries:

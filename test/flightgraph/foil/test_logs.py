@@ -11,6 +11,7 @@ from flightgraph.build import load_graph
 from flightgraph.cli import main
 from flightgraph.foil import table
 from flightgraph.foil.comparison import Estimates, compare
+from flightgraph.foil.logs import Log
 
 START = 1_700_000_000.0
 
@@ -124,7 +125,13 @@ def test_a_csv_that_is_cut_within_quotes_loses_only_that_line(replay):
         ("in.csv", "All, by arbitration id\ntime,arbitration_id,ext,rtr,error,dlc,data\n", "{},0x11,0,0,0,3,AtsB\n"),
         ("in.csv", "", "5,{2};0x11;0;0;0;3;AtsB\n"),
         ("in.trc", "\nLake run\n;$FILEVERSION=1.1\n\n;\n", " 1) {1:.1f} Rx 0011 3 02 DB 01\n"),
+        ("in.log", "$ candump -ta can0\n", " ({:.6f})  can0  011   [3]  02 DB 01\n"),
+        ("in.txt", "", " (00{:.6f})  can0  RX - -       011   [3]  02 DB 01      '...'\n"),
+        ("in.log", "", " (1970-01-01 00:00:0{:.6f})  \x1b[1m\x1b[34mcan0\x1b[0m  011   [3]  02 DB 01\n"),
+        ("in.log", "", " ({:.6f})  can0  011   [3]  00000010 11011011 00000001\n"),
+        ("in.log", "", " ({:.6f})  can0  011   [3]  01`DB`02\n"),
         ("in.asc", "", " {:.6f} 1 11 Rx d 3 02 DB 01\n"),
+        ("in.asc", "", " 5,{2} 1\u202f11 Rx d 3 02 DB 01\n"),
         ("in.asc", "", " {:.6f} 1\xa011 Rx d 3 02 DB 01\n"),
         ("in.asc", "Lake run\n\nbase dec  timestamps absolute\n", " {:.6f} 1 17 Rx d 3 2 219 1\n\n"),
     ],
@@ -135,6 +142,50 @@ def test_a_log_as_people_save_it_loses_no_frame(replay, tmp_path, name, title, r
     frames, said = replay(None, name=name)
     assert "3 HeightLeft; ignored: none" in said and "cut short" not in said
     assert (frames[0].timestamp, states(frames)[0][0]) == (5.0, 300)
+
+
+@pytest.mark.parametrize("ending", [".log", ".asc", ".blf", ".csv", ".trc"])
+def test_frames_from_before_a_trigger_have_negative_times_and_count(replay, tmp_path, ending):
+    results = []
+    for start in (0.0, -2.0):
+        rows = "".join(f"{start + tick / 8:11.6f} 1  11  Rx   d 3 02 F4 01\n" for tick in range(24))
+        (tmp_path / "in.asc").write_text(f"base hex  timestamps absolute\nBegin Triggerblock\n{rows}End TriggerBlock\n")
+        frames, said = replay(None, name="in.asc", out=f"{start}.log")
+        assert "24 HeightLeft; ignored: none" in said and "left out" not in said
+        (tmp_path / f"{start}.log").unlink()
+        results.append([(round(each.timestamp - start, 3), each.data) for each in frames])
+    assert results[0] == results[1]
+    assert main(["foil", "replay", str(tmp_path / "in.asc"), "--out", str(tmp_path / f"out{ending}")]) == 0
+    written = Log(tmp_path / f"out{ending}")
+    assert written.sorter.known.total() == len(frames) and written.end_s - written.start_s == pytest.approx(
+        2.86, abs=2e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "others", "counts"),
+    [
+        ("in.asc", "1.0 1 11 Rx d 3 02 DB 01", ["1.0 1 Statistic: D 0", "1.0 1 11 Qx d 3 02 DB 01"], "2 non-frame"),
+        ("in.trc", "1) 1000.5 0011 3 02 DB 01", ["2) 1000.5 0011", "; a remark"], "1 non-frame"),
+        (
+            "in.log",
+            "(1.0) can0 011#02DB01",
+            [
+                "DROPCOUNT: dropped 2 CAN frames on 'can0' socket (total drops 2)",
+                " (1.0)  can0  20000088   [8]  00 00 00 00 00 00 00 00   ERRORFRAME",
+                "\tprotocol-violation{{}{}}",
+                " (1.0)  can0       011   [3]  remote request",
+                " (1.0)  can0       011  [03]  02 DB 01",
+                " (1.0)  can0  00000011   [0] ",
+            ],
+            "1 error, 1 extended, 1 foreign, 2 non-frame, 1 remote",
+        ),
+    ],
+)
+def test_every_line_that_is_left_out_is_counted(replay, tmp_path, name, frame, others, counts):
+    (tmp_path / name).write_text("\n".join(["Lake run", frame, *others, frame]))
+    _, said = replay(None, name=name)
+    assert f"2 HeightLeft; ignored: {counts}\n" in said and "as a title: 1." in said
 
 
 @pytest.mark.parametrize("ending", [".asc", ".blf", ".csv", ".trc", ".asc.gz"])
@@ -148,6 +199,9 @@ def test_the_frames_are_stamped_on_a_clock_that_is_not_a_date(replay, ending):
     [
         ("", "in.log", "no frames"),
         ("can0  011   [3]  02 DB 01\n", "in.log", "line is like `(1.250000) can0 011#02DB01`"),
+        ("  can0  011   [3]  02 DB 01\n" * 2, "in.txt", "without times; record it with `candump -l`"),
+        ("".join(f" (000.{us:06})  can0  011   [1]  02\n" for us in (0, 125100, 124900)), "in.log", "candump -td"),
+        (" (1.5)  can0  011   [3]  02 DB\n" * 2, "in.log", "line 1: damaged"),
         ("base hex  timestamps relative\n 0.1 1 11 Rx d 3 02 DB 01\n", "in.asc", "with absolute ones"),
         ("1700000000000,0x11,0,0,0,3,AtsB\n", "in.csv", "counts milliseconds"),
         ("1700000000,0x11,0,0,0,3,AtsB\n" * 30, "in.csv", "rounded by a spreadsheet"),
