@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEER := .venv/peer
+OLDEST := .venv/oldest
+OLD_CAN := .venv/old-can
 SCENARIO ?= forest
 
 ifdef ROS_DISTRO
@@ -11,7 +13,7 @@ else
 EXTRAS := standalone,test,lint
 endif
 
-.PHONY: gains fly test long lint docs golden cortex-m bench evidence tools setup
+.PHONY: gains fly test long oldest old-can lint docs golden cortex-m bench evidence tools setup
 
 fly: setup
 	$(BIN)/flightgraph fly $(SCENARIO)
@@ -21,6 +23,20 @@ test: setup
 
 long: setup
 	$(BIN)/python -m pytest -m long
+
+oldest: $(OLDEST)/installed
+	$(OLDEST)/bin/python -m pytest -m "not long" $(or $(ARGS),-n 2 --dist worksteal)
+
+$(OLDEST)/installed: setup.py constraints-oldest.txt | setup
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable '.[standalone,test,numbers]'
+	touch $@
+
+# The part of `oldest` that is quick enough for CI: only python-can is old.
+old-can: setup
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --constraint constraints-oldest.txt --target $(OLD_CAN) python-can
+	PYTHONPATH=$(OLD_CAN) $(BIN)/python -m pytest -m "not long" -k "not compiled and not multicast and not contact" \
+	  $(addprefix test/flightgraph/foil/test_,adapter.py bus.py logs.py)
 
 evidence: tools
 	$(BIN)/python -m verification $(ARGS)

@@ -28,6 +28,7 @@
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-plotly</exec_depend>
   <exec_depend>python3-can</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-cantools-pip</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-pymavlink-pip</exec_depend>
