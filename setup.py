@@ -28,7 +28,7 @@ setup(
         "PyYAML>=6",
         "tqdm>=4.66",
         "plotly>=5.15",
-        "rosbags>=0.11,<0.12",
+        "rosbags>=0.11.6,<0.12",
         "ruamel.yaml[oldlibyaml]>=0.19.1",  # The C parser, with which rosbags opens a bag four times as fast.
         "mcap>=1.2.1",
         "numba>=0.59",

@@ -24,6 +24,7 @@ LATE_S = 0.1
 """A frame that may have waited longer than this is counted, and not used."""
 _MOST_READING_S = 0.01
 """In one call, so that a flood of frames cannot hold up those that we send."""
+_SEND_WAITS_S = 0.005
 _MOST_AT_ONCE = 2000
 """A saturated 1 Mbit/s bus carries about 400 frames in 20 ms."""
 _MOST_UNWRITTEN = 500_000
@@ -136,7 +137,7 @@ class Bus:
             name = self._sends[frame.arbitration_id]
             self._unacknowledged += 1
             try:
-                self._bus.send(frame, 0.002)
+                self._bus.send(frame, _SEND_WAITS_S)
             except Exception as error:
                 self._note("send", error)
             else:

@@ -116,7 +116,8 @@ def _asc_frames(lines: Lines) -> Iterator[can.Message]:
 
 
 def _trc_header(title: list[str]) -> list[str]:
-    return [line for line in title if line.lstrip().startswith(";$")]
+    """python-can 4.3 needs a start, so 1970 stands in unless the file has its own."""
+    return [";$STARTTIME=25569", *(line for line in title if line.lstrip().startswith(";$"))]
 
 
 def _csv_frames(lines: Lines) -> Iterator[can.Message]:
