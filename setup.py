@@ -30,7 +30,9 @@ setup(
         "plotly>=5.15",
         "rosbags>=0.11.6,<0.12",
         "ruamel.yaml[oldlibyaml]>=0.19.1",  # The C parser, with which rosbags opens a bag four times as fast.
-        "mcap>=1.2.1",
+        "mcap>=1.5",
+        "zstandard>=0.19",
+        "lz4>=4.3.2",
         "numba>=0.59",
         "cmaes>=0.10",
         "threadpoolctl>=3.1",
