@@ -34,7 +34,7 @@ setup(
         "zstandard>=0.19",
         "lz4>=4.3.2",
         "numba>=0.59",
-        "cmaes>=0.10",
+        "cmaes>=0.11",
         "threadpoolctl>=3.1",
         "python-can>=4.3",
         "cantools>=39",
