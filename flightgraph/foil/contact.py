@@ -1,7 +1,7 @@
 """Whether `foil run` kept contact with the boat: measured by the bridge, saved in the run's folder, and judged."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ class Contact:
 
     def __init__(self, limit_s: float) -> None:
         self.limit_s = limit_s
-        self.seconds: Counter[str] = Counter()
+        self.seconds = defaultdict[str, float](float)
         """Spent in FBWA, and in neutral for each cause."""
         self._heights, self._commands = Silences(), Silences()
         self._closed = False

@@ -100,9 +100,12 @@ class Log:
 
     def _read_binary(self) -> None:
         try:
-            with can.LogReader(self.path) as reader:
+            reader: Any = can.LogReader(self.path)
+            with reader:
                 for frame in reader:
                     self._add(frame)
+                if self.path.suffix.lower() == ".blf" and (lost := reader.file_size - self.path.stat().st_size) > 0:
+                    self.notes.append(f"The log is cut short: its last {lost:,} bytes are missing.")
         except InputError:
             raise
         except NotImplementedError as error:  # It names the package that the format needs.

@@ -69,4 +69,4 @@ def unknown_heights(time_s: np.ndarray, height_m: np.ndarray) -> np.ndarray:
     most_m = np.maximum(_LEAP_M, _CLIMB_M_S * np.minimum(intervals_s, _CLIMB_S) + 2.0 * nearby_m_s * intervals_s)
     leaps, runs = np.flatnonzero(edges & (rises_m > most_m)), np.append(0, np.cumsum(edges))[: len(rows)]
     unknown[rows] = zero & np.isin(runs, [runs[leaps], runs[leaps + 1]])
-    return unknown
+    return np.asarray(unknown)

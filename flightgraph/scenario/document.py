@@ -24,6 +24,9 @@ MAX_DEPTH = 20
 MAX_NODES = 300_000
 """With aliases expanded. Long text counts as one for each 32 characters."""
 _TOO_LARGE = f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
+_NO_BREAK = "\N{NO-BREAK SPACE}".encode()
+_LAYOUT = re.compile(rb"(?m)^(?:[ -]|%b)*(?:[\w./]+(?: |%b)*:(?: |%b)*)?" % ((_NO_BREAK,) * 3))
+"""A line up to its value. A no-break space there, as in text copied from a web page, is meant as a space."""
 
 
 class _Loader(yaml.CSafeLoader):
@@ -130,7 +133,7 @@ def read(path: Path) -> Any:
 
 
 def parse_file(data: bytes) -> Any:
-    if (document := parse(data)) is None:
+    if (document := parse(_LAYOUT.sub(lambda found: found[0].replace(_NO_BREAK, b" "), data))) is None:
         raise InputError("the file is empty; give it lines of `key: value`")
     return document
 

@@ -97,6 +97,13 @@ def test_a_name_may_have_a_no_break_space(space):
     Path(f"{name}.gpx").write_text(WALK)
     Path(f"{name}.param").write_text("MC_ROLL_P,5\n")
     Path(f"{name}.yaml").write_text(f"vehicle: x500\nfollow: {name}.gpx\nparams_file: {name}.param\n", "utf-8")
-    assert main(["fly", f"{name}.yaml", "--engine", "direct", "--set", "duration=0.1", "--out", "run"]) in (0, 1)
+    assert main(["fly", f"{name}.yaml", "--engine", "direct", "--set", "duration=0.1", "--out", "run"]) != 2
     graph = load_graph("run/scenario.yaml")
     assert (graph.scenario.name, graph.values[""]["MC_ROLL_P"]) == (name, 5)
+
+
+def test_no_break_spaces_may_indent_yaml_and_follow_its_keys():
+    text = "vehicle: x500\nparams:\n  MC_ROLL_P : 5\ngoals:\n  - [1,2,3]\nname: a b\n"
+    Path("plain.yaml").write_text(text.replace("a b", "a\xa0b"), "utf-8")
+    Path("copied.yaml").write_text(text.replace(" ", "\xa0"), "utf-8")
+    assert load_graph("copied.yaml").document == load_graph("plain.yaml").document

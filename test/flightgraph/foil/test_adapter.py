@@ -1,5 +1,6 @@
 """The bridge and `foil run` on a pseudo-terminal that answers as a Lawicel (slcan) adapter does."""
 
+import fcntl
 import json
 import math
 import os
@@ -7,6 +8,7 @@ import select
 import signal
 import subprocess
 import sys
+import termios
 import time
 import tty
 from contextlib import closing
@@ -50,6 +52,19 @@ class Adapter:
         os.close(self._far)
 
 
+class PromptAdapter(Adapter):
+    """For a reader in the same thread. The kernel passes bytes on in its own time, so this waits until it has."""
+
+    def _waiting(self):
+        return int.from_bytes(fcntl.ioctl(self._far, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+    def write(self, data):
+        expected, deadline = self._waiting() + len(data), time.monotonic() + 60
+        super().write(data)
+        while self._waiting() < expected:
+            assert time.monotonic() < deadline
+
+
 class SerialBench(Bench):
     def period(self, level, echo):
         if echo:
@@ -65,11 +80,11 @@ def adapter():
 
 
 @pytest.fixture(params=["with a file", "without"])
-def bench(request, adapter, monkeypatch):
+def bench(request, monkeypatch):
     monkeypatch.setattr("can.interfaces.slcan.time.sleep", lambda seconds: None)  # Two, for the adapter to boot.
     if request.param == "without":
         monkeypatch.setattr("can.interfaces.slcan.slcanBus.fileno", lambda self: -1)
-    with closing(Bus(Address("slcan", adapter.path), frames.Sender.SENDS)) as bus:
+    with closing(PromptAdapter()) as adapter, closing(Bus(Address("slcan", adapter.path), frames.Sender.SENDS)) as bus:
         bench = SerialBench(bus, adapter)
         assert bench.run(70)[-1] > 1515
         yield bench

@@ -110,6 +110,15 @@ def test_a_bom_crlf_and_a_cut_last_line_change_nothing(replay, tmp_path):
     assert list(map(str, frames)) == list(map(str, expected)) and "cut short" in said
 
 
+def test_a_blf_that_is_cut_short_says_so(replay, tmp_path):
+    with can.BLFWriter(tmp_path / "in.blf", compression_level=0) as writer:
+        for tick in range(20):
+            writer(can.Message(START + tick / 8, 0x011, is_extended_id=False, data=b"\2\0\2"))
+    assert "cut short" not in replay(None, name="in.blf", out="whole.log")[1]
+    os.truncate(tmp_path / "in.blf", (tmp_path / "in.blf").stat().st_size - 100)
+    assert "its last 100 bytes are missing" in replay(None, name="in.blf")[1]
+
+
 def test_a_csv_that_is_cut_within_quotes_loses_only_that_line(replay):
     _, said = replay(['"5.1","0x11","0","0","0","3","AtsB"\n', '"5.2","0x1'], name="in.csv")
     assert "1 HeightLeft" in said and "cut short" in said

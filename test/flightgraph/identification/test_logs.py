@@ -213,3 +213,12 @@ def test_a_shift_by_part_of_a_sample_and_a_slope_are_those_of_the_sine(seconds):
     time = DT * np.arange(200)
     assert later(np.sin(30 * time), seconds)[20:-20] == pytest.approx(np.sin(30 * (time + seconds))[20:-20], abs=1e-4)
     assert slope(np.sin(30 * time))[2:-2] == pytest.approx(30 * np.cos(30 * time)[2:-2], abs=1e-3)
+
+
+def test_rows_that_are_left_out_are_counted(read, capsys):
+    read(CLEAN)
+    assert capsys.readouterr().err == ""
+    rows = np.insert(table(), 5, table()[5], axis=0)
+    rows[9, 1] = np.nan
+    read(csv(rows) + "8.0,0.1")
+    assert "invalid or repeated: 3 of gyro, 2 of accel" in capsys.readouterr().err
