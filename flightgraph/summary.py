@@ -4,6 +4,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flight_core.table import row_at
+from flightgraph.foil import contact
 from flightgraph.foil import figures as boat
 from flightgraph.gateway import REFUSED
 from flightgraph.judge.decision import BROKEN, Decision, of_flight, of_vehicle
@@ -82,7 +83,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         ),
         **_timing(run),
     }
-    return criteria.judged(run, summary)
+    return contact.judged(run.directory, criteria.judged(run, summary))
 
 
 def outcome_text(summary: dict[str, Any]) -> str:
