@@ -12,9 +12,9 @@ from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.vector import Vec3
 
 _SPACING_M = 0.25
-_BAND_SPACING_M = 2.0
+_BAND_SPACING_M = 1.8
 _SHORTEST_LOOKAHEAD_M = 0.6
-_BULGE_M = 0.25
+_BULGE_M = 0.35
 """How far the route may bend from the chord to the sub-goal. At cruise speed that is a turn at 3 m/s²."""
 _OPEN_M = 10.0
 """A wider gap is no better."""

@@ -21,6 +21,8 @@ from flight_core.vector import Vec3
 
 _TIGHTNESS_COST = 1.0
 """A metre at half the preferred gap costs this many extra."""
+_SQUEEZE, _SQUEEZE_COST = 4.0, 8.0
+"""Once the preferred gap is this many times the gap, the cost rises this much more steeply."""
 _TIE = 1e-7
 """Powers that differ by less than this share of the world's squared size may change places in the hull."""
 _GRAZE_M = 1e-6
@@ -100,7 +102,9 @@ def find_way(
     # An edge along a wall has to share its gap with that wall.
     gaps = np.where(joined[2:].max(axis=0) >= len(radii), 0.5 * (gaps + floor_m), gaps)[free]
     spans = lengths(stops - starts, climb_cost)[free]
-    costs = spans + 1e-9 + _TIGHTNESS_COST * np.minimum(spans, 3.0) * np.maximum(preferred_m / gaps - 1.0, 0.0)
+    tightness = preferred_m / gaps
+    extra = _TIGHTNESS_COST * np.maximum(tightness - 1.0, 0.0) + _SQUEEZE_COST * np.maximum(tightness - _SQUEEZE, 0.0)
+    costs = spans + 1e-9 + np.minimum(spans, 3.0) * extra
 
     tails, heads = np.concatenate([tails[free], heads[free]]), np.concatenate([heads[free], tails[free]])
     order = tails.argsort(kind="stable")

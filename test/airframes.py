@@ -39,7 +39,7 @@ def random_vehicle(seed):
         {"inflow_loss": between(0.005, 0.03) * lift / hover_speed, "edgewise_lift": between(3e-4, 3e-3) * lift},
         {"inertia_coupling": random.uniform(-0.1, 0.1, 3).tolist()},
         {f"thrust_gain_{rotor}": between(0.82, 1.18) for rotor in Rotors._fields},
-        dict.fromkeys((f"torque_gain_{rotor}" for rotor in Rotors._fields), [between(0.6, 1.6) for _ in range(3)]),
+        dict.fromkeys((f"torque_gain_{rotor}" for rotor in Rotors._fields), tuple(between(0.6, 1.6) for _ in "xyz")),
     ]
     for term in terms:
         vehicle |= term if random.random() < 0.6 else {}

@@ -87,7 +87,17 @@ def test_forces_that_cancel_ask_for_no_velocity():
 
 @pytest.mark.parametrize(("distance", "speed"), [(40.0, 5.0), (4.0, 5.0), (3.0, 3.75), (4 / 3, 5 / 3), (0.6, 5 / 3)])
 def test_speed_falls_with_distance_from_four_metres_to_a_third_of_cruise(distance, speed):
-    assert steer(guidance(), away(0.0, -distance)).setpoint.velocity == pytest.approx((0.0, -speed, 0.0))
+    setpoint = steer(guidance(), away(50.0), target=away(0.0, -distance)).setpoint
+    assert setpoint.velocity == pytest.approx((0.0, -speed, 0.0))
+
+
+def test_near_the_goal_it_asks_for_a_speed_that_it_can_stop_from():
+    guide = guidance(v_ideal=12.0, d_slow=0.1, MPC_TILTMAX_AIR=10.0)
+    braking, at_rest = guide.params.braking, steer(guide, away(9.0)).setpoint.velocity.x
+    deceleration = 0.95 * 9.80665 * math.tan(math.radians(10.0))
+    assert at_rest * braking.approach_s + at_rest**2 / (2.0 * deceleration) == pytest.approx(9.0)
+    closing = steer(guide, away(9.0 + 4.0 * braking.lag_s), odometry(HERE, v_world=Vec3(4.0, 0.0, 0.0)))
+    assert closing.setpoint.velocity.x == pytest.approx(at_rest)
 
 
 def test_on_arrival_it_holds_the_goal_until_pushed_well_away():

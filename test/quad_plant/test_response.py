@@ -7,6 +7,7 @@ import pytest
 
 from flight_core.response import base_response
 from flight_core.table import leaves
+from flight_core.vector import Vec3
 from flightgraph.build import load_graph
 from quad_plant.effects import THRUST_GAINS, TORQUE_GAINS
 from quad_plant.response import response_of
@@ -21,7 +22,7 @@ def response(**terms):
 
 
 def test_a_term_that_changes_nothing_gives_the_base_response():
-    assert leaves(response(ground_effect_radius=0.1)) == pytest.approx(leaves(BASE), abs=1e-9)
+    assert leaves(response(ground_effect_radius=0.1)) == pytest.approx(leaves(BASE), rel=1e-9, abs=1e-9)
 
 
 def test_weak_rotors_hover_higher_and_turn_slower():
@@ -37,7 +38,7 @@ def test_one_weak_rotor_is_the_busiest_and_needs_a_steady_torque():
 
 
 def test_terms_that_grow_with_rotor_speed_are_taken_at_hover():
-    found = response(rotor_drag_y=5e-5, flapping_pitch=-2e-6, rotor_damping=(1e-6, 0.0, 0.0), rotor_inertia=3e-6)
+    found = response(rotor_drag_y=5e-5, flapping_pitch=-2e-6, rotor_damping=Vec3(1e-6, 0.0, 0.0), rotor_inertia=3e-6)
     assert found.drag_linear == pytest.approx(4 * HOVER_SPEED * 5e-5)
     assert found.flapping == pytest.approx(4 * HOVER_SPEED * 2e-6 / 0.003)
     assert found.damping.x == pytest.approx(4 * HOVER_SPEED * 1e-6 / 0.003)
