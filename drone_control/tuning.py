@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from flight_core import airframe
-from flight_core.limits import XY_SPEED_MAX
+from flight_core.limits import USUAL_TOP_SPEED_M_S
 from flight_core.parameters import Values
 from flight_core.response import Response
 from flight_core.scene import Wind
@@ -127,7 +127,7 @@ def derive(values: Values, response: Response, wind: Wind) -> dict[str, float]:
     lag_s = response.motor_lag_s + _delay_s(values)
     tilting = _stiff_enough(values, response)
     climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
-    braking_speed = min(response.top_braking_speed, XY_SPEED_MAX.default)
+    braking_speed = min(response.top_braking_speed, USUAL_TOP_SPEED_M_S)
     upwind_speed = max(response.top_airspeed - norm(horizontal(wind.mean)) - wind.turbulence, _LEAST_SPEED_M_S)
 
     yaw = response.authority.z

@@ -1,13 +1,13 @@
 """Plans a route, and how far along it to look ahead from each point. Points are the columns of arrays."""
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from drone_vff import polyline
 from drone_vff.obstacles import WALLS
-from drone_vff.polyline import clearances, distances, lengths
+from drone_vff.polyline import clearances, distances, lengths, table_of
 from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.vector import Vec3
 
@@ -52,10 +52,6 @@ def _space(terrain: Terrain) -> _Space:
         low + inset,
         high - inset,
     )
-
-
-def _table(centers: np.ndarray, radii: Any) -> Sphere:
-    return Sphere(Vec3(*centers), radii, 0.0)
 
 
 def _nearest_free(space: _Space, floor_m: float, place: Vec3, within_m: float) -> np.ndarray | None:
@@ -114,7 +110,7 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
 def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """With each segment's gap to the obstacles."""
     most_m = max(terrain.preferred_m, _OPEN_M)
-    straight = clearances(_table(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
+    straight = clearances(table_of(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
     if straight[0] >= terrain.preferred_m:
         return ends, straight
     path = _way(terrain, space, ends)
@@ -123,7 +119,7 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
 
     rows = _reaching(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
     rows = rows if len(rows) else np.arange(1)
-    obstacles = _table(space.centers[:, rows], space.radii[rows])
+    obstacles = table_of(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
         before_m, path = (
             distances(path)[-1],

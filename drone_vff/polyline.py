@@ -36,9 +36,14 @@ def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
     return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
 
+def table_of(centers: np.ndarray, radii: Any) -> Sphere:
+    """Uncharged spheres."""
+    return Sphere(Vec3(*centers), radii, 0.0)
+
+
 def rows_of(table: Sphere, rows: np.ndarray) -> Sphere:
     """Without their charges."""
-    return Sphere(Vec3(*np.array(table.center)[:, rows]), np.asarray(table.radius)[rows], 0.0)
+    return table_of(np.array(table.center)[:, rows], np.asarray(table.radius)[rows])
 
 
 def _slabs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> Iterator[tuple[np.ndarray, Any]]:

@@ -15,8 +15,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import ConvexHull
 
 from drone_vff.obstacles import WALLS, gap_to
-from drone_vff.polyline import clearances, lengths
-from flight_core.scene import Sphere
+from drone_vff.polyline import clearances, lengths, table_of
 from flight_core.vector import Vec3
 
 _TIGHTNESS_COST = 1.0
@@ -64,7 +63,7 @@ def _corners_around(
     corners = np.flatnonzero(np.isin(faces, tied).any(axis=1))
     if len(tied) > 1:
         starts = np.repeat(point, len(corners), axis=1)
-        gaps = clearances(Sphere(Vec3(*centers), radii, 0.0), starts, vertices[:, corners], 0.0, -_GRAZE_M)
+        gaps = clearances(table_of(centers, radii), starts, vertices[:, corners], 0.0, -_GRAZE_M)
         corners = corners[gaps >= -_GRAZE_M]
     return int(powers.argmin()), corners
 
@@ -97,7 +96,7 @@ def find_way(
     # An edge is equally near, by power, to all its spheres. So the smallest number, a sphere's, tells if it is free.
     points, beside = np.hstack([vertices, ends]), joined[2:].min(axis=0)
     starts, stops = points[:, tails], points[:, heads]
-    gaps = np.asarray(gap_to(Sphere(Vec3(*centers[:, beside]), radii[beside], 0.0), (Vec3(*starts), Vec3(*stops))))
+    gaps = np.asarray(gap_to(table_of(centers[:, beside], radii[beside]), (Vec3(*starts), Vec3(*stops))))
     free = np.flatnonzero(gaps >= floor_m - _GRAZE_M)
     # An edge along a wall has to share its gap with that wall.
     gaps = np.where(joined[2:].max(axis=0) >= len(radii), 0.5 * (gaps + floor_m), gaps)[free]

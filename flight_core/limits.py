@@ -9,7 +9,8 @@ USABLE_THRUST = Parameter(
     "SAFE_USABLE_THRUST", 1.0, "", 0.01, 100.0, "Thrust that braking counts on, over the nominal; weak rotors lower it"
 )
 TILT_MAX = Parameter("MPC_TILTMAX_AIR", 45.0, "deg", 5.0, 89.0, "Most tilt")
-XY_SPEED_MAX = Parameter("MPC_XY_VEL_MAX", 12.0, "m/s", 0.1, 50.0, "Most horizontal speed")
+USUAL_TOP_SPEED_M_S = 12.0
+XY_SPEED_MAX = Parameter("MPC_XY_VEL_MAX", USUAL_TOP_SPEED_M_S, "m/s", 0.1, 50.0, "Most horizontal speed")
 ATTITUDE_GAINS = (
     Parameter("MC_ROLL_P", 6.5, "1/s", 0.0, 30.0, "Roll attitude gain"),
     Parameter("MC_PITCH_P", 6.5, "1/s", 0.0, 30.0, "Pitch attitude gain"),

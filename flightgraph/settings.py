@@ -74,7 +74,7 @@ def _gains_by_optional_terms(
 def _still_fit(gains: Gains, given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> bool:
     then, now = _airframe(gains.made_for, declared), _airframe(given, declared)
     pairs = [pair for name in _DYNAMICS for pair in zip(leaves(then[name]), leaves(now[name]), strict=True)]
-    if effects.any_on(then) or effects.any_on(now):
+    if (effects.any_on(then) or effects.any_on(now)) and airframe.hover_share(now) < MOST_HOVER_SHARE:
         pairs += _gains_by_optional_terms(then, now, declared)
     return all(abs(new - old) <= _GAINS_HOLD_WITHIN * old for old, new in pairs)
 

@@ -8,7 +8,7 @@ from flight_core.parameters import Values
 from flight_core.response import Response, base_response
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, STOPPED, YAW_SIGN
 from flight_core.signals import Rotors
-from flight_core.vector import ZERO, Vec3
+from flight_core.vector import UP, ZERO, Vec3
 from quad_plant import detailed, effects
 from quad_plant.detailed import Detailed
 from quad_plant.rollout import hovering
@@ -51,15 +51,15 @@ def _top_speeds(quad: Detailed, hover: np.ndarray, inverse: np.ndarray) -> tuple
 
     `inverse` holds the commands for a unit of lift, of roll acceleration and of pitch acceleration.
     """
-    ahead = np.array([np.cos(_BEARINGS_RAD), np.sin(_BEARINGS_RAD)])
-    found = _accelerations(quad, hover, Vec3(*ahead * _SPEEDS_M_S, 0.0))
+    ahead = np.array([np.cos(_BEARINGS_RAD), np.sin(_BEARINGS_RAD), np.zeros_like(_BEARINGS_RAD)])
+    found = _accelerations(quad, hover, Vec3(*ahead * _SPEEDS_M_S))
     level = hover[:, None] - inverse[:, 1:] @ (found[3:5] - _accelerations(quad, hover)[3:5, None])
 
     commands = np.clip(level, 0.0, 1.0)
     for _ in range(_TRIM_STEPS):
-        sine = np.clip(-(found[:2] * ahead).sum(axis=0) / quad.gravity, -_MOST_SINE, _MOST_SINE)
+        sine = np.clip(-(found[:3] * ahead).sum(axis=0) / quad.gravity, -_MOST_SINE, _MOST_SINE)
         cosine = np.sqrt(1.0 - sine * sine)
-        found = _accelerations(quad, commands, Vec3(*ahead * _SPEEDS_M_S * cosine, _SPEEDS_M_S * sine))
+        found = _accelerations(quad, commands, Vec3(*(ahead * cosine + np.outer(UP, sine)) * _SPEEDS_M_S))
         commands = np.clip(commands + inverse @ np.array([quad.gravity * cosine - found[2], *-found[3:5]]), 0.0, 1.0)
     return _first_overload(hover, level), _first_overload(hover, commands)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from airframes import random_vehicle
 
-from flightgraph import fly
+from flightgraph import InputError, fly
 from flightgraph.build import load_graph
 from flightgraph.calibration.loops import shortfall
 from quad_plant.effects import THRUST_GAINS, TORQUE_GAINS
@@ -62,6 +62,11 @@ def test_calibrated_gains_give_way_to_an_optional_term_only_if_it_matters():
     assert values({"base": "x500", "flapping_roll": 1e-7})["MC_ROLLRATE_P"] == calibrated
     twice = values({"base": "x500", **dict.fromkeys(TORQUE_GAINS, (2, 2, 2))})
     assert twice["MC_ROLLRATE_P"] == pytest.approx(0.5 * calibrated, rel=0.1)
+
+
+def test_a_vehicle_with_an_optional_term_that_is_too_heavy_is_told_so():
+    with pytest.raises(InputError, match="too heavy to hover"):
+        values({"base": "x500", "mass": 3, "flapping_roll": 1e-7})
 
 
 @pytest.mark.parametrize("vehicle", ["crazyflie", "blackbird", "cinerat"])
