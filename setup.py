@@ -30,7 +30,9 @@ setup(
         "plotly>=5.15",
         "rosbags>=0.11,<0.12",
         "ruamel.yaml[oldlibyaml]",  # The C parser, with which rosbags opens a bag four times as fast.
-        "mcap",
+        "mcap>=1.5",
+        "zstandard>=0.19",
+        "lz4",
         "numba>=0.59",
         "cmaes",
         "threadpoolctl",

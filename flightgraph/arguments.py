@@ -24,6 +24,10 @@ def add_set(parser: argparse.ArgumentParser, meaning: str = "a parameter or scen
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=meaning)
 
 
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="import the Python files that the run's scenario names")
+
+
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the files (default: under runs/)")
 

@@ -2,14 +2,19 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import __version__
+from flightgraph.streams import TolerantStream, tolerant_streams
 
 _PACKAGES = ("", ".replay", ".batch", ".behaviors", ".datasheet", ".identification", ".foil", ".export", ".bridge")
 """Each has a module `commands`, which imports the rest only when a command runs, so that help is quick."""
+_BROKEN_PIPE = 141
+"""The status after `| head`, as if SIGPIPE had ended the command."""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -26,17 +31,58 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+def _complain(message: object, status: int) -> int:
+    with suppress(BrokenPipeError):
+        print(f"flightgraph: {message}", file=sys.stderr)
+    return status
+
+
+def _unforeseen(error: Exception) -> int:
+    """Report an error that no command has dealt with. Python's own status for one, 1, means that a flight failed."""
+    frames = traceback.extract_tb(error.__traceback__)
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}; check the path, its permissions, and that the disk has room"
+    elif isinstance(error, MemoryError):
+        message = "out of memory; give it less at once, or close other programs"
+    elif frames[-1].name == "_compile_bytecode":
+        message = "a file of Python's cached bytecode is damaged; delete the installation's __pycache__ folders"
+    else:
+        traceback.print_exception(error)
+        message = "this is a fault in flightgraph; please report it with the lines above"
+    return _complain(message, BrokenRunError.exit_status)
+
+
+def _run(argv: Sequence[str] | None) -> int:
     try:
+        args = _parser().parse_args(argv)
         return int(args.run(args))
     except (InputError, BrokenRunError) as error:
-        print(f"flightgraph: {error}", file=sys.stderr)
-        return error.exit_status
+        return _complain(error, error.exit_status)
     except ModuleNotFoundError as error:
-        print(f"flightgraph: this needs the Python package {error.name}; see docs/install.md", file=sys.stderr)
-        return InputError.exit_status
+        return _complain(f"this needs the Python package {error.name}; see docs/install.md", InputError.exit_status)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # As after `| head`.
-        return 141
+    except BrokenPipeError:
+        return _BROKEN_PIPE
+    except Exception as error:
+        return _unforeseen(error)
+
+
+def _with_output_written(status: int, output: TolerantStream) -> int:
+    """Return the status, unless the command's result did not reach standard output."""
+    output.settle()
+    if output.error is None or status not in (0, 1):
+        return status
+    if isinstance(output.error, BrokenPipeError):
+        return _BROKEN_PIPE
+    cure = "make room there, or send it elsewhere"
+    return _complain(f"cannot write to standard output: {output.error.strerror}; {cure}", BrokenRunError.exit_status)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    with tolerant_streams() as output:
+        try:
+            return _with_output_written(_run(argv), output)
+        except SystemExit as ending:  # From argparse, after help or a usage error.
+            raise SystemExit(ending.code or _with_output_written(0, output)) from None

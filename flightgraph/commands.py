@@ -19,8 +19,9 @@ def _fly(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> int:
     from flightgraph import conclusion
 
-    conclusion.announce(conclusion.report_again(args.directory))
-    return 0
+    run = conclusion.report_again(args.directory)
+    status = conclusion.announce(run)
+    return status if run.lost else 0
 
 
 def _show_params(args: argparse.Namespace) -> int:

@@ -7,13 +7,15 @@ import numpy as np
 
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.status import OUTCOME
-from flightgraph.bags.reader import REPLAYED, is_closed, is_marked
-from flightgraph.bags.repair import repair
+from flightgraph.bags.layout import has_storage
+from flightgraph.bags.reader import Bag, is_closed
+from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
 from flightgraph.foil.record import CAN_LOG, write_can_logs
-from flightgraph.folder import BAG, REPORT_FILE, SCENARIO_FILE, scenario_of, write_summary
+from flightgraph.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
 from flightgraph.replay import repro
+from flightgraph.replay.trust import code_files
 from flightgraph.report import write_report
-from flightgraph.run import Run, load
+from flightgraph.run import Run, run_of
 from flightgraph.summary import BROKEN, exit_status, summarise, verdict_text
 from flightgraph.wire import TRUTH
 
@@ -36,8 +38,8 @@ def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
         return None
     try:
         if not path.exists():
-            may_replay = import_blocks or not any(craft.plugins for craft in crafts)
-            if not may_replay or (found := repro.find(directory)) is None:
+            may_replay = import_blocks or not code_files(run.scenario)
+            if not may_replay or (found := repro.find(directory, import_blocks)) is None:
                 return "the true state is not valid"
             scratch = path.with_suffix(".tmp")
             scratch.write_text(repro.to_json(found))
@@ -47,17 +49,29 @@ def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
         return f"the true state is not valid, and the step cannot be traced: {error}"
 
 
+def _made_from_the_bag(directory: Path) -> list[Path]:
+    names = (SUMMARY_FILE, REPORT_FILE, Path(repro.REPRO_FILE).with_suffix(".tmp"))
+    return [*(directory / name for name in names), *directory.glob(f"*{CAN_LOG}")]
+
+
 def report_again(directory: Path) -> Run:
     """Of a folder that someone else may have made, so without running its blocks."""
+    undo_unfinished_repair(directory / BAG)
     if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
         raise InputError(
             f"{directory} has no bag; this takes a flight's folder, and a sweep or calibration writes its own report"
         )
     scenario_of(directory)
-    if is_marked(directory / BAG, REPLAYED):
+    bag = Bag(directory / BAG)
+    bag.require_readable()
+    if bag.is_empty:
+        raise InputError(f"{bag.path} is empty; record the flight again")
+    if bag.is_replayed:
         raise InputError(f"{directory} is a replay, whose loop was open, so it has no verdict; fly its {SCENARIO_FILE}")
     if not os.access(directory, os.W_OK):
-        raise InputError(f"cannot write to {directory}; copy the run to a folder of your own")
+        raise BrokenRunError(f"cannot write to {directory}; copy the run to a folder of your own")
+    for path in filter(Path.is_symlink, _made_from_the_bag(directory)):
+        path.unlink()  # Or a link in someone's run could have us overwrite any of the user's files.
     return conclude(directory, import_blocks=False)
 
 
@@ -67,15 +81,20 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     `problem` says what broke the run, if anything did. Tracing a violation builds the graph, which
     imports the user's blocks unless that is forbidden.
     """
-    if problem and not any((directory / BAG).glob("*.mcap")):
+    if problem and not has_storage(directory / BAG):
         raise BrokenRunError(f"{problem}; nothing was recorded")
-    repair(directory / BAG)
-    run = load(directory, REPORT_SAMPLES)
+    bag = repair(directory / BAG, _made_from_the_bag(directory))
+    if bag.damage:
+        cure = "make room for a copy of it, and run `flightgraph report` again"
+        raise BrokenRunError(f"{bag.path} is damaged, and cannot be repaired: {bag.lost}; {cure}")
+    run = run_of(bag, REPORT_SAMPLES)
     # A summary made while the flight was still going is out of date.
     if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
         problem = problem or run.summary.get("reason")
+    problem = problem or ("the bag is damaged, and has lost messages" if bag.lost else None)
     try:
         run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
+        run.summary |= {"lost": bag.shortfall} if bag.shortfall else {}
         write_summary(directory, run.summary)
         write_can_logs(run, directory)
         write_report(run, directory / REPORT_FILE)
@@ -91,6 +110,9 @@ def closing_text(run: Run) -> str:
     lines = [
         f"{label + ':':8}{run.directory / name}" for label, name in names.items() if (run.directory / name).exists()
     ]
+    if "lost" in run.summary:
+        lines.append(f"{'lost:':8}{run.summary['lost']}")
+    lines += [f"The bag as it was before its repair is in {path}" for path in originals(run.directory / BAG)[-1:]]
     if not is_closed(run.directory / BAG):
         lines.append(
             f"The bag is not closed, so other tools may refuse it; `flightgraph report {run.directory}` tries again"

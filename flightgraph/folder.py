@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph import disk
 from flightgraph.scenario.document import dump
 
 SCENARIO_FILE, SUMMARY_FILE, REPORT_FILE, BAG = "scenario.yaml", "summary.json", "report.html", "bag"
@@ -40,9 +41,8 @@ def _making(out: Out) -> Iterator[None]:
             f"{out} exists and is not an empty folder; a run is never overwritten, so choose another"
         ) from None
     except OSError as error:
-        raise InputError(
-            f"cannot write to {out or 'runs'}: {error.strerror}; choose another folder with --out"
-        ) from None
+        message = f"cannot write to {out or 'runs'}: {error.strerror}; choose another folder with --out"
+        raise disk.write_error(error, message) from None
 
 
 def empty_folder(out: str | os.PathLike[str]) -> Path:
@@ -63,8 +63,10 @@ def new(name: str, out: Out) -> Path:
 def create(name: str, document: dict[str, Any], out: Out) -> Path:
     """With the resolved scenario in it. By default it is a new folder under runs/."""
     directory = new(name, out)
-    with _making(out), (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
-        file.write(dump(document))
+    with _making(out):
+        with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
+            file.write(dump(document))
+        disk.sync(directory / SCENARIO_FILE, directory, directory.parent)  # The bag is of little use without it.
     return directory
 
 

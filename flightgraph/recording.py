@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from flightgraph.viewing.server import FoxgloveServer
 
 _FRAME = NANOSECONDS // FRAME_HZ
+_CURE = "make room, or choose another --out"
 
 
 class Recording:
@@ -54,7 +55,7 @@ class Recording:
         with self._guarded():
             self.bag = BagWriter(self._path)
             for topic in graph.topics.values():
-                self.bag.add_topic(topic.name, topic.codec.message_type, graph.queue_depth(topic))
+                self.bag.add_topic(topic.name, topic.codec.message_type, graph.queue_depth(topic), topic.producer)
             self.bag.add_topic(HEALTH_TOPIC, DIAGNOSTICS)
             for name, message_type in picture.types.items():
                 self.bag.add_topic(name, message_type, 1)
@@ -68,7 +69,7 @@ class Recording:
         try:
             yield
         except OSError as error:
-            raise BrokenRunError(f"the recorder cannot write {self._path}: {error.strerror}") from None
+            raise BrokenRunError(f"the recorder cannot write {self._path}: {error.strerror}; {_CURE}") from None
 
     def _view(self, stamp: int, messages: Sequence[tuple[str, bytes]]) -> Sequence[tuple[str, bytes]]:
         """The viewer messages of this tick. They depend only on the samples, so every engine gives the same."""

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from flight_core.table import same_bits, stack
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
-from flightgraph.bags.reader import is_whole, read_bag
+from flightgraph.bags.reader import Bag, open_bag
 from flightgraph.folder import BAG, SUMMARY_FILE, scenario_of
 from flightgraph.scenario.load import load_scenario
 from flightgraph.scenario.model import Scenario
@@ -45,6 +46,8 @@ class Run:
     """Whether it reaches the announced last tick."""
     directory: Path | None = None
     summary: dict[str, Any] = field(default_factory=dict)
+    lost: str = ""
+    """What damage to its bag has cost before the end. Empty if nothing."""
 
     def __repr__(self) -> str:
         return (
@@ -131,38 +134,70 @@ class Collector:
         return Run(scenario, series, self._events, self._health, self._stamp / 1e9, complete, directory)
 
 
-def codec_of(topic: str, message_type: str, data: bytes) -> Any:
-    """From the message alone, so that reading a run imports none of its user's blocks. None if it is no signal."""
+def signal_of(topic: str, message_type: str, data: bytes) -> tuple[Any, str, str] | None:
+    """Return a message's signal and its two frames, or None if it carries no signal.
+
+    They come from the message alone, so that reading a run imports none of its user's blocks.
+    """
     if message_type not in _SIGNAL_TYPES:
         return None
     message = cdr.deserialize(message_type, data)
+    frames = message.header.frame_id, getattr(message, "child_frame_id", "")
     if message_type == DIAGNOSTICS:
         name = message.status[0].name if message.status and not topic.endswith(EVENTS) else ""
-        return codec(next((status for status in STATUSES if status.__name__ == name), Events))
-    alike = [signal for signal, mirror in MIRRORS.items() if mirror.message_type == message_type]
-    frames = message.header.frame_id, getattr(message, "child_frame_id", "")
-    codecs: list[Any] = [codec(signal, *frames) for signal in alike]
-    return next((each for each in codecs if each.is_own(data)), codecs[0])
+        return next((status for status in STATUSES if status.__name__ == name), Events), *frames
+    alike = {signal: codec(signal, *frames) for signal, each in MIRRORS.items() if each.message_type == message_type}
+    own = (signal for signal, each in alike.items() if each.is_own(data))  # type: ignore[attr-defined]
+    return next(own, next(iter(alike))), *frames
 
 
-def load(directory: str | os.PathLike[str], most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
-    """Read a run's folder. `most_samples` thins each topic to about that many; `only` gives endings of topics."""
-    directory = Path(directory)
-    scenario = load_scenario(scenario_of(directory))
+def codec_of(topic: str, message_type: str, data: bytes) -> Any:
+    """Return None if the message carries no signal."""
+    found = signal_of(topic, message_type, data)
+    return found and codec(*found)
+
+
+def _stored_summary(directory: Path) -> dict[str, Any]:
+    """Return an empty one if the file is missing, or a power cut has spoilt it."""
+    with suppress(OSError, ValueError, RecursionError):
+        if (path := directory / SUMMARY_FILE).is_file() and isinstance(found := json.loads(path.read_bytes()), dict):
+            return found
+    return {}
+
+
+def _collect(scenario: Scenario, bag: Bag, most_samples: int | None, only: tuple[str, ...]) -> Run:
     collector = Collector(most_samples)
     codecs: dict[str, Any] = {}
-    for topic, message_type, _, data in read_bag(directory / BAG):
+    wanted = {topic for topic in bag.topics if topic.endswith(only) or topic == HEALTH_TOPIC}
+    for topic, message_type, _, data in bag.messages(wanted):
         if topic == HEALTH_TOPIC:
             collector.add_health(codec(Events).decode(data))
             continue
         if topic not in codecs:
-            codecs[topic] = codec_of(topic, message_type, data) if topic.endswith(only) else None
+            codecs[topic] = codec_of(topic, message_type, data)
         if codecs[topic] is not None:
             collector.add(
                 topic, cdr.stamp_of(data), codecs[topic].decode(data) if message_type == DIAGNOSTICS else data
             )
     numeric = {topic: each for topic, each in codecs.items() if each and each.message_type != DIAGNOSTICS}
-    run = collector.run(scenario, numeric, is_whole(directory / BAG), directory)
-    if (directory / SUMMARY_FILE).is_file() and (directory / SUMMARY_FILE).stat().st_size:
-        run.summary = json.loads((directory / SUMMARY_FILE).read_bytes())
+    return collector.run(scenario, numeric, bag.is_whole, bag.path.parent)
+
+
+def run_of(bag: Bag, most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
+    """Read the run whose folder holds this bag, however little is left of it."""
+    directory = bag.path.parent
+    scenario = load_scenario(scenario_of(directory))
+    try:
+        run = _collect(scenario, bag, most_samples, only)
+    except (InputError, OSError, MemoryError):
+        raise
+    except Exception as error:  # Bytes that have no checksum can fail anywhere in the deserialiser.
+        raise InputError(f"{bag.path}: a message is damaged: {str(error)[:200]}; use another copy") from None
+    run.summary, run.lost = _stored_summary(directory), bag.lost
     return run
+
+
+def load(directory: str | os.PathLike[str], most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
+    """Read a run's folder. `most_samples` thins each topic to about that many; `only` gives endings of topics."""
+    scenario_of(Path(directory))
+    return run_of(open_bag(Path(directory) / BAG), most_samples, only)

@@ -16,9 +16,12 @@ _INSTANT_S = 2e-9
 
 
 def assert_replays(place: Place, **options: Any) -> None:
-    """That today's nodes give the recorded outputs. Options: `nodes`, `params`, `tolerances`, `scenario`, `out`."""
+    """That today's nodes give the recorded outputs. Options: `nodes`, `params`, `tolerances`, `scenario`, `out`.
+
+    A test's runs are its author's own, so it imports the Python files that they name, unless given `trust=False`.
+    """
     __tracebackhide__ = True
-    if not (comparison := replay(place, **options)).passed:
+    if not (comparison := replay(place, **{"trust": True, **options})).passed:
         raise AssertionError(str(comparison))
 
 
@@ -65,6 +68,8 @@ def holds(
         raise InputError("give dwell or until, not both")
     if not (band[0] <= band[1] and by >= 0.0 and (dwell is None or dwell >= 0.0) and (until is None or until >= by)):
         raise InputError("band must be (low, high), by and dwell at least 0, and until no earlier than by")
+    if run.lost:
+        return Finding(False, f"{signal} cannot be judged, since the run has lost messages: {run.lost}")
 
     inside = (values >= band[0]) & (values <= band[1])
     edges = np.flatnonzero(np.diff(inside, prepend=False, append=False))

@@ -1,94 +1,194 @@
-"""Reads a rosbag2 bag, in MCAP or SQLite, and what a crash left of an unfinished one."""
+"""Reads a rosbag2 bag, in MCAP or SQLite. Opening one checks all of it, and finds what a crash or damage has cost."""
 
-import struct
+import shutil
+import sys
+import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from rosbags.rosbag2 import Reader, ReaderError
-from rosbags.rosbag2.metadata import parse_qos
+import zstandard
 
 from flight_core.errors import InputError
+from flightgraph.bags.layout import Stated, read_stated, storage_files
+from flightgraph.bags.mcap_file import McapFile
+from flightgraph.bags.sqlite_file import JOURNALS, SqliteFile
+from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
+from flightgraph.disk import write_error
 
-METADATA = "metadata.yaml"
-CUT_SHORT, REPLAYED = "flightgraph_cut_short", "flightgraph_replayed"
-"""Keys of the metadata's custom data: in a bag that was closed by a repair, and in one that `replay` wrote."""
-
-
-class Message(NamedTuple):
-    topic: str
-    """Without the leading slash."""
-    message_type: str
-    log_time: int
-    data: bytes
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+"""No CDR message starts with it, so it marks those that rosbag2 compressed one by one."""
 
 
-class Contents(NamedTuple):
-    """What a bag has of one topic."""
+class Bag:
+    """A bag's folder or one of its files. It gives only messages that pass the checksums which they have."""
 
-    message_type: str
-    count: int  # type: ignore[assignment]
-    depth: int
-    """Of its publisher's queue."""
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.topics: dict[str, Contents] = {}
+        self.damage: list[str] = []
+        """What cost messages before the bag's end, and no repair has yet dealt with."""
+        self.harmless: list[str] = []
+        """Damage that cost no message."""
+        self._files: list[Storage] = []
+        self._cut = ""
+        stated = read_stated(path) if path.is_dir() else None
+        names = storage_files(path, stated) if path.is_dir() else [(path.name, path)]
+        for name, file in names:
+            if self._cut:  # Another file follows the one that ends early.
+                self.damage.append(self._cut)
+            self._cut = self._add(file) if file else f"{name} is missing"
+        self._marks = {key: value for key, value in (stated.custom if stated else {}).items() if key in MARKS}
+        for each in self._files:
+            self._marks |= each.marks
+        if path.is_dir():
+            self._hold_to(stated, [name for name, _ in names])
+
+    def _add(self, path: Path) -> str:
+        """Return why the file ends early, if it does."""
+        try:
+            path = self._readable(path)
+            file = SqliteFile(path) if path.suffix.lower() == ".db3" else McapFile(path)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}; check the path and its permissions") from None
+        self._files.append(file)
+        self.damage += file.lost
+        self.harmless += file.harmless
+        for name, contents in file.topics.items():
+            add_topic(self.topics, name, contents)
+        return file.cut
+
+    @cached_property
+    def _scratch(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="flightgraph-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+    def _readable(self, path: Path) -> Path:
+        """Return the file, or a temporary copy if it is compressed or SQLite has a journal to apply to it."""
+        journals = [each for ending in JOURNALS if (each := Path(f"{path}{ending}")).is_file()]
+        if path.suffix.lower() != ".zstd" and not journals:
+            return path
+        with path.open("rb") as source:
+            try:
+                copy = self._scratch / (path.name if journals else path.stem)
+                for journal in journals:
+                    shutil.copyfile(journal, self._scratch / journal.name)
+                with copy.open("wb") as target:
+                    if journals:
+                        shutil.copyfileobj(source, target)
+                    else:
+                        zstandard.ZstdDecompressor().copy_stream(source, target)
+            except zstandard.ZstdError as error:  # Its one checksum is at its end, so nothing in it can be trusted.
+                raise InputError(f"{path} is damaged: {error}; use another copy of it") from None
+            except OSError as error:
+                cure = "make room there, or set TMPDIR to another folder"
+                raise write_error(error, f"cannot copy {path} to a temporary file: {error.strerror}; {cure}") from None
+        return copy
+
+    def _hold_to(self, stated: Stated | None, names: list[str]) -> None:
+        found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
+        if stated and stated.counts == found and sorted(stated.files) == sorted(names):
+            return
+        missing = stated.counts.total() - found.total() if stated else 0
+        if missing > 0 and (self._cut or isinstance(self._files[-1], SqliteFile)):  # SQLite has no mark at its end.
+            self._cut = f"{self._cut or names[-1] + ' ends early'}; {METADATA} counts {missing:,} more messages"
+        elif not self._cut and not self.damage:
+            self.harmless.append(f"{METADATA} is {'out of date' if stated else 'missing or cannot be read'}")
+
+    @property
+    def lost(self) -> str:
+        """What is missing before the bag's end, whether or not it has been repaired since. Empty if nothing is."""
+        return "; ".join(filter(None, [self._marks.get(LOST), *self.damage]))
+
+    @property
+    def cut(self) -> str:
+        """Why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
+        marked = self._marks.get(CUT_SHORT, "")
+        return self._cut or ("its recorder never closed it" if marked == "true" else marked)
+
+    @property
+    def shortfall(self) -> str:
+        """All that is missing, before the end and after it."""
+        return "; ".join(filter(None, [self.lost, self.cut]))
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.shortfall
+
+    @property
+    def is_replayed(self) -> bool:
+        return REPLAYED in self._marks
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(topic.count for topic in self.topics.values())
+
+    @property
+    def needs_repair(self) -> bool:
+        """Whether other tools may refuse it."""
+        return bool(self._cut or self.damage or self.harmless)
+
+    @property
+    def checksummed(self) -> bool:
+        return all(file.checksummed for file in self._files)
+
+    def require_readable(self) -> None:
+        """Refuse a bag that a crash or damage has left no message of."""
+        if self.is_empty and not self.is_whole:
+            raise InputError(f"{self.path} is damaged, and no message can be read: {self.shortfall}; use another copy")
+
+    def require_undamaged(self) -> None:
+        """Refuse a bag that has lost messages before its end, unless a repair has marked it."""
+        self.require_readable()
+        if self.damage:
+            cure = "use another copy, or salvage the rest with `flightgraph report` for a run or `flightgraph csv`"
+            raise InputError(f"{self.path} is damaged: {'; '.join(self.damage)}; {cure}")
+
+    def warn(self) -> None:
+        """Tell standard error what is wrong with the bag, if anything is."""
+        for text in (
+            self.lost and f"{self.path} has lost messages: {self.lost}",
+            self.cut and f"{self.path} is cut short: {self.cut}",
+            self.harmless and self.is_whole and f"{self.path}: {'; '.join(self.harmless)}; no message is affected",
+        ):
+            if text:
+                print(f"Warning: {text}", file=sys.stderr)
+
+    def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
+        """Yield the messages in the order of recording, in flat memory."""
+        for file in self._files:
+            for message in file.messages(self.topics if topics is None else topics):
+                if message.data[:4] == _ZSTD_MAGIC:
+                    message = message._replace(data=decoded(self.path, message.topic, _inflated, message.data))
+                yield message
 
 
-def is_closed(bag: Path) -> bool:
-    """A recorder writes the metadata last. A single file of a bag has to be a finished one."""
-    return bag.is_file() or (bag / METADATA).is_file()
+def _inflated(data: bytes) -> bytes:
+    return zstandard.ZstdDecompressor().decompressobj().decompress(data)
 
 
-def is_whole(bag: Path) -> bool:
-    """Whether its own recorder closed it. For a bag that has been read, and so is not damaged."""
-    return is_closed(bag) and not is_marked(bag, CUT_SHORT)
+def open_bag(path: Path) -> Bag:
+    """Open a bag that is sound as far as it goes. Raises InputError for any other."""
+    bag = Bag(path)
+    bag.require_undamaged()
+    return bag
 
 
-def is_marked(bag: Path, key: str) -> bool:
-    if not is_closed(bag):
-        return False
-    with _opened(bag) as reader:
-        return key in (reader.storage.metadata.custom or {})
+def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Message]:
+    return open_bag(path).messages(topics)
 
 
-@contextmanager
-def _opened(bag: Path) -> Iterator[Reader]:
-    try:
-        with Reader(bag) as reader:
-            yield reader
-    except Exception as error:  # The storage plug-ins and decompressors each raise their own.
-        raise InputError(f"{bag}: the bag is damaged or cut short: {error}") from None
+def topics_of(path: Path) -> dict[str, Contents]:
+    return open_bag(path).topics
 
 
-def _depth(offered: list[Any]) -> int:
-    return max([each.depth for each in offered], default=0) or 10
-
-
-def topics_of(bag: Path) -> dict[str, Contents]:
-    if not is_closed(bag):
-        topics: dict[str, Contents] = {}
-        counts = Counter(message.topic for message in _salvage(bag, topics))
-        return {name: topic._replace(count=counts[name]) for name, topic in topics.items()}
-    with _opened(bag) as reader:
-        return {
-            name.removeprefix("/"): Contents(
-                topic.connections[0].msgtype,
-                topic.msgcount,
-                _depth(getattr(topic.connections[0].ext, "offered_qos_profiles", [])),
-            )
-            for name, topic in reader.topics.items()
-        }
-
-
-def read_bag(bag: Path, topics: Collection[str] | None = None) -> Iterator[Message]:
-    """In the order of recording, in flat memory."""
-    if not is_closed(bag):
-        yield from (message for message in _salvage(bag, {}) if topics is None or message.topic in topics)
-        return
-    with _opened(bag) as reader:
-        connections = [each for each in reader.connections if topics is None or each.topic.removeprefix("/") in topics]
-        for connection, log_time, data in reader.messages(connections) if connections else ():
-            yield Message(connection.topic.removeprefix("/"), connection.msgtype, log_time, data)
+def is_closed(path: Path) -> bool:
+    """Return whether a bag's folder has its metadata, which a recorder writes last."""
+    return read_stated(path) is not None
 
 
 def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) -> Any:
@@ -96,29 +196,3 @@ def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) 
         return decode(data)
     except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.
         raise InputError(f"{bag}: a message on /{topic} is damaged: {error}") from None
-
-
-def _salvage(bag: Path, topics: dict[str, Contents]) -> Iterator[Message]:
-    """Adds each topic to `topics` as it is met."""
-    from mcap import records
-    from mcap.exceptions import McapError
-    from mcap.stream_reader import StreamReader
-    from zstandard import ZstdError
-
-    files = sorted(bag.glob("*.mcap"), key=lambda path: (len(path.name), path.name))  # Split files are numbered.
-    if not files:
-        raise InputError(f"{bag}: there is no bag here")
-    for path in files:
-        types: dict[int, str] = {}
-        channels: dict[int, tuple[str, str]] = {}
-        # It ends wherever the recorder did.
-        with path.open("rb") as file, suppress(McapError, ZstdError, ReaderError, struct.error, ValueError, KeyError):
-            for record in StreamReader(file).records:
-                if isinstance(record, records.Message):
-                    yield Message(*channels[record.channel_id], record.log_time, record.data)
-                elif isinstance(record, records.Channel):
-                    name, message_type = channels[record.id] = (record.topic.removeprefix("/"), types[record.schema_id])
-                    offered = parse_qos(record.metadata.get("offered_qos_profiles", ""))
-                    topics[name] = Contents(message_type, 0, _depth(offered))
-                elif isinstance(record, records.Schema):
-                    types[record.id] = record.name

@@ -1,41 +1,72 @@
-"""Turns what a crash left of a bag into a closed one that other tools open, marked as cut short."""
+"""Replaces a damaged or unfinished bag by a closed copy of all that is sound in it, and keeps the original."""
 
 import fcntl
+import itertools
+import os
 import shutil
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from flightgraph import disk
 from flightgraph.bags.cdr import typestore
-from flightgraph.bags.reader import CUT_SHORT, METADATA, is_closed, read_bag, topics_of
+from flightgraph.bags.layout import is_storage
+from flightgraph.bags.reader import Bag
+from flightgraph.bags.storage import CUT_SHORT, LOST, REPLAYED
 from flightgraph.bags.writer import BagWriter
 
 
-def repair(bag: Path) -> None:
-    """The original is replaced only by a finished copy. If that cannot be made, it stays and is still readable here."""
-    original, scratch = bag / f"{bag.name}.mcap", bag / "repair.tmp"
-    if is_closed(bag) or not original.is_file():
-        return
-    try:
-        with original.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Fails while a recorder, or another repair, has it.
-            try:
-                shutil.rmtree(scratch, ignore_errors=True)
-                if not is_closed(bag) and _copy(bag, scratch / bag.name):
-                    for name in (original.name, METADATA):
-                        (scratch / bag.name / name).replace(bag / name)
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
-    except OSError:
-        return
+def originals(path: Path) -> list[Path]:
+    """Return the folders in which repairs have kept the bag as it was, oldest first."""
+    return list(itertools.takewhile(os.path.lexists, (_original(path, count) for count in itertools.count(1))))
 
 
-def _copy(bag: Path, copy: Path) -> bool:
-    topics = topics_of(bag)
-    if not topics or any(topic.message_type not in typestore().types for topic in topics.values()):
-        return False
-    with closing(BagWriter(copy, CUT_SHORT)) as writer:
-        for name, topic in topics.items():
-            writer.add_topic(name, topic.message_type, topic.depth)
-        for message in read_bag(bag):
+def _original(path: Path, count: int) -> Path:
+    return path.with_name(f"{path.name}.original" + f"-{count}" * (count > 1))
+
+
+def undo_unfinished_repair(path: Path) -> None:
+    """Put the original back if a repair ended between taking it away and putting its copy there."""
+    if not os.path.lexists(path) and (kept := originals(path)):
+        with suppress(OSError):
+            kept[-1].rename(path)
+
+
+def repair(path: Path, keepsakes: Iterable[Path] = ()) -> Bag:
+    """Return the bag, repaired if it needs that and can be. Otherwise all stays as it was.
+
+    `keepsakes` are files that were made from the bag and will be made again. They are kept with the original.
+    """
+    scratch = path.with_name(f"{path.name}.repair")
+    with suppress(OSError), ExitStack() as held:
+        for file in filter(is_storage, path.iterdir()):
+            # Fails while a recorder, or another repair, has it.
+            fcntl.flock(held.enter_context(file.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        bag = Bag(path)
+        known_types = all(topic.message_type in typestore().types for topic in bag.topics.values())
+        if not bag.needs_repair or bag.is_empty or not known_types:
+            return bag
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        held.callback(shutil.rmtree, scratch, ignore_errors=True)
+        _replace(bag, scratch, [each for each in keepsakes if each.is_file() and not each.is_symlink()])
+    return Bag(path)
+
+
+def _replace(bag: Bag, scratch: Path, keepsakes: list[Path]) -> None:
+    """All that needs room is written first, and the rest is renaming."""
+    copy, original = scratch / bag.path.name, _original(bag.path, len(originals(bag.path)) + 1)
+    marks = {CUT_SHORT: bag.cut, LOST: bag.lost, REPLAYED: "true" * bag.is_replayed}
+    with closing(BagWriter(copy, {key: text for key, text in marks.items() if text})) as writer:
+        for name, topic in bag.topics.items():
+            writer.add_topic(name, topic.message_type, topic.depth, topic.node)
+        for message in bag.messages():
+            writer.flush_if_due(message.log_time)
             writer.write(message.topic, message.log_time, message.data)
-    return True
+    kept = [Path(shutil.copy(each, scratch)) for each in keepsakes]
+    disk.sync(*kept)
+    bag.path.rename(original)
+    copy.rename(bag.path)
+    for each in kept:
+        each.rename(original / each.name)
+    disk.sync(original, bag.path.parent)

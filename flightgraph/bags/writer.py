@@ -1,67 +1,137 @@
-"""Writes a rosbag2 bag in MCAP, so that a crash loses at most the last half second."""
+"""Writes a rosbag2 bag in MCAP with all of its checksums. What it is given is on the disk within a second."""
 
 import fcntl
+import threading
 import time
-from collections.abc import Callable
+import zlib
+from collections import Counter
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
 
-from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
-from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from mcap import records
+from mcap.data_stream import RecordBuilder
+from mcap.writer import Writer
 
+from flightgraph import __version__, disk
+from flightgraph.bags import metadata
 from flightgraph.bags.cdr import typestore
+from flightgraph.bags.mcap_records import CHANNELS_COPY
+from flightgraph.bags.storage import DEFAULT_DEPTH, METADATA, NODE_KEY, QOS_KEY, Contents
 
 _FLUSH_S = 0.5
-_FOREVER = QosTime(9223372036, 854775807)
-
-
-def _offered(depth: int) -> Qos:
-    return Qos(
-        QosHistory.KEEP_LAST, depth, QosReliability.RELIABLE, QosDurability.TRANSIENT_LOCAL,
-        _FOREVER, _FOREVER, QosLiveliness.AUTOMATIC, _FOREVER, False,
-    )  # fmt: skip
+_SYNC_S = 0.2
+"""How often the syncing thread wakes. A message waits for at most one flush and two of these."""
 
 
 class BagWriter:
-    def __init__(self, path: Path, mark: str = "") -> None:
-        """`mark` is a key for its custom data."""
-        self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
-        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-        if mark:
-            self._writer.set_custom_data(mark, "true")
-        self._writer.open()
-        self._storage = cast(Any, self._writer.storage)
+    """A thread of its own syncs the file, so that a slow disk never holds up a flight or a boat's control loop."""
+
+    def __init__(self, path: Path, marks: Mapping[str, str] = {}) -> None:
+        path.mkdir(parents=True)
+        self._path, self._marks = path / f"{path.name}.mcap", marks
+        self._file = self._path.open("xb")
         with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.
-            fcntl.flock(self._storage.bio, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        self._connections: dict[str, Connection] = {}
-        self._flushed_stamp = 0
-        self._flushed_at = time.monotonic()
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        self._mcap = Writer(self._file, enable_crcs=True, enable_data_crcs=True)
+        self._mcap.start("ros2", f"flightgraph {__version__}")
+        self._schemas: dict[str, int] = {}
+        self._channels: dict[str, int] = {}
+        self._topics: dict[str, Contents] = {}
+        self._definitions: list[records.McapRecord] = []
+        self._counts = Counter[str]()
+        self._first_stamp, self._last_stamp = 2**63 - 1, 0
         self.taps: list[Callable[[str, str, int, bytes], None]] = []
         """Each is given the topic, type, stamp and bytes of every message."""
 
-    def add_topic(self, topic: str, message_type: str, depth: int = 10) -> None:
-        self._connections[topic] = self._writer.add_connection(
-            f"/{topic}", message_type, typestore=typestore(), offered_qos_profiles=[_offered(depth)]
-        )
+        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._flushes, self._flushed_stamp, self._flushed_at = 0, 0, time.monotonic()
+        self._is_flushed = True
+        self._error: OSError | None = None
+        self._syncer = threading.Thread(target=self._keep_synced, name="bag sync", daemon=True)
+        self._syncer.start()
+
+    def add_topic(self, topic: str, message_type: str, depth: int = DEFAULT_DEPTH, node: str = "") -> None:
+        """`node` is the topic's publisher, by which `diff` names a user's block without importing it."""
+        notes = {QOS_KEY: metadata.offered_qos(depth), **({NODE_KEY: node} if node else {}), **self._marks}
+        with self._lock:
+            if message_type not in self._schemas:
+                definition = typestore().generate_msgdef(message_type, ros_version=2)[0].encode()
+                number = self._schemas[message_type] = self._mcap.register_schema(message_type, "ros2msg", definition)
+                self._definitions.append(records.Schema(id=number, name=message_type, encoding="", data=b""))
+            schema = self._schemas[message_type]
+            number = self._channels[topic] = self._mcap.register_channel(f"/{topic}", "cdr", schema, notes)
+            self._definitions.append(records.Channel(number, f"/{topic}", "cdr", notes, schema))
+        self._topics[topic] = Contents(message_type, 0, depth, node)
 
     def write(self, topic: str, stamp: int, data: bytes) -> None:
-        connection = self._connections[topic]
-        self._writer.write(connection, stamp, data)
+        with self._lock:
+            self._mcap.add_message(self._channels[topic], stamp, data, stamp)
+            self._is_flushed = False
+        self._counts[topic] += 1
+        if stamp > self._last_stamp:
+            self._last_stamp = stamp
+        if stamp < self._first_stamp:
+            self._first_stamp = stamp
         for tap in self.taps:
-            tap(topic, connection.msgtype, stamp, data)
+            tap(topic, self._topics[topic].message_type, stamp, data)
 
     def flush_if_due(self, stamp: int) -> None:
-        """Every half second, simulated or real. A reader can recover whole chunks only."""
-        now = time.monotonic()
-        if stamp - self._flushed_stamp >= _FLUSH_S * 1e9 or now - self._flushed_at >= _FLUSH_S:
-            self._flushed_stamp, self._flushed_at = stamp, now
-            if self._storage.chunk.msgs:
-                self._storage.close_chunk()
-            self._storage.bio.flush()
+        """End the chunk every half second, simulated or real. A reader can recover whole chunks only."""
+        if self._error:
+            raise self._error
+        if stamp - self._flushed_stamp >= _FLUSH_S * 1e9 or time.monotonic() - self._flushed_at >= _FLUSH_S:
+            self._flushed_stamp = stamp
+            self._flush()
+
+    def _flush(self) -> None:
+        with self._lock:
+            self._flushed_at = time.monotonic()
+            if self._is_flushed:
+                return
+            self._mcap.flush()
+            if (self._flushes + 1).bit_count() == 1:  # After chunks 1, 2, 4, 8 and so on.
+                self._copy_definitions()
+            self._flushes, self._is_flushed = self._flushes + 1, True
+
+    def _copy_definitions(self) -> None:
+        builder = RecordBuilder()
+        for record in self._definitions:
+            record.write(builder)
+        self._mcap.add_attachment(0, self._last_stamp, CHANNELS_COPY, "application/zlib", zlib.compress(builder.end()))
+        self._file.flush()
+
+    def _keep_synced(self) -> None:
+        """It also flushes when the flight is too slow to, or stands still."""
+        synced = 0
+        try:
+            disk.sync(self._path.parent, self._path.parent.parent)
+            while not self._closing.wait(_SYNC_S):
+                if time.monotonic() - self._flushed_at >= _FLUSH_S + _SYNC_S / 2:
+                    self._flush()
+                if (written := self._file.tell()) != synced:
+                    disk.sync_descriptor(self._file.fileno())
+                    synced = written
+        except OSError as error:
+            self._error = error
 
     def close(self) -> None:
-        try:
-            self._writer.close()
-        finally:
-            self._writer.abort()  # Lets go of the file if the disk is full.
+        """The metadata comes last, and only once all that it describes is on the disk."""
+        self._closing.set()
+        self._syncer.join()
+        topics = {name: topic._replace(count=self._counts[name]) for name, topic in self._topics.items()}
+        times = (min(self._first_stamp, self._last_stamp), self._last_stamp)
+        information = metadata.information(self._path.name, topics, times, self._marks)
+        with self._file:
+            if self._error:
+                raise self._error
+            self._mcap.flush()
+            self._mcap.add_metadata("rosbag2", {"serialized_metadata": metadata.as_yaml(information).strip()})
+            self._mcap.finish()
+            self._file.flush()
+            disk.sync_descriptor(self._file.fileno())
+            scratch = self._path.with_name(f"{METADATA}.tmp")
+            scratch.write_text(metadata.as_yaml({"rosbag2_bagfile_information": information}), "utf-8")
+            disk.sync(scratch)
+            scratch.replace(scratch.with_name(METADATA))
+            disk.sync(scratch.parent)

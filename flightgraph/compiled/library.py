@@ -8,8 +8,7 @@ and only the blocks that use it are compiled again.
 import hashlib
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -18,9 +17,10 @@ from typing import Any, NamedTuple
 import numba
 from numba import types
 from numba.core import event
+from numba.core.ccallback import CFunc
 from numba.extending import intrinsic, register_jitable
 
-from flight_core.errors import InputError
+from flightgraph.compiled.cache import cached
 from flightgraph.compiled.lanes import Mask, mask_bits
 from flightgraph.compiled.memory import INT64, OPTIONS, Cursor, numba_type, slot_count
 from flightgraph.compiled.reach import reached
@@ -118,19 +118,6 @@ class _Notice(event.Listener):
         pass
 
 
-@contextmanager
-def disk_cache() -> Iterator[None]:
-    """Goes round any use of `cache=True`."""
-    try:
-        yield
-    except RuntimeError as error:
-        if "cannot cache function" not in str(error):
-            raise
-        raise InputError(
-            "the compiled engine has nowhere to keep its code; set NUMBA_CACHE_DIR to a folder that you can write to"
-        ) from None
-
-
 def _explained(error: Exception, kernels: Iterable[Any]) -> str:
     """Numba's account runs from the innermost call outwards, and `kernels` starts with the step."""
     text, files = str(error), [each.__code__.co_filename for each in kernels]
@@ -159,12 +146,15 @@ def native_step(signature: Signature, width: int) -> Any:
         _register(function)
     entry = FunctionType(_entry.__code__, {**globals(), **_accessors(signature, width)})
     entry.__qualname__ = f"step_{key}_{width}"
+    native = cached(
+        CFunc(entry, ((types.int64, types.int64), types.int64), {}, {"error_model": "numpy", "_nrt": False})
+    )
     try:
         with (
-            disk_cache(),
             event.install_listener("numba:compile", _Notice()),
             event.install_listener("numba:run_pass", _Notice()),
         ):
-            return numba.cfunc("int64(int64, int64)", cache=True, error_model="numpy", _nrt=False)(entry)
+            native.compile()
     except numba.NumbaError as error:
         raise TypeError(f"Numba cannot compile its step: {_explained(error, kernels)}") from None
+    return native

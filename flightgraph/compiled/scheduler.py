@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from flightgraph.compiled.library import disk_cache
+from flightgraph.compiled.cache import cached
 
 NODE = np.dtype([(name, np.int64) for name in ("step", "addresses", "period", "next_tick", "noise_at", "noise_bytes")])
 """`noise_at` is the index in the address list of its noise, which moves on by `noise_bytes` at each step."""
@@ -27,8 +27,7 @@ def _call(typing: Any, function: Any, addresses: Any, flying: Any) -> Any:
 
 
 def _compiled(function: Any) -> Any:
-    with disk_cache():
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return cached(numba.njit(nogil=True, error_model="numpy")(function))
 
 
 @_compiled

@@ -14,7 +14,8 @@ from flight_core.signals import unset
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import MIRRORS
-from flightgraph.bags.reader import REPLAYED, Message, is_marked, read_bag, topics_of
+from flightgraph.bags.reader import Bag, open_bag
+from flightgraph.bags.storage import Message
 
 MAX_MESSAGES = 30_000_000
 """On the topics that are read: two hours of rp1's."""
@@ -24,8 +25,8 @@ def topic_of(column: str) -> str:
     return column.partition(":")[0].strip("/")
 
 
-def _counts(bag: Path) -> dict[str, int]:
-    return {name: contents.count for name, contents in topics_of(bag).items() if contents.count}
+def _counts(bag: Bag) -> dict[str, int]:
+    return {name: contents.count for name, contents in bag.topics.items() if contents.count}
 
 
 def _matching(topics: Collection[str], column: str) -> list[str]:
@@ -35,8 +36,8 @@ def _matching(topics: Collection[str], column: str) -> list[str]:
     return [x for x in found if x.count("/") == found[0].count("/")]
 
 
-def has(bag: Path) -> Callable[[str], bool]:
-    topics = _counts(bag)
+def has(path: Path) -> Callable[[str], bool]:
+    topics = _counts(open_bag(path))
     return lambda column: bool(_matching(topics, column))
 
 
@@ -68,8 +69,12 @@ def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Mes
     return ["", *names], numbers
 
 
-def columns(bag: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
-    if is_marked(bag, REPLAYED):
+def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
+    bag = open_bag(path)
+    if bag.lost:
+        raise InputError(f"it has lost messages: {bag.lost}; use another copy, or a whole part of `flightgraph csv`")
+    bag.warn()
+    if bag.is_replayed:
         raise InputError("it is a replay, whose loop was open, and so no flight; fly its scenario.yaml")
     counts, fields = _counts(bag), defaultdict[str, dict[str, str]](dict)
     for column in wanted:
@@ -80,7 +85,7 @@ def columns(bag: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
     if sum(counts[topic] for topic in fields) > MAX_MESSAGES:
         raise InputError(f"too large: the limit is {MAX_MESSAGES:,} messages on the map's topics; split it")
     decoders, numbers = {}, {topic: array("d") for topic in fields}
-    for message in read_bag(bag, fields):
+    for message in bag.messages(fields):
         topic = message.topic
         try:
             if topic not in decoders:

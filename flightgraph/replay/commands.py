@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import InputError
-from flightgraph.arguments import Commands, add_command, add_set, overrides_from
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph.arguments import Commands, add_command, add_set, add_trust, overrides_from
 
 
 def _tolerances(given: list[str]) -> dict[str, float]:
@@ -35,7 +35,8 @@ def _replay(args: argparse.Namespace) -> int:
         valid, text = repro.execute(args.directory)
         print(text)
         return 0 if valid else 1
-    comparison = regression.replay(args.directory, params=overrides_from(args.set), out=args.out, **_shared(args))
+    params = overrides_from(args.set)
+    comparison = regression.replay(args.directory, params=params, out=args.out, trust=args.trust, **_shared(args))
     print(comparison)
     return 0 if comparison.passed else 1
 
@@ -51,8 +52,9 @@ def _diff(args: argparse.Namespace) -> int:
 def _csv(args: argparse.Namespace) -> int:
     from flightgraph.replay.export import export_csv
 
-    print(export_csv(args.directory, args.out, args.scenario))
-    return 0
+    directory, bag = export_csv(args.directory, args.out, args.scenario)
+    print(directory)
+    return BrokenRunError.exit_status if bag.lost else 0
 
 
 def add_commands(commands: Commands) -> None:
@@ -61,6 +63,7 @@ def add_commands(commands: Commands) -> None:
     )
     replay.add_argument("directory", type=Path, metavar="DIR", help="a run, a bag, or a repro.json")
     add_set(replay)
+    add_trust(replay)
     replay.add_argument("--out", type=Path, metavar="DIR", help="a new folder for what today's nodes commanded")
 
     diff = add_command(commands, "diff", _diff, "compare two recordings")

@@ -14,7 +14,7 @@ from flightgraph import folder
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import spell
 from flightgraph.bags.messages import STATUSES
-from flightgraph.bags.reader import decoded, read_bag
+from flightgraph.bags.reader import Bag, decoded
 from flightgraph.graph import tick_at
 from flightgraph.kinds import KINDS
 from flightgraph.replay.source import Place, Recorded, find_bag, find_scenario
@@ -40,16 +40,18 @@ def _rows(value: Any) -> Iterable[Iterable[Any]]:
     ]
 
 
-def _graph_facts(place: Place, scenario: Source | None) -> tuple[int, list[str] | None]:
-    """The tick rate, and for another recorder's bag the topics that are ours. A run's own blocks are not imported."""
+def _opened(place: Place, scenario: Source | None) -> tuple[Bag, int, list[str] | None]:
+    """Return the bag, the tick rate, and for another recorder's bag the topics that are ours."""
     if scenario is None and (own := find_scenario(find_bag(place))):
-        crafts = load_scenario(own).crafts
+        crafts, bag = load_scenario(own).crafts, Bag(find_bag(place))
+        bag.require_readable()
+        bag.warn()
         rates = (craft.stated_or_default([KINDS[craft.kind].parameters["tick_hz"]]) for craft in crafts)
-        return math.lcm(*(int(each["tick_hz"]) for each in rates)), None
-    recorded = Recorded(place, scenario)
+        return bag, math.lcm(*(int(each["tick_hz"]) for each in rates)), None
+    recorded = Recorded(place, scenario, runnable=False, salvage=True)
     topics = [name for name in recorded.graph.topics if name in recorded.topics and recorded.topics[name].count]
     recorded.require(topics)
-    return recorded.graph.tick_hz, topics
+    return recorded.bag, recorded.graph.tick_hz, topics
 
 
 @contextmanager
@@ -66,20 +68,20 @@ def _all_or_nothing(directory: Path) -> Iterator[None]:
             path.unlink()
 
 
-def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> Path:
-    """Whatever the bag has of the graph's topics, even if it is cut short. Returns the new folder."""
-    bag, (tick_hz, topics) = find_bag(place), _graph_facts(place, scenario)
+def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> tuple[Path, Bag]:
+    """Export every sound message of the graph's topics, even from a damaged bag. Returns the new folder and the bag."""
+    bag, tick_hz, topics = _opened(place, scenario)
     beside = Path(place) / "csv" if Path(place).is_dir() else Path(place).with_suffix(".csv.d")
     directory = folder.empty_folder(out or beside)
     codecs: dict[str, Any] = {HEALTH_TOPIC: None}
     writers = {}
     with _all_or_nothing(directory), ExitStack() as files:
-        for name, message_type, _, data in read_bag(bag, topics):
+        for name, message_type, _, data in bag.messages(topics):
             if name not in codecs:
-                codecs[name] = decoded(bag, name, partial(codec_of, name, message_type), data)
+                codecs[name] = decoded(bag.path, name, partial(codec_of, name, message_type), data)
             if codecs[name] is None:
                 continue
-            stamp, value = decoded(bag, name, cdr.stamp_of, data), decoded(bag, name, codecs[name].decode, data)
+            stamp, value = (decoded(bag.path, name, read, data) for read in (cdr.stamp_of, codecs[name].decode))
             if name not in writers:
                 path = directory / f"{name.replace('/', '.')}.csv{_PARTIAL}"
                 writers[name] = csv.writer(files.enter_context(path.open("x", newline="", encoding="utf-8")))
@@ -89,5 +91,5 @@ def export_csv(place: Place, out: Place | None = None, scenario: Source | None =
             for row in _rows(value):
                 writers[name].writerow([tick_at(stamp, tick_hz), stamp / 1e9, *row])
         if not writers:
-            raise InputError(f"{bag} is empty; record the flight again")
-    return directory
+            raise InputError(f"{bag.path} is empty; record the flight again")
+    return directory, bag

@@ -6,14 +6,16 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import folder
-from flightgraph.bags.reader import REPLAYED
+from flightgraph.bags.storage import REPLAYED
 from flightgraph.bags.writer import BagWriter
 from flightgraph.build import build_graph
 from flightgraph.folder import BAG
 from flightgraph.graph import Graph
 from flightgraph.replay.compare import Comparison, Tolerances
 from flightgraph.replay.feed import Feed, outputs_of, runnable
+from flightgraph.replay.outline import EITHER
 from flightgraph.replay.source import FlawError, Place, Recorded, Sample, find_bag, find_scenario, when
+from flightgraph.replay.trust import require_trust
 from flightgraph.scenario.load import Source, load_scenario
 
 
@@ -36,12 +38,19 @@ def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[
         return
     path = folder.create(graph.name, graph.document, out) / BAG
     try:
-        with closing(BagWriter(path, REPLAYED)) as bag:
+        with closing(BagWriter(path, {REPLAYED: "true"})) as bag:
             for name in topics:
-                bag.add_topic(name, graph.topics[name].codec.message_type, graph.queue_depth(graph.topics[name]))
+                topic = graph.topics[name]
+                bag.add_topic(name, topic.codec.message_type, graph.queue_depth(topic), topic.producer)
             yield bag.write
     except OSError as error:
         raise BrokenRunError(f"cannot write {path}: {error.strerror}; make room, or choose another --out") from None
+
+
+def _note_unchecked(comparison: Comparison, *recordings: Recorded) -> None:
+    for bag in (each.bag for each in recordings):
+        if comparison.differences and not bag.checksummed:
+            comparison.notes.append(f"{bag.path} has no checksums, so damage to it would show as a difference too")
 
 
 def replay(
@@ -52,12 +61,18 @@ def replay(
     tolerances: Tolerances | None = None,
     scenario: Source | None = None,
     out: Place | None = None,
+    trust: bool = False,
 ) -> Comparison:
-    """`params` does what `--set` does. `out` is a new folder for today's outputs and the inputs that gave them."""
-    recorded = Recorded(place, scenario, params)
+    """`params` does what `--set` does. `out` is a new folder for today's outputs and the inputs that gave them.
+
+    Without `trust`, a scenario that names Python files is refused.
+    """
+    recorded = Recorded(place, scenario, params, trust=trust)
     graph = recorded.graph
-    if params and not scenario and (why := _mismatch(build_graph(load_scenario(recorded.scenario)), graph)):
-        raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
+    if params and not scenario:
+        require_trust(flown := load_scenario(recorded.scenario), trust)
+        if why := _mismatch(build_graph(flown), graph):
+            raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
     chosen = runnable(graph, nodes)
     comparison = Comparison(graph, outputs_of(chosen), tolerances or {}, ("recorded", "today"))
     feed = Feed(recorded, chosen)
@@ -78,6 +93,7 @@ def replay(
                     save(name, stamp, data)
         except FlawError as flaw:
             comparison.flaws.append(str(flaw))
+    _note_unchecked(comparison, recorded)
     if out is not None:
         comparison.notes.append(f"Today's outputs: {out}")
     return comparison
@@ -91,13 +107,15 @@ def diff(
     tolerances: Tolerances | None = None,
     scenario: Source | None = None,
 ) -> Comparison:
-    """A bag with no scenario of its own takes `scenario`, or else the other's."""
+    """A bag with no scenario of its own takes `scenario`, or else the other's. No user's code is imported."""
     own = [find_scenario(find_bag(place)) for place in (first, second)]
-    a, b = Recorded(first, own[0] or scenario or own[1]), Recorded(second, own[1] or scenario or own[0])
+    a = Recorded(first, own[0] or scenario or own[1], runnable=False)
+    b = Recorded(second, own[1] or scenario or own[0], runnable=False)
     graph = a.graph
     if why := _mismatch(graph, b.graph):
         raise InputError(f"{first} and {second} are flights of unlike graphs: {why}; compare runs of one scenario")
-    topics = outputs_of([graph.node(name) for name in nodes] or graph.nodes)
+    named = {graph.node(name).name for name in nodes}
+    topics = outputs_of([node for node in graph.nodes if not named or named.intersection(node.name.split(EITHER))])
     comparison = Comparison(graph, topics, tolerances or {}, (str(first), str(second)))
     streams = a.ticks(topics), b.ticks(topics)
     try:
@@ -115,4 +133,5 @@ def diff(
             )
     except FlawError as flaw:
         comparison.flaws.append(str(flaw))
+    _note_unchecked(comparison, a, b)
     return comparison

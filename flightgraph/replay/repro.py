@@ -45,9 +45,9 @@ class Repro(NamedTuple):
         return f"{self.node} broke an invariant at tick {self.tick}: {self.violation}"
 
 
-def find(directory: Path) -> Repro | None:
+def find(directory: Path, trust: bool) -> Repro | None:
     """Replays the plants up to the first violation. A plant keeps the state and inputs of the step that failed."""
-    recorded = Recorded(directory)
+    recorded = Recorded(directory, trust=trust)
     feed = Feed(recorded, [node for node in runnable(recorded.graph) if node.block.step in _STEPS])
     with suppress(FlawError):
         for tick, _, _ in feed:

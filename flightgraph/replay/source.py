@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
-from flightgraph.bags.reader import METADATA, decoded, is_whole, read_bag, topics_of
+from flightgraph.bags.layout import has_storage
+from flightgraph.bags.reader import Bag, decoded
 from flightgraph.build import vetted_graph
 from flightgraph.folder import BAG, SCENARIO_FILE
 from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
+from flightgraph.replay.outline import outline_graph
+from flightgraph.replay.trust import code_files, require_trust
 from flightgraph.scenario.load import Source, load_scenario
 from flightgraph.scenario.overrides import key_of
 from flightgraph.stage import ends_flight
@@ -44,9 +47,7 @@ def find_bag(place: Place) -> Path:
     """From a run's folder, a bag's folder, or one .mcap or .db3 file."""
     path = Path(place).expanduser()
     bag = path / BAG if (path / BAG).is_dir() else path
-    if not (
-        (bag.is_file() and bag.suffix in (".mcap", ".db3")) or (bag / METADATA).is_file() or any(bag.glob("*.mcap"))
-    ):
+    if not has_storage(bag):
         raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
     return bag
 
@@ -75,18 +76,38 @@ class Recorded:
     """A bag, and the graph that flew it."""
 
     def __init__(
-        self, place: Place, scenario: Source | None = None, overrides: Mapping[str, Any] | None = None
+        self,
+        place: Place,
+        scenario: Source | None = None,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        trust: bool = False,
+        runnable: bool = True,
+        salvage: bool = False,
     ) -> None:
-        self.bag = find_bag(place)
-        self.topics = topics_of(self.bag)
-        source = scenario or find_scenario(self.bag)
+        """A scenario that names Python files is refused without `trust`, unless the nodes need not be `runnable`.
+
+        A damaged bag is refused without `salvage`.
+        """
+        self.bag = Bag(find_bag(place))
+        self.bag.require_readable()
+        if not salvage:
+            self.bag.require_undamaged()
+        self.bag.warn()
+        self.topics = self.bag.topics
+        source = scenario or find_scenario(self.bag.path)
         if source is None:
             raise InputError(
                 f"{place} has no {SCENARIO_FILE}; if it is a recording of a flightgraph flight, "
                 f"give that run's {SCENARIO_FILE} with --scenario"
             )
         self.scenario = source
-        self.graph: Graph = vetted_graph(load_scenario(source, overrides), recorded=True)
+        flown = load_scenario(source, overrides)
+        if runnable or not code_files(flown):
+            require_trust(flown, trust)
+            self.graph: Graph = vetted_graph(flown, recorded=True)
+        else:
+            self.graph = outline_graph(flown, self.bag)
         changed = {key_of(dotted) for dotted in overrides or {} if not dotted.casefold().startswith("vehicle.")}
         if "events" in changed:
             raise InputError("--set events: they are taken as recorded; leave it out, or fly the changed scenario")
@@ -97,21 +118,22 @@ class Recorded:
         """That the bag has these topics, with the graph's types."""
         present = [name for name, topic in self.topics.items() if topic.count]
         if not present:
-            raise InputError(f"{self.bag} is empty; record the flight again")
+            raise InputError(f"{self.bag.path} is empty; record the flight again")
         events = self.graph.events.name
         if events not in present and (events in names or not names):
             raise InputError(
-                f"{self.bag} lacks /{events}, which every node of a flight reads, and has {_listed(present)}; "
+                f"{self.bag.path} lacks /{events}, which every node of a flight reads, and has {_listed(present)}; "
                 "if it is a flightgraph flight, check the scenario's namespace, or record that topic too"
             )
         if missing := [name for name in names if name not in present]:
             raise InputError(
-                f"{self.bag} lacks {_listed(missing)}; record those too, or choose with --node a node that needs none"
+                f"{self.bag.path} lacks {_listed(missing)}; "
+                "record those too, or choose with --node a node that needs none"
             )
         for name in names:
             found, wanted = self.topics[name].message_type, self.graph.topics[name].codec.message_type
             if found != wanted:
-                raise InputError(f"{self.bag}: /{name} is {found}, not {wanted}; it was not recorded from this graph")
+                raise InputError(f"{self.bag.path}: /{name} is {found}, not {wanted}; it is from another graph")
 
     def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
         """Every tick's samples of these topics and of the gateway's events. Raises FlawError where they break off."""
@@ -120,17 +142,19 @@ class Recorded:
         return self._ticks(queues)
 
     def _ticks(self, queues: dict[str, deque[tuple[int, Sample]]]) -> Iterator[tuple[int, dict[str, Sample]]]:
-        graph, messages, waiting = self.graph, read_bag(self.bag, queues), 0
-        decoders = {name: partial(decoded, self.bag, name, graph.topics[name].codec.decode) for name in queues}
+        graph, messages, waiting = self.graph, self.bag.messages(queues), 0
+        decoders = {name: partial(decoded, self.bag.path, name, graph.topics[name].codec.decode) for name in queues}
         for tick, nodes in graph.schedule():
             samples, due = {}, graph.stamp(tick)
             for name in (name for node in nodes for name in node.writes if name in queues):
                 while not queues[name]:
                     message = next(messages, None)
                     if message is None or waiting > _MOST_WAITING:
-                        raise FlawError(f"{self.bag} is cut short: /{name} stops before {when(graph, tick)}")
+                        raise FlawError(f"{self.bag.path} is cut short: /{name} stops before {when(graph, tick)}")
                     topic, _, _, data = message
-                    queues[topic].append((decoded(self.bag, topic, cdr.stamp_of, data), Sample(data, decoders[topic])))
+                    queues[topic].append(
+                        (decoded(self.bag.path, topic, cdr.stamp_of, data), Sample(data, decoders[topic]))
+                    )
                     waiting += 1
                 stamp, samples[name] = queues[name].popleft()
                 waiting -= 1
@@ -144,20 +168,22 @@ class Recorded:
         ]
         if extra:
             raise FlawError(
-                f"{self.bag}: /{extra[0]} has a sample too many after the flight's end, {when(graph, tick)}"
+                f"{self.bag.path}: /{extra[0]} has a sample too many after the flight's end, {when(graph, tick)}"
             )
-        if not is_whole(self.bag):
-            raise FlawError(f"{self.bag} is cut short: its recorder never closed it")
+        if self.bag.lost:
+            raise FlawError(f"{self.bag.path} has lost messages")
+        if self.bag.cut:
+            raise FlawError(f"{self.bag.path} is cut short")
 
     def _out_of_step(self, name: str, tick: int, stamp: int) -> Exception:
-        if tick == 0:
+        if tick == 0 and not self.bag.lost:
             return InputError(
-                f"{self.bag}: /{name} starts at {stamp / 1e9:.6f} s, but blocks have state, so the recording must "
+                f"{self.bag.path}: /{name} starts at {stamp / 1e9:.6f} s, but blocks have state, so the recording must "
                 "start at tick 0; fly with --paused, start recording, then call the resume service"
             )
         flaw = "has a gap" if stamp > self.graph.stamp(tick) else "repeats a sample, or has another rate"
         return FlawError(
-            f"{self.bag}: /{name} {flaw}: {when(self.graph, tick)} was due, but {stamp / 1e9:.6f} s came next"
+            f"{self.bag.path}: /{name} {flaw}: {when(self.graph, tick)} was due, but {stamp / 1e9:.6f} s came next"
         )
 
 

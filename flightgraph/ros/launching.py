@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
@@ -81,8 +82,9 @@ def exit_with(status: int) -> None:
     """`ros2 launch` has no way to be told its exit status, so this replaces it once launch has shut down."""
 
     def leave() -> None:
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
         os._exit(status)
 
     if status and Path(sys.argv[0]).name == "ros2":
@@ -103,8 +105,8 @@ class LaunchedFlight:
             graph = load_graph(given["scenario"], overrides)
             self.plan = Plan(graph, options.checked())
             self.directory = folder.create(graph.name, graph.document, given["out"])
-        except InputError:
-            exit_with(InputError.exit_status)
+        except (InputError, BrokenRunError) as error:
+            exit_with(error.exit_status)
             raise
         self.processes = self.plan.processes(self.directory)
         self.rviz = rviz_arguments(graph, self.plan) if rviz else None

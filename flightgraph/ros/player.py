@@ -2,18 +2,21 @@
 
 import argparse
 import math
+import re
 import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from rclpy.duration import Duration
 
-from flight_core.errors import InputError
-from flightgraph.arguments import add_set
+from flight_core.errors import BrokenRunError, InputError
+from flightgraph.arguments import add_set, add_trust
 from flightgraph.bags import cdr
-from flightgraph.bags.reader import decoded, read_bag
+from flightgraph.bags.reader import decoded
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.signals import interruptible
 from flightgraph.graph import NANOSECONDS, Node
@@ -26,10 +29,23 @@ from flightgraph.ros.host import Host
 from flightgraph.ros.outside import serve
 from flightgraph.ros.playback import prepare
 
+_MESSAGE_TYPE = re.compile(r"([a-z][a-z0-9_]*)/(?:msg|srv|action)/[A-Z]\w*")
 _BURST_S = 0.01
 """The longest it publishes before it lets the executor run."""
 _FAREWELL_S = 2.0
 """How long subscribers have to take the last messages."""
+
+
+def _is_installed(message_type: str) -> bool:
+    """Return whether ROS has this type. A bag may name any package, so only one that ROS generated is imported."""
+    if not (found := _MESSAGE_TYPE.fullmatch(message_type)):
+        return False
+    try:
+        folders = getattr(find_spec(found[1]), "submodule_search_locations", None) or ()
+        generated = any(any(Path(each).glob(f"{found[1]}_s__rosidl_typesupport_c*")) for each in folders)
+        return generated and bool(ports.message_class(message_type))
+    except (ImportError, AttributeError, ValueError):
+        return False
 
 
 class Player:
@@ -48,10 +64,10 @@ class Player:
         """By topic that a live node reads: its next tick."""
         self._server = self._serve_foxglove() if options.foxglove else None
 
-        self._messages = read_bag(recorded.bag, self._publishers)
+        self._messages = recorded.bag.messages(self._publishers)
         self._next = next(self._messages, None)
         if self._next is None:
-            raise InputError(f"{recorded.bag} has nothing to play")
+            raise InputError(f"{recorded.bag.path} has nothing to play")
         self._first_time = self._next.log_time
         self._stamp: int | None = None
         self._pacer, self._paused = Pacer(options.speed, _BURST_S), options.paused
@@ -65,9 +81,7 @@ class Player:
         for name, topic in self._recorded.topics.items():
             if name in withheld:
                 continue
-            try:
-                ports.message_class(topic.message_type)
-            except (ImportError, AttributeError, ValueError):
+            if not _is_installed(topic.message_type):
                 print(f"Skipping /{name}: {topic.message_type} is not installed", file=sys.stderr)
                 continue
             depth = graph.queue_depth(graph.topics[name]) if name in graph.topics else topic.depth
@@ -108,7 +122,7 @@ class Player:
                 return wait_s
             self._pacer.begin(time_s)
             if message.topic in self._graph.topics:
-                stamp = decoded(self._recorded.bag, message.topic, cdr.stamp_of, message.data)
+                stamp = decoded(self._recorded.bag.path, message.topic, cdr.stamp_of, message.data)
                 if self._stamp is None or stamp > self._stamp:
                     self._stamp = stamp
                     self._tell_time()
@@ -150,13 +164,14 @@ def main(arguments: list[str], ros_arguments: list[str]) -> int:
     parser.add_argument("--clock", default="/clock", metavar="TOPIC", help="where to publish simulated time")
     parser.add_argument("--paused", action="store_true", help="wait for the resume service")
     parser.add_argument("--foxglove", action="store_true", help="serve the bag at ws://127.0.0.1:8765")
+    add_trust(parser)
     args = parser.parse_args(arguments)
     options = Options(speed=args.speed, foxglove=args.foxglove, paused=args.paused).checked()
-    recorded, live = prepare(args.bag, args.scenario, args.set, args.node)
+    recorded, live = prepare(args.bag, args.scenario, args.set, args.node, args.trust)
     with (
         interruptible() as interruption,
         closing(Host(ros_arguments, interruption)) as host,
         closing(Player(host, recorded, live, options, args.clock)),
     ):
         host.spin(patient=False)
-    return 0
+    return BrokenRunError.exit_status if recorded.bag.lost else 0

@@ -1,0 +1,58 @@
+"""Keeps a full disk under standard output or standard error from ending a command, which may be flying a boat."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from io import BytesIO, TextIOWrapper
+from typing import Any, TextIO, cast
+
+
+class TolerantStream:
+    """A text stream that notes a failed write in `error`, and goes on. Only a broken pipe is raised."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        """Python gives None for a stream that was closed when it started."""
+        self._stream = stream or TextIOWrapper(BytesIO())
+        self.error: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    @contextmanager
+    def _noting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.error = self.error or error
+            if isinstance(error, BrokenPipeError):
+                raise
+
+    def write(self, text: str) -> int:
+        with self._noting():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._noting():
+            self._stream.flush()
+
+    def settle(self) -> None:
+        """Flush, and drop what cannot be written. Python would try it again at exit, and end with status 120."""
+        with suppress(BrokenPipeError):
+            self.flush()
+        if self.error:
+            with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+@contextmanager
+def tolerant_streams() -> Iterator[TolerantStream]:
+    """Replace both streams, and give the new standard output."""
+    output, errors = TolerantStream(sys.stdout), TolerantStream(sys.stderr)
+    with redirect_stdout(cast(TextIO, output)), redirect_stderr(cast(TextIO, errors)):
+        try:
+            yield output
+        finally:
+            output.settle()
+            errors.settle()
