@@ -83,11 +83,12 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     """
     if problem and not has_storage(directory / BAG):
         raise BrokenRunError(f"{problem}; nothing was recorded")
-    bag = repair(directory / BAG, _made_from_the_bag(directory))
-    if bag.damage:
-        cure = "make room for a copy of it, and run `flightgraph report` again"
-        raise BrokenRunError(f"{bag.path} is damaged, and cannot be repaired: {bag.lost}; {cure}")
+    bag = repair(directory / BAG, [directory / SCENARIO_FILE, *_made_from_the_bag(directory)])
     run = run_of(bag, REPORT_SAMPLES)
+    # Without a repair, nothing has kept the summary and the report that were made while the bag was whole.
+    if bag.damage or (bag.needs_repair and bag.cut and run.summary.get("cut_short") is False):
+        cure = "make room for a copy of it and try again, or export what is left with `flightgraph csv`"
+        raise BrokenRunError(f"{bag.path} cannot be repaired: {bag.shortfall}; {cure}")
     # A summary made while the flight was still going is out of date.
     if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
         problem = problem or run.summary.get("reason")
@@ -112,7 +113,7 @@ def closing_text(run: Run) -> str:
     ]
     if "lost" in run.summary:
         lines.append(f"{'lost:':8}{run.summary['lost']}")
-    lines += [f"The bag as it was before its repair is in {path}" for path in originals(run.directory / BAG)[-1:]]
+    lines += [f"The run as it was before the repair is in {path}" for path in originals(run.directory)[-1:]]
     if not is_closed(run.directory / BAG):
         lines.append(
             f"The bag is not closed, so other tools may refuse it; `flightgraph report {run.directory}` tries again"

@@ -15,6 +15,8 @@ class TolerantStream:
         """Python gives None for a stream that was closed when it started."""
         self._stream = stream or TextIOWrapper(BytesIO())
         self.error: OSError | None = None
+        if isinstance(stream, TextIOWrapper) and stream.errors == "strict":  # Its encoding may lack "°" or "×".
+            stream.reconfigure(errors="backslashreplace")
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

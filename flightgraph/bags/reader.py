@@ -15,7 +15,7 @@ import zstandard
 from flight_core.errors import InputError
 from flightgraph.bags.layout import Stated, read_stated, storage_files
 from flightgraph.bags.mcap_file import McapFile
-from flightgraph.bags.sqlite_file import JOURNALS, SqliteFile
+from flightgraph.bags.sqlite_file import SqliteFile, needs_recovery, recovered_copy
 from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
 from flightgraph.disk import write_error
 
@@ -51,7 +51,7 @@ class Bag:
         """Return why the file ends early, if it does."""
         try:
             path = self._readable(path)
-            file = SqliteFile(path) if path.suffix.lower() == ".db3" else McapFile(path)
+            file = SqliteFile(path) if _is_sqlite(path) else McapFile(path)
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}; check the path and its permissions") from None
         self._files.append(file)
@@ -68,26 +68,22 @@ class Bag:
         return Path(folder)
 
     def _readable(self, path: Path) -> Path:
-        """Return the file, or a temporary copy if it is compressed or SQLite has a journal to apply to it."""
-        journals = [each for ending in JOURNALS if (each := Path(f"{path}{ending}")).is_file()]
-        if path.suffix.lower() != ".zstd" and not journals:
+        """Return the file, or a temporary copy if it is compressed or SQLite has to recover it."""
+        is_compressed = path.suffix.lower() == ".zstd"
+        if not is_compressed and not (_is_sqlite(path) and needs_recovery(path)):
             return path
         with path.open("rb") as source:
             try:
-                copy = self._scratch / (path.name if journals else path.stem)
-                for journal in journals:
-                    shutil.copyfile(journal, self._scratch / journal.name)
-                with copy.open("wb") as target:
-                    if journals:
-                        shutil.copyfileobj(source, target)
-                    else:
-                        zstandard.ZstdDecompressor().copy_stream(source, target)
+                if not is_compressed:
+                    return recovered_copy(path, Path(tempfile.mkdtemp(dir=self._scratch)))
+                with (self._scratch / path.stem).open("wb") as target:
+                    zstandard.ZstdDecompressor().copy_stream(source, target)
             except zstandard.ZstdError as error:  # Its one checksum is at its end, so nothing in it can be trusted.
                 raise InputError(f"{path} is damaged: {error}; use another copy of it") from None
             except OSError as error:
                 cure = "make room there, or set TMPDIR to another folder"
                 raise write_error(error, f"cannot copy {path} to a temporary file: {error.strerror}; {cure}") from None
-        return copy
+        return self._readable(self._scratch / path.stem)
 
     def _hold_to(self, stated: Stated | None, names: list[str]) -> None:
         found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
@@ -165,6 +161,10 @@ class Bag:
                 if message.data[:4] == _ZSTD_MAGIC:
                     message = message._replace(data=decoded(self.path, message.topic, _inflated, message.data))
                 yield message
+
+
+def _is_sqlite(path: Path) -> bool:
+    return path.suffix.lower() == ".db3"
 
 
 def _inflated(data: bytes) -> bytes:

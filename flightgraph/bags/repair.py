@@ -16,26 +16,26 @@ from flightgraph.bags.storage import CUT_SHORT, LOST, REPLAYED
 from flightgraph.bags.writer import BagWriter
 
 
-def originals(path: Path) -> list[Path]:
-    """Return the folders in which repairs have kept the bag as it was, oldest first."""
-    return list(itertools.takewhile(os.path.lexists, (_original(path, count) for count in itertools.count(1))))
+def _original(run: Path, count: int) -> Path:
+    return run / ("original" if count == 1 else f"original-{count}")
 
 
-def _original(path: Path, count: int) -> Path:
-    return path.with_name(f"{path.name}.original" + f"-{count}" * (count > 1))
+def originals(run: Path) -> list[Path]:
+    """Return the folders in which repairs have kept the run as it was, oldest first."""
+    return list(itertools.takewhile(os.path.lexists, (_original(run, count) for count in itertools.count(1))))
 
 
 def undo_unfinished_repair(path: Path) -> None:
-    """Put the original back if a repair ended between taking it away and putting its copy there."""
-    if not os.path.lexists(path) and (kept := originals(path)):
+    """Put the original bag back if a repair ended between taking it away and putting its copy there."""
+    if not os.path.lexists(path) and (kept := originals(path.parent)) and not kept[-1].is_symlink():
         with suppress(OSError):
-            kept[-1].rename(path)
+            (kept[-1] / path.name).rename(path)
 
 
-def repair(path: Path, keepsakes: Iterable[Path] = ()) -> Bag:
-    """Return the bag, repaired if it needs that and can be. Otherwise all stays as it was.
+def repair(path: Path, companions: Iterable[Path] = ()) -> Bag:
+    """Return a run's bag, repaired if it needs that and can be. Otherwise all stays as it was.
 
-    `keepsakes` are files that were made from the bag and will be made again. They are kept with the original.
+    The original goes into a new folder beside it, with copies of the `companions`.
     """
     scratch = path.with_name(f"{path.name}.repair")
     with suppress(OSError), ExitStack() as held:
@@ -49,13 +49,13 @@ def repair(path: Path, keepsakes: Iterable[Path] = ()) -> Bag:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         held.callback(shutil.rmtree, scratch, ignore_errors=True)
-        _replace(bag, scratch, [each for each in keepsakes if each.is_file() and not each.is_symlink()])
+        _replace(bag, scratch, [each for each in companions if each.is_file() and not each.is_symlink()])
     return Bag(path)
 
 
-def _replace(bag: Bag, scratch: Path, keepsakes: list[Path]) -> None:
+def _replace(bag: Bag, scratch: Path, companions: list[Path]) -> None:
     """All that needs room is written first, and the rest is renaming."""
-    copy, original = scratch / bag.path.name, _original(bag.path, len(originals(bag.path)) + 1)
+    run, copy, kept = bag.path.parent, scratch / bag.path.name, scratch / "kept"
     marks = {CUT_SHORT: bag.cut, LOST: bag.lost, REPLAYED: "true" * bag.is_replayed}
     with closing(BagWriter(copy, {key: text for key, text in marks.items() if text})) as writer:
         for name, topic in bag.topics.items():
@@ -63,10 +63,10 @@ def _replace(bag: Bag, scratch: Path, keepsakes: list[Path]) -> None:
         for message in bag.messages():
             writer.flush_if_due(message.log_time)
             writer.write(message.topic, message.log_time, message.data)
-    kept = [Path(shutil.copy(each, scratch)) for each in keepsakes]
-    disk.sync(*kept)
-    bag.path.rename(original)
+    kept.mkdir()
+    disk.sync(*(shutil.copyfile(each, kept / each.name) for each in companions))
+    original = kept.rename(_original(run, len(originals(run)) + 1))
+    bag.path.rename(original / bag.path.name)
+    disk.sync(original)
     copy.rename(bag.path)
-    for each in kept:
-        each.rename(original / each.name)
-    disk.sync(original, bag.path.parent)
+    disk.sync(run)

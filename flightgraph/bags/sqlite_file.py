@@ -1,5 +1,7 @@
 """Reads one SQLite file of rosbag2, and the rows before and after any damage. SQLite has no checksums."""
 
+import os
+import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -10,24 +12,47 @@ from typing import Any
 
 from flightgraph.bags.storage import QOS_KEY, Contents, Message, Storage, add_topic, queue_depth, span
 
-JOURNALS = ("-wal", "-journal")
+_JOURNALS = ("-wal", "-journal")
 """Endings of the files in which a recorder that was killed leaves its last changes."""
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError)
 _ROWS = "SELECT id, topic_id, timestamp, data FROM messages"
+_ROW_FROM = f"{_ROWS} WHERE id >= ? ORDER BY id LIMIT 1"
 _MOST_GAPS = 1000
+
+
+def _journals(path: Path) -> list[Path]:
+    return [each for ending in _JOURNALS if (each := Path(f"{path}{ending}")).is_file()]
+
+
+def _torn_bytes(path: Path) -> int:
+    """Return how much there is of a last page that is not whole. SQLite would read the rest of it as zeros."""
+    with path.open("rb") as file:
+        stated = int.from_bytes(file.read(18)[16:], "big")
+        return file.seek(0, 2) % (stated if stated > 1 else 65_536)
+
+
+def needs_recovery(path: Path) -> bool:
+    return bool(_journals(path) or _torn_bytes(path))
+
+
+def recovered_copy(path: Path, folder: Path) -> Path:
+    """Copy the file into the folder, with whole pages only, and let SQLite apply its journal there."""
+    for each in (*_journals(path), path):
+        copy = Path(shutil.copyfile(each, folder / each.name))
+    os.truncate(copy, copy.stat().st_size - _torn_bytes(copy))
+    if _journals(copy):
+        with closing(sqlite3.connect(copy)) as database, suppress(*_UNREADABLE):
+            database.execute("PRAGMA journal_mode = DELETE")
+    return copy
 
 
 class SqliteFile(Storage):
     def __init__(self, path: Path) -> None:
-        """If there is a journal beside the file, SQLite applies it. So give a copy of both."""
         super().__init__(path)
         self._named: dict[int, tuple[str, str]] = {}
         self._stretches: list[tuple[int, int]] | None = None
         """In a damaged file: the first and last id of each run of rows that can be read."""
         try:
-            if any(Path(f"{path}{ending}").exists() for ending in JOURNALS):
-                with closing(sqlite3.connect(path)) as database, suppress(*_UNREADABLE):
-                    database.execute("PRAGMA journal_mode = DELETE")
             with closing(self._connect()) as database:
                 self._survey(database)
         except _UNREADABLE as error:
@@ -57,9 +82,7 @@ class SqliteFile(Storage):
 
     def _count_if_sound(self, database: sqlite3.Connection) -> Counter[int] | None:
         with suppress(*_UNREADABLE):
-            ((page_bytes,),) = database.execute("PRAGMA page_size")
-            is_short = self.path.stat().st_size % page_bytes
-            if not is_short and database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]:
+            if database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]:
                 typed = "typeof(timestamp) = 'integer' AND typeof(data) = 'blob'"
                 counts = database.execute(f"SELECT iif({typed}, topic_id, NULL), count(*) FROM messages GROUP BY 1")
                 if (found := Counter(dict(counts.fetchall()))).keys() <= self._named.keys():
@@ -84,7 +107,7 @@ class SqliteFile(Storage):
         for (last, after), (first, _), (before, _) in zip(ends, stretches, times, strict=False):
             if first > last + 1:
                 self.lost.append(f"{first - last - 1:,} messages in {name} cannot be read, {span(after, before)}")
-        self.cut = f"{name} is damaged or short, and nothing in it can be read {span(ends[-1][1], None)}"
+        self.cut = f"{name} is damaged or short, and may have lost messages {span(ends[-1][1], None)}"
         return counts
 
     def _sound_rows(self, database: sqlite3.Connection, first: int) -> Iterator[tuple[Any, ...]]:
@@ -93,7 +116,7 @@ class SqliteFile(Storage):
         Each is fetched alone, because a cursor reads one row ahead and drops the present one if that fails.
         """
         with suppress(*_UNREADABLE, OverflowError):
-            while rows := database.execute(f"{_ROWS} WHERE id >= ? ORDER BY id LIMIT 1", (first,)).fetchall():
+            while rows := database.execute(_ROW_FROM, (first,)).fetchall():
                 number, topic, log_time, data = rows[0]
                 if number < first or topic not in self._named or (type(log_time), type(data)) != (int, bytes):
                     return
@@ -101,17 +124,21 @@ class SqliteFile(Storage):
                 first = number + 1
 
     def _next_sound_id(self, database: sqlite3.Connection, failed: int) -> int | None:
-        """Try ids ever further on, and then halve the way back."""
+        """Return where rows can be read again. It tries ids ever further on, and then halves the way back."""
 
-        def is_sound(number: int) -> bool:
+        def has_sound_row(number: int) -> bool:
             return next(self._sound_rows(database, number), None) is not None
 
-        bad, steps = failed, (failed + 2**power for power in range(40))
-        good = next(filter(is_sound, steps), None)
+        def is_past_the_damage(number: int) -> bool:
+            with suppress(*_UNREADABLE, OverflowError):
+                return has_sound_row(number) or not database.execute(_ROW_FROM, (number,)).fetchall()
+            return False
+
+        bad, good = failed, next(filter(is_past_the_damage, (failed + 2**power for power in range(40))), None)
         while good is not None and good - bad > 1:
             middle = (bad + good) // 2
-            bad, good = (bad, middle) if is_sound(middle) else (middle, good)
-        return good
+            bad, good = (bad, middle) if is_past_the_damage(middle) else (middle, good)
+        return good if good is not None and has_sound_row(good) else None
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         wanted = {number: named for number, named in self._named.items() if named[0] in topics}

@@ -1,6 +1,7 @@
 """Writes a rosbag2 bag in MCAP with all of its checksums. What it is given is on the disk within a second."""
 
 import fcntl
+import os
 import threading
 import time
 import zlib
@@ -109,7 +110,7 @@ class BagWriter:
             while not self._closing.wait(_SYNC_S):
                 if time.monotonic() - self._flushed_at >= _FLUSH_S + _SYNC_S / 2:
                     self._flush()
-                if (written := self._file.tell()) != synced:
+                if (written := os.fstat(self._file.fileno()).st_size) != synced:
                     disk.sync_descriptor(self._file.fileno())
                     synced = written
         except OSError as error:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError
+from flightgraph.disk import write_error
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def new_file(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".flightgraph-")
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another with --out") from None
+        raise write_error(error, f"cannot write {path}: {error.strerror}; choose another with --out") from None
     with scratch as folder:
         try:
             yield Path(folder) / path.name

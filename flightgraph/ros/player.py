@@ -36,7 +36,7 @@ _FAREWELL_S = 2.0
 """How long subscribers have to take the last messages."""
 
 
-def _is_installed(message_type: str) -> bool:
+def is_installed(message_type: str) -> bool:
     """Return whether ROS has this type. A bag may name any package, so only one that ROS generated is imported."""
     if not (found := _MESSAGE_TYPE.fullmatch(message_type)):
         return False
@@ -81,7 +81,7 @@ class Player:
         for name, topic in self._recorded.topics.items():
             if name in withheld:
                 continue
-            if not _is_installed(topic.message_type):
+            if not is_installed(topic.message_type):
                 print(f"Skipping /{name}: {topic.message_type} is not installed", file=sys.stderr)
                 continue
             depth = graph.queue_depth(graph.topics[name]) if name in graph.topics else topic.depth

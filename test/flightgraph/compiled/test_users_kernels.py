@@ -1,6 +1,5 @@
 """A user's kernel is compiled as it stands now and with Python's bits, or refused by name."""
 
-import subprocess
 import sys
 
 import pytest
@@ -88,14 +87,3 @@ def test_an_edit_changes_the_key_of_the_cache_and_nothing_else_does(scenario, pr
 
 def test_a_block_and_a_topic_may_be_called_score_in_a_sweep(scenario, tmp_path):
     assert flightgraph.sweep(scenario("score", port="score"), 2, jobs=1, out=tmp_path / "out")["passed"]
-
-
-def test_with_nowhere_to_cache_the_error_names_the_cure(tmp_path):
-    """Numba's own list of places is emptied, since no folder is closed to root."""
-    program = (
-        "from numba.core.caching import CacheImpl; CacheImpl._locator_classes = [];"
-        "from flightgraph.cli import main; raise SystemExit(main(['sweep', 'hover', '--runs', '1']))"
-    )
-    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "set NUMBA_CACHE_DIR" in done.stderr

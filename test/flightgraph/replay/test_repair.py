@@ -8,8 +8,10 @@ from contextlib import closing, contextmanager
 import pytest
 import yaml
 from mcap.reader import make_reader
+from rosbags.rosbag2 import Reader
+from spoiling import chunks, flip, spoilt
 
-from flightgraph import conclusion
+from flightgraph import conclusion, load
 from flightgraph.bags.reader import is_closed, read_bag, topics_of
 from flightgraph.bags.repair import repair
 from flightgraph.bags.writer import BagWriter
@@ -94,3 +96,67 @@ def test_a_bag_with_nothing_in_it_concludes_as_broken(flown, tmp_path, cli):
     run = crashed(flown, tmp_path, 0.0)
     assert conclusion.conclude(run, "the recorder died").outcome == "broken"
     assert cli("replay", run)[0] == 2
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("is_finished", [True, False], ids=["closed", "unfinished"])
+@pytest.mark.parametrize("index", [0, 1, 3])
+def test_a_repair_keeps_the_original_salvages_what_follows_the_damage_and_says_what_was_lost(
+    flown, tmp_path, cli, index, is_finished
+):
+    run = shutil.copytree(flown, tmp_path / "run")
+    found, data = chunks(flown), (flown / "bag/bag.mcap").read_bytes()
+    hit = found[index]
+    (run / "bag/bag.mcap").write_bytes(flip(data, hit.chunk_start_offset + 500)[: None if is_finished else -30_000])
+    if not is_finished:
+        (run / "bag/metadata.yaml").unlink()
+    before = contents(run)
+    expected = [
+        each for each in read_bag(flown / "bag") if not hit.message_start_time <= each.log_time <= hit.message_end_time
+    ]
+    after = f"{found[index - 1].message_end_time / 1e9:.3f} s" if index else "the start"
+    words = f"between {after} and {found[index + 1].message_start_time / 1e9:.3f} s"
+
+    for _ in range(2):
+        status, said = cli("report", run)
+        summary = json.loads((run / "summary.json").read_text())
+        assert status == 3 and words in said and str(run / "original") in said
+        assert (summary["outcome"], summary["sim_time"]) == ("broken", 2.0) and words in summary["lost"]
+        assert contents(run / "original") == before
+    assert list(read_bag(run / "bag")) == expected
+    with Reader(run / "bag") as other_tool:
+        assert sum(1 for _ in other_tool.messages()) == len(expected)
+    assert cli("replay", run)[0] == cli("diff", run, flown)[0] == 1
+    assert cli("validate", "x500", run, "--out", tmp_path / "checked")[0] == 2
+    assert "lost messages" in repr(load(run).holds("ground_truth/odom:position.z", band=(0, 100)))
+
+
+def test_a_second_repair_keeps_both_originals(flown, tmp_path, cli):
+    run = crashed(flown, tmp_path)
+    cli("report", run)
+    first = contents(run / "original")
+    (run / "bag/bag.mcap").write_bytes(second := flip((run / "bag/bag.mcap").read_bytes(), 500))
+    assert cli("report", run)[0] == 3
+    assert contents(run / "original") == first and (run / "original-2/bag/bag.mcap").read_bytes() == second
+
+
+@pytest.mark.parametrize("edit", [lambda data: flip(data, 500), lambda data: data[:100_000]], ids=["flip", "cut"])
+def test_a_damaged_run_without_room_for_its_repair_is_left_as_it_was(flown, tmp_path, cli, edit):
+    run = spoilt(flown, tmp_path, edit)
+    before = contents(run)
+    with files_limited_to(30_000):
+        status, said = cli("report", run)
+    assert status == 3 and "make room" in said and contents(run) == before
+
+
+def test_a_repair_that_was_killed_between_its_renames_is_done_again(flown, tmp_path, cli):
+    run = crashed(flown, tmp_path)
+    salvaged = list(read_bag(run / "bag"))
+    (run / "original").mkdir()
+    (run / "bag").rename(run / "original/bag")
+    (run / "bag.repair/bag").mkdir(parents=True)
+    assert cli("report", run)[0] == 0 and list(read_bag(run / "bag")) == salvaged
+    assert [path.name for path in run.glob("bag*")] == ["bag"] and any(run.glob("original*/bag/bag.mcap"))
