@@ -48,6 +48,13 @@ class TolerantStream:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
 
 
+def excuse_lost_output() -> None:
+    """Keep a failed write to standard output from changing this process's status."""
+    if isinstance(sys.stdout, TolerantStream):
+        sys.stdout.settle()
+        sys.stdout.error = None
+
+
 @contextmanager
 def tolerant_streams() -> Iterator[TolerantStream]:
     """Replace both streams, and give the new standard output."""

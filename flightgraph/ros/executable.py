@@ -20,6 +20,7 @@ from flightgraph.ros.outside import Outside
 from flightgraph.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
 from flightgraph.ros.timekeeper import Timekeeper
 from flightgraph.ros.viewer import Viewer
+from flightgraph.streams import excuse_lost_output
 
 
 def _parser(executable: str) -> argparse.ArgumentParser:
@@ -123,3 +124,6 @@ def main(executable: str, arguments: list[str]) -> int:
             if _leave_reason(args.run, error) and args.progress:
                 return 3
             raise
+        finally:
+            if args.parent:  # It reports a full disk itself, and would take our status for a broken flight.
+                excuse_lost_output()

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from flights import ROOT, needs_ros
+from flights import ENGINES, ROOT, needs_ros
 
 from flightgraph import cli, fly
 
@@ -55,8 +55,11 @@ def test_a_full_disk_under_standard_output_gives_status_3_and_the_cure(tmp_path,
     assert done.returncode == 3 and "cannot write to standard output: No space left on device; make" in done.stderr
 
 
-def test_with_both_streams_on_a_full_disk_the_run_is_still_whole(tmp_path, full):
-    assert flightgraph(tmp_path, "fly", *DIRECT, "--out", "run", stdout=full, stderr=full).returncode == 3
+@pytest.mark.parametrize("engine", ENGINES)
+def test_with_both_streams_on_a_full_disk_a_flight_whose_block_prints_is_still_whole(tmp_path, full, engine):
+    (tmp_path / "loud.py").write_text("from drone_control.attitude import BLOCK\nprint('loaded', flush=True)\n")
+    options = ["--engine", engine, "--set", f"blocks.attitude_controller={tmp_path / 'loud.py'}", "--out", "run"]
+    assert flightgraph(tmp_path, "fly", *BRIEF, *options, stdout=full, stderr=full).returncode == 3
     assert json.loads((tmp_path / "run/summary.json").read_text())["passed"]
 
 
