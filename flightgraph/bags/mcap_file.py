@@ -218,7 +218,7 @@ class McapFile(Storage):
             missing = max(statistics.message_count - counts.total(), by_channel.total())
         if statistics and missing:
             self.lost += [*gaps, f"{missing:,} of the {statistics.message_count:,} messages in {name} are lost"]
-        elif gaps and not statistics:
+        elif gaps and not (statistics and self.checksummed):
             self.lost += gaps
         elif gaps or walk.checksum_holds is False or not summary.sound:
             self.harmless.append(f"{name} is damaged outside its messages")

@@ -46,8 +46,8 @@ def split(data: bytes) -> Iterator[tuple[int, int, int]]:
         opcode, length = RECORD.unpack_from(data, end)
         start = end + 9
         end = start + length
-        if end > size:
-            raise ValueError("a record runs past its end")
+        if end > size or not opcode:
+            raise ValueError("a record runs past its end, or is only zeros")
         yield opcode, start, end
 
 

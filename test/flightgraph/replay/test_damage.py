@@ -188,6 +188,17 @@ def test_another_recorders_checksums_are_checked_too(flown, tmp_path, options):
         read_bag(path)
 
 
+def test_a_chunk_without_a_checksum_that_ends_in_zeros_is_left_out(flown, tmp_path):
+    """`ros2 bag record` writes such chunks, and a power cut leaves such zeros."""
+    path = tmp_path / "other.mcap"
+    truth = rewritten(flown, path, compression=CompressionType.NONE, enable_crcs=False)
+    sound = path.read_bytes()
+    offset = sound.index(next(each.data for each in truth[1000:] if each.topic == "odom")) + 60
+    for end in range(offset, offset + 9):
+        path.write_bytes(sound[:end] + bytes(100_000))
+        assert 0 < len(assert_honest(Bag(path), truth)) < len(truth)
+
+
 def chunk_at(data):
     """Return the offset of the record after the header."""
     return 17 + struct.unpack_from("<Q", data, 9)[0]
