@@ -12,11 +12,12 @@ from flightgraph.bags.reader import Bag, is_closed
 from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
 from flightgraph.foil.record import CAN_LOG, write_can_logs
 from flightgraph.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
+from flightgraph.judge.decision import BROKEN
 from flightgraph.replay import repro
 from flightgraph.replay.trust import code_files
 from flightgraph.report import write_report
 from flightgraph.run import Run, run_of
-from flightgraph.summary import BROKEN, exit_status, summarise, verdict_text
+from flightgraph.summary import exit_status, summarise, verdict_text
 from flightgraph.wire import TRUTH
 
 REPORT_SAMPLES = 4000

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
+from flightgraph import filetypes
 from flightgraph.bags import cdr
 from flightgraph.bags.layout import has_storage
 from flightgraph.bags.reader import Bag, decoded
@@ -18,6 +19,7 @@ from flightgraph.graph import Graph
 from flightgraph.kinds import KINDS
 from flightgraph.replay.outline import outline_graph
 from flightgraph.replay.trust import code_files, require_trust
+from flightgraph.scenario.document import at
 from flightgraph.scenario.load import Source, load_scenario
 from flightgraph.scenario.overrides import key_of
 from flightgraph.stage import ends_flight
@@ -48,6 +50,8 @@ def find_bag(place: Place) -> Path:
     path = Path(place).expanduser()
     bag = path / BAG if (path / BAG).is_dir() else path
     if not has_storage(bag):
+        with at(place):
+            filetypes.refuse_known(path, "a run or a ROS 2 bag", filetypes.MCAP, filetypes.SQLITE_BAG)
         raise InputError(f"there is no bag at {place}; give the folder that `fly` or `ros2 bag record` wrote")
     return bag
 
