@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from spoiling import chunks, flip, spoilt
 
 from flight_core.errors import InputError
 from flightgraph import load
@@ -65,3 +66,14 @@ def test_bad_launch_arguments_are_refused(flown, given, words, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=words):
         LaunchedReplay({**DEFAULTS, "bag": str(flown), **given})
+
+
+def test_it_refuses_a_damaged_bag_and_never_exits_0_on_its_repair(live, flown, tmp_path, cli):
+    run = spoilt(flown, tmp_path, lambda data: flip(data, chunks(flown)[1].chunk_start_offset + 500))
+    player = live.start("node", "player", run, "--speed", 0)
+    assert player.wait() == 2 and "is damaged" in player.output
+    cli("report", run)
+    player = live.start("node", "player", run, "--speed", 0)
+    assert player.wait() == 3 and "has lost messages" in player.output
+    with pytest.raises(InputError, match="which live nodes need"):
+        LaunchedReplay({**DEFAULTS, "bag": str(run), "nodes": "esc"})
