@@ -29,7 +29,6 @@ setup(
         "tqdm>=4.66",
         "plotly>=5.15",
         "rosbags>=0.11.6,<0.12",
-        "ruamel.yaml[oldlibyaml]>=0.19.1",  # The C parser, with which rosbags opens a bag four times as fast.
         "mcap>=1.5",
         "zstandard>=0.19",
         "lz4>=4.3.2",

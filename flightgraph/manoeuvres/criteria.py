@@ -57,7 +57,8 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
             for name, band in bands(craft).items()
             if not is_met(own.get(name), band)
         ]
-    failure = {"passed": False, "reason": "; ".join(missed)} if missed and summary["passed"] else {}
+    earlier = [] if summary["passed"] else [summary["reason"]]
+    failure = {"passed": False, "reason": "; ".join(earlier + missed)} if missed else {}
     return summary | failure | {"metrics": measured}
 
 

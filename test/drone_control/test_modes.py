@@ -43,7 +43,7 @@ def test_a_vehicle_on_the_ground_with_nothing_to_do_stays_there_with_its_motors_
 
 def test_a_goal_from_the_ground_starts_with_a_vertical_take_off():
     run = fly({"vehicle": "x500", "goal": [10, 0, 2]})
-    assert (run.outcome, modes(run)) == ("arrived", ["takeoff", "goto"])
+    assert (run.outcome, modes(run)) == ("arrived", ["takeoff", "goto", "hold"])
 
 
 def test_position_hold_keeps_a_band_in_a_gust():

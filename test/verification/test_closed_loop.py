@@ -57,8 +57,8 @@ def test_the_suite_is_shipped():
 @pytest.mark.parametrize(
     ("name", "change", "missed"),
     [
-        ("rotor_loss", {"faults": [], "duration": 1.5}, "max_yaw_rate_deg_s is"),
-        ("flip", {"MC_ROLLRATE_MAX": 220, "duration": 2}, "rolled_deg is"),
+        ("rotor_loss", {"faults": [], "expect": None, "duration": 1.5}, "max_yaw_rate_deg_s is"),
+        ("flip", {"MC_ROLLRATE_MAX": 220, "duration": 4}, "rolled_deg is"),
         ("attitude_steps", {"duration": 1}, "yaw_rise_s is not reached, and should be at most 1"),
     ],
 )
@@ -111,7 +111,7 @@ def test_the_manuals_example_passes_and_every_metric_and_scenario_is_described()
 
 def test_a_sweep_flies_the_trajectory_and_counts_missed_criteria(tmp_path):
     """At 220°/s the roll gets a fifth of the way, and the vehicle rolls back."""
-    keys = {"duration": 1.6, "criteria": {"rolled_deg": {"min": 300}}}
+    keys = {"criteria": {"rolled_deg": {"min": 300}}}
     for most, outcome in ((1200, "completed"), (220, "missed_criteria")):
         summary = sweep("flip", 2, params=keys | {"MC_ROLLRATE_MAX": most}, out=tmp_path / outcome, jobs=1)
         assert summary["outcomes"] == {outcome: 2}

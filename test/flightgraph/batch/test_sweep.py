@@ -251,7 +251,7 @@ def test_a_tally_does_not_grow_with_the_flights_that_pass():
 
     def add(seeds):
         for seed in seeds:
-            tally.add(Order(seed, {}), Result("arrived", seed % 300 / 60, seed % 100 / 100))
+            tally.add(Order(seed, {}), Result("arrived", seed % 300 / 60, seed % 100 / 100, passed=True))
 
     add(range(5000))
     tracemalloc.start()

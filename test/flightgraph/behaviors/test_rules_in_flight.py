@@ -95,7 +95,8 @@ def test_a_reset_lands_and_clears_variables_but_keeps_edits_and_slots():
 
 
 def test_each_member_of_a_fleet_has_its_own_rules_and_radio():
-    fleet = {"a": {"rules": only("when.rc.pot.gt(0,0) param.set(P.z,1)")}, "b": {"rules": "default"}, "c": None}
+    fleet = {"a": {"rules": only("when.rc.pot.gt(0,0) param.set(P.z,1)")}, "b": {"rules": "default"}, "c": {}}
+    fleet = {name: own | {"start": [0, 3 * place, 0]} for place, (name, own) in enumerate(fleet.items())}
     run = fly(SHORT | {"fleet": fleet, "events": [sticks(0), {**sticks(0.05, pot0=1), "vehicle": "a"}]})
     assert [(event.name, event.vehicle) for _, event in run.events[:-1]] == [("fired", "a"), ("set", "a")]
     assert (sample(run, "b/rc/sticks", 0.2).pot0, "c/rc/sticks" in run.series) == (0, False)

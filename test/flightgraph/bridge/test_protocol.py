@@ -244,5 +244,10 @@ def test_a_px4_that_dies_or_says_nothing_breaks_the_run(script, keys, reason):
 
 
 def test_a_goal_judges_px4s_flight():
-    assert bridged(lambda it: it.follow(lambda t: [0.5] * 4), goal=[0, 0, 2], duration=3)[0].outcome == "arrived"
+    def hop(it):
+        """Speeds up for a second, slows down for another, and hovers."""
+        it.follow(lambda t: [(0.966 * (9.81 + (2.5 if t < 1 else -1.6 if t < 2 else 0)) / 48) ** 0.5] * 4)
+
+    assert bridged(hop, goal=[0, 0, 2], duration=3)[0].outcome == "arrived"
+    assert bridged(lambda it: it.follow(lambda t: [0.5] * 4), goal=[0, 0, 2], duration=3)[0].outcome == "missed"
     assert bridged(idle, goal=[0, 0, 2], duration=0.3)[0].outcome == "timeout"

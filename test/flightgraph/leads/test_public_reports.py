@@ -81,7 +81,7 @@ BLOCK = Block("lead_link", 60, Inputs, Outputs, step, initial=lambda setup: 0)
 
 @pytest.mark.parametrize(
     ("action", "state", "mode", "place"),
-    [(0, "lost", "follow", [5.6, 0, 6]), (1, "returning", "goto", [-5, 0, 4]), (2, "landing", "landed", [5.6, 0, 0])],
+    [(0, "lost", "follow", [5.6, 0, 6]), (1, "returning", "hold", [-5, 0, 4]), (2, "landing", "landed", [5.6, 0, 0])],
 )
 def test_ardupilot_15296_a_silent_lead_is_not_swapped_and_the_chosen_action_runs(tmp_path, action, state, mode, place):
     (tmp_path / "senders.py").write_text(TWO_SENDERS)

@@ -39,6 +39,8 @@ fleet:
     params: {THERMAL_SPEED: 1}
 """
 
+PAIR = {"a": None, "b": {"start": [0, 9, 0]}}
+
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
@@ -140,19 +142,19 @@ def test_a_parameter_file_wins_over_params_only_as_an_override(overrides, gains,
     Path("tuned.yaml").write_text("MC_ROLL_P: 3")
     Path("usual.yaml").write_text("MC_ROLL_P: 1")
     keys = {"params_file": "usual.yaml", "params": {"MC_ROLL_P": 5}, "rules": rules}
-    graph = load_graph({"vehicle": "x500", "fleet": {"a": None, "b": None}, **keys}, overrides)
+    graph = load_graph({"vehicle": "x500", "fleet": PAIR, **keys}, overrides)
     assert [values["MC_ROLL_P"] for values in graph.values.values()] == gains
 
 
 def test_a_member_keeps_the_rest_of_a_shared_key_of_which_a_part_is_set():
-    boats = {"vehicle": "solar_boat", "sea": {"wave_height": 0.25, "period": 1.5}, "fleet": {"a": None, "b": None}}
+    boats = {"vehicle": "solar_boat", "sea": {"wave_height": 0.25, "period": 1.5}, "fleet": PAIR}
     changes = {"fleet.b.sea.period": 2, "sea.direction_deg": 90}
     seas = [craft.extras["sea"] for craft in load_graph(boats, changes).scenario.crafts]
     assert [tuple(sea[:3]) for sea in seas] == [(0.25, 1.5, 90), (0.25, 2, 90)]
 
 
 def test_a_part_of_a_key_that_is_only_a_name_can_be_set():
-    fleet = {"vehicle": "x500", "follow": "figure8", "fleet": {"a": None, "b": None}}
+    fleet = {"vehicle": "x500", "follow": "figure8", "fleet": PAIR}
     graph = load_graph(fleet, {"fleet.a.vehicle.mass": 1.5, "fleet.b.follow.link.loss": 0.3})
     assert [values["mass"] for values in graph.values.values()] == [1.5, 2.064]
     assert [craft.extras["follow"].link.loss == 0.3 for craft in graph.scenario.crafts] == [False, True]
@@ -187,7 +189,12 @@ def test_a_member_can_be_added_whole_and_then_changed():
 def test_markup_in_names_stays_text_in_the_report():
     markup = "<a href=mine>"
     Path(f"{markup}.param").write_text("MC_ROLL_P,5")
-    drone = {"vehicle": {"base": "x500", "name": markup}, "rules": "default", "params_file": f"{markup}.param"}
+    drone = {
+        "start": [0, 5, 0],
+        "vehicle": {"base": "x500", "name": markup},
+        "rules": "default",
+        "params_file": f"{markup}.param",
+    }
     scenario = {
         "name": f"</script>{markup}",
         "fleet": {"drone": drone, "boat": {"vehicle": {"base": "solar_boat", "name": markup}}},
