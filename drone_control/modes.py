@@ -5,24 +5,31 @@ Without a valid state the failsafe holds the body rates at zero, and after a sec
 vehicle sink. A goal with no way to it, or a take-off or landing that the safety filter has
 stopped, leaves the vehicle where it is, as `blocked`. While Follow or a trajectory has no
 setpoint to give, the vehicle holds. A pilot who asks for negative thrust has switched the motors off.
+
+A landing is the mission's, or one that the pilot's block asks for. It first follows the route's
+sub-goal, if there is one, to above a clear spot. It ends when the land detector says so.
 """
 
 from typing import NamedTuple
 
-from drone_control import position
+from drone_control import land_detector, position
+from drone_control.descent import Approach, funnel, is_held_back, landing_speed
+from drone_control.land_detector import IN_THE_AIR, Detector, Evidence, has_landed, in_contact, unloading, watch
 from drone_control.position import PositionGains, velocity_setpoint
-from flight_core.airframe import GRAVITY
 from flight_core.block import Block, Setup
 from flight_core.filters import smoothing
 from flight_core.parameters import Parameter
+from flight_core.piloting import LANDING, FlightStatus
 from flight_core.quaternion import NO_ROTATION
-from flight_core.scalar import clip, finite_or, kernel, maximum, minimum, negate, where
+from flight_core.scalar import anywhere, finite_or, kernel, maximum, minimum, negate, where
 from flight_core.signals import (
     INACTIVE,
+    Imu,
     Odometry,
     Setpoint,
     at_velocity_level,
     go_to,
+    idling,
     is_active,
     is_valid,
     with_velocity,
@@ -36,7 +43,6 @@ from flight_core.vector import (
     add,
     add_scaled,
     all_finite,
-    horizontal,
     norm,
     scale,
     set_or,
@@ -50,17 +56,12 @@ PARAMETERS = (
     Parameter("MPC_LAND_SPEED", 0.7, "m/s", 0.3, 2.0, "Descent rate at touch-down"),
     Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Braking assumed in choosing where to hold"),
     Parameter("MODE_BLEND_TIME", 0.2, "s", 0.0, 2.0, "Time constant with which a change of mode fades in"),
-    GRAVITY,
+    *land_detector.PARAMETERS,
 )
 
 _CLEAR_OF_GROUND_M = 0.4
 """A take-off for a goal or a pilot hands over at this height."""
-_RESTING_M_S = 0.2
-_RESTING_S = 0.3
 _STALLED_S = 2.0
-_FUNNEL_M, _DRIFT_S = 0.3, 0.3
-_COMMITTED_M = 0.15
-"""Below this height a landing goes on whatever the drift."""
 _BLIND_HOVER_S = 1.0
 _BLIND_SINK_SHARE = 0.95
 
@@ -71,7 +72,7 @@ class Params(NamedTuple):
     land_speed: float
     braking: float
     blend_kept: float
-    gravity: float
+    detector: land_detector.Params
     dt: float
 
 
@@ -83,9 +84,11 @@ class State(NamedTuple):
     offset: Vec3
     """What is left of the step at the last change of mode."""
     stalled_s: float
-    """How long a take-off or landing has asked to move without moving."""
+    """How long a take-off or landing has been held back by an obstacle."""
     action: float
     blind_s: float
+    waited_s: float
+    detector: Detector
 
 
 class Inputs(NamedTuple):
@@ -96,6 +99,11 @@ class Inputs(NamedTuple):
     follow: Setpoint
     trajectory: Setpoint
     pilot: Setpoint
+    flight: FlightStatus
+    subgoal: Setpoint
+    imu: Imu
+    thrust: Vec3
+    safe: Setpoint
 
 
 class Outputs(NamedTuple):
@@ -109,16 +117,18 @@ def _choose(state: State, inputs: Inputs) -> tuple[float, bool]:
     action, pilot, valid = inputs.task.action, inputs.pilot, is_valid(inputs.state)
     piloted, vertical = is_active(pilot), (action == ACTION.takeoff) | (action == ACTION.land)
     stalled = (state.stalled_s >= _STALLED_S) & (action == state.action)
+    was_landing = state.mode == MODE.land  # The route and guidance then still serve the landing, for one tick.
     blocked = (
         negate(piloted)
         & valid
-        & (((action == ACTION.goto) & negate(is_active(inputs.guidance))) | (vertical & stalled))
+        & (((action == ACTION.goto) & negate(is_active(inputs.guidance) | was_landing)) | (vertical & stalled))
     )
-    mode = where(action == ACTION.goto, MODE.goto, MODE.hold)
+    mode = where((action == ACTION.goto) & negate(was_landing), MODE.goto, MODE.hold)
     mode = where((action == ACTION.follow) & is_active(inputs.follow), MODE.follow, mode)
     mode = where((action == ACTION.track) & is_active(inputs.trajectory), MODE.track, mode)
     mode = where(action == ACTION.takeoff, MODE.takeoff, where(action == ACTION.land, MODE.land, mode))
     mode = where(piloted, MODE.pilot, where(blocked, MODE.blocked, mode))
+    mode = where(piloted & (inputs.flight.control == LANDING), MODE.land, mode)
 
     pilot_climbs = (pilot.velocity.z > 0.0) | (pilot.position.z > 0.0)
     guided = (mode == MODE.goto) | (mode == MODE.follow)
@@ -128,33 +138,36 @@ def _choose(state: State, inputs: Inputs) -> tuple[float, bool]:
     lifting = (state.mode == MODE.landed) | ((state.mode == MODE.takeoff) & near_ground & negate(stalled))
     mode = where(lifting & (guided | (piloted & pilot_climbs)), MODE.takeoff, mode)
     mode = where(valid, mode, MODE.failsafe)
-    resting = (state.mode == MODE.land) & near_ground & (state.stalled_s >= _RESTING_S)
-    landed = ((state.mode == MODE.landed) & negate(leaves & valid)) | resting
+    landed = ((state.mode == MODE.landed) & negate(leaves & valid)) | has_landed(state.detector)
     landed = landed | (piloted & negate(at_velocity_level(pilot)) & (pilot.acceleration.z < 0.0))
     return where(action == ACTION.kill, MODE.killed, where(landed, MODE.landed, mode)), blocked
 
 
 @kernel
-def _anchor(params: Params, anchor: Vec3, mode: float, source: Setpoint, inputs: Inputs) -> Vec3:
+def _anchor(params: Params, state: State, mode: float, source: Setpoint, inputs: Inputs) -> Vec3:
     """While another source flies, the place to hold is the one it names, or where braking would end."""
     here, velocity = inputs.state.position, world_velocity(inputs.state)
     stop = add_scaled(here, velocity, 0.5 * norm(velocity) / params.braking)
     stop = with_z(stop, maximum(stop.z, _CLEAR_OF_GROUND_M))
-    led = is_active(source) | negate(all_finite(anchor))
-    anchor = where(led, set_or(source.position, stop), anchor)
+    begins_landing = (mode == MODE.land) & (state.mode != MODE.land)
+    led = is_active(source) | negate(all_finite(state.anchor)) | (begins_landing & is_active(inputs.pilot))
+    anchor = where(led, set_or(source.position, stop), state.anchor)
     takeoff_z = where(inputs.task.action == ACTION.takeoff, finite_or(inputs.goal.position.z, 1.0), 1.0)
-    anchor = where(mode == MODE.land, set_or(inputs.goal.position, anchor), anchor)
+    anchor = where(begins_landing & (inputs.task.action == ACTION.land), set_or(inputs.goal.position, anchor), anchor)
     anchor = with_z(anchor, where(mode == MODE.takeoff, takeoff_z, where(mode == MODE.land, stop.z, anchor.z)))
     return where(mode == MODE.failsafe, NO_VECTOR, anchor)
 
 
 @kernel
-def _descent(params: Params, from_spot: Vec3, velocity: Vec3) -> float:
-    """A landing goes down only inside a funnel over its spot."""
-    drift = norm(horizontal(from_spot)) + _DRIFT_S * norm(horizontal(velocity))
-    centred = clip(2.0 - 2.0 * drift / (_FUNNEL_M + 0.5 * maximum(from_spot.z, 0.0)), 0.0, 1.0)
-    committed = from_spot.z < _COMMITTED_M
-    return where(committed, 1.0, centred) * clip(0.5 * from_spot.z, params.land_speed, params.position.max_down)
+def _descend(params: Params, state: State, anchor: Vec3, inputs: Inputs) -> tuple[float, float, Detector]:
+    """A landing's climb rate, how long it has waited, and its detector. A pilot may ask for a slower descent."""
+    here, velocity = inputs.state.position, world_velocity(inputs.state)
+    share, waited_s = funnel(Approach(sub(here, with_z(anchor, 0.0)), velocity, state.waited_s), params.dt)
+    speed = landing_speed(params.land_speed, params.position.max_down, here.z)
+    speed = minimum(speed, finite_or(-inputs.pilot.velocity.z, speed))
+    climb = -speed * where(in_contact(state.detector), 1.0, share)
+    seen = Evidence(inputs.state, inputs.imu, inputs.thrust.z, climb, inputs.safe.velocity.z)
+    return climb, waited_s, watch(params.detector, state.detector, seen)
 
 
 @kernel
@@ -163,30 +176,38 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     here, velocity = inputs.state.position, world_velocity(inputs.state)
     source = where(mode == MODE.pilot, inputs.pilot, where(mode == MODE.goto, inputs.guidance, INACTIVE))
     source = where(mode == MODE.follow, inputs.follow, where(mode == MODE.track, inputs.trajectory, source))
-    anchor = _anchor(params, state.anchor, mode, source, inputs)
-    source = where(is_active(source), source, go_to(anchor))
+    moves_aside = (mode == MODE.land) & (state.mode == MODE.land) & is_active(inputs.subgoal)
+    anchor = where(moves_aside, inputs.subgoal.position, _anchor(params, state, mode, source, inputs))
+    held = Setpoint(anchor, NO_ROTATION, NO_VECTOR, inputs.pilot.rates, inputs.pilot.acceleration)
+    source = where(is_active(source), source, where((mode == MODE.land) & is_active(inputs.pilot), held, go_to(anchor)))
 
     wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
-    descent = _descent(params, sub(here, with_z(anchor, 0.0)), velocity)
     climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
-    wanted = with_z(wanted, where(mode == MODE.land, -descent, climb))
+    descends = (mode == MODE.land) & negate(moves_aside)
+    descent = (climb, 0.0 * params.dt, IN_THE_AIR)
+    if anywhere(descends):
+        descent = where(descends, _descend(params, state, anchor, inputs), descent)
+    climb, waited_s, detector = descent
+    wanted = with_z(wanted, climb)
     offset = where(mode == state.mode, state.offset, sub(set_or(state.commanded, velocity), wanted))
     offset = scale(set_or(offset, ZERO), params.blend_kept)
     setpoint = where(at_velocity_level(source), with_velocity(source, add(wanted, offset)), source)
+    setpoint = where(in_contact(detector), unloading(params.detector, detector), setpoint)
 
     blind_s = where(mode == MODE.failsafe, state.blind_s + params.dt, 0.0)
-    blind_thrust = params.gravity * where(blind_s > _BLIND_HOVER_S, _BLIND_SINK_SHARE, 1.0)
-    blind = Setpoint(NO_VECTOR, NO_ROTATION, NO_VECTOR, ZERO, with_z(NO_VECTOR, blind_thrust))
-    setpoint = where(mode == MODE.failsafe, blind, setpoint)
+    blind_thrust = params.detector.gravity * where(blind_s > _BLIND_HOVER_S, _BLIND_SINK_SHARE, 1.0)
+    setpoint = where(mode == MODE.failsafe, idling(blind_thrust), setpoint)
     setpoint = where((mode == MODE.landed) | (mode == MODE.killed), INACTIVE, setpoint)
 
     vertical, action = (mode == MODE.land) | (mode == MODE.takeoff), inputs.task.action
-    stalled = vertical & (abs(setpoint.velocity.z) > _RESTING_M_S) & (abs(velocity.z) < 0.5 * _RESTING_M_S)
-    stalled_s = where(stalled | (blocked & (action != ACTION.goto)), state.stalled_s + params.dt, 0.0)
+    stalled = vertical & is_held_back(state.commanded, inputs.safe.velocity, velocity)
+    stalled = stalled | (blocked & (action != ACTION.goto))
+    # A gust that frees the vehicle for a moment takes back only that moment.
+    eased_s = where(vertical & (action == state.action), maximum(state.stalled_s - params.dt, 0.0), 0.0)
+    stalled_s = where(stalled, minimum(state.stalled_s + params.dt, _STALLED_S), eased_s)
     shown = where(blocked & (mode == MODE.landed), MODE.blocked, mode)
-    return State(mode, anchor, setpoint.velocity, offset, stalled_s, action, blind_s), Outputs(
-        setpoint, ModeStatus(shown)
-    )
+    state = State(mode, anchor, setpoint.velocity, offset, stalled_s, action, blind_s, waited_s, detector)
+    return state, Outputs(setpoint, ModeStatus(shown))
 
 
 def configure(setup: Setup) -> Params:
@@ -197,15 +218,14 @@ def configure(setup: Setup) -> Params:
         values["MPC_LAND_SPEED"],
         values["MPC_ACC_HOR"],
         1.0 - smoothing(values["MODE_BLEND_TIME"], setup.dt),
-        values["gravity"],
+        land_detector.configure(setup),
         setup.dt,
     )
 
 
 def initial(setup: Setup) -> State:
-    return State(
-        MODE.landed if setup.scene.starts_landed else MODE.hold, setup.scene.start, ZERO, ZERO, 0.0, ACTION.wait, 0.0
-    )
+    mode = MODE.landed if setup.scene.starts_landed else MODE.hold
+    return State(mode, setup.scene.start, ZERO, ZERO, 0.0, ACTION.wait, 0.0, 0.0, IN_THE_AIR)
 
 
 BLOCK = Block("modes", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial)

@@ -4,7 +4,9 @@
 
 A hold or a rule's stick override takes the vehicle from the mission for as long as it lasts. The
 right stick takes it for good, into position hold. Without a radio the vehicle levels itself, and
-the throttle stays where it was.
+the throttle stays where it was. A rule's descent that nobody steers becomes a landing, which the modes fly.
+
+No flight state depends on the height estimate.
 """
 
 import math
@@ -12,15 +14,29 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from drone_control import stick_laws
-from drone_control.stick_laws import Demand, Holds, idling
+from drone_control import land_detector, stick_laws
+from drone_control.descent import SLOW_BELOW_M
+from drone_control.land_detector import IN_THE_AIR, Detector, Evidence
+from drone_control.stick_laws import Demand, Holds
 from flight_core.block import Block, Setup
 from flight_core.parameters import Parameter
 from flight_core.piloting import BY_RULE, COMPASS, CONTROLS, FLYING, LANDED, SPINUP, FlightStatus, Override, refusal
 from flight_core.radio import Sticks, is_heard
 from flight_core.scalar import NAN
 from flight_core.scene import ARRIVAL_RADIUS_M
-from flight_core.signals import INACTIVE, Event, Events, Odometry, Setpoint, is_active, is_valid, world_velocity
+from flight_core.signals import (
+    INACTIVE,
+    Event,
+    Events,
+    Imu,
+    Odometry,
+    Setpoint,
+    at_velocity_level,
+    idling,
+    is_active,
+    is_valid,
+    world_velocity,
+)
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.vector import NO_VECTOR, Vec3, horizontal, norm, sub
 
@@ -34,6 +50,10 @@ PARAMETERS = (
 
 _GROUND_M, _AIRBORNE_M = 0.15, 0.3
 _RESTING_M_S, _RESTING_S = 0.25, 0.5
+_CLOSED_THROTTLE_SHARE = 0.3
+"""Of the way from idle to the weight. By hand, less thrust than this asks for a descent, as in PX4."""
+_BY_HAND_SINK_M_S = 0.3
+_AT_PLACE_M, _STOPPED_S = 1.0, 1.5
 _TAKEOVER_TRAVEL, _UNPARKING_TRAVEL = 0.3, 0.1
 _CENTRED = Sticks(*[0.0] * len(Sticks._fields))
 _MOTORS_OFF = idling(-1.0)
@@ -43,6 +63,7 @@ _LEAVING = ("goto", "takeoff", "follow", "track")
 
 class Params(NamedTuple):
     laws: stick_laws.Params
+    detector: land_detector.Params
     compass: bool
     spinup_s: float
     auto_arm: bool
@@ -53,7 +74,7 @@ class Params(NamedTuple):
 class State:
     flight_state: float
     airborne: bool
-    """Whether it has left the ground since the motors started."""
+    """Whether it has left the ground, and has not been seen to rest on it since."""
     mission_flies: bool
     awaits_radio: bool
     """It started in the air with nothing to do, so the first radio that is heard takes over."""
@@ -67,6 +88,14 @@ class State:
     heading_hold: bool = False
     spun_s: float = 0.0
     resting_s: float = 0.0
+    risen_m: float = 0.0
+    """The climb rate's integral, until it is airborne."""
+    restarted: bool = False
+    """The motors were started in the air at this tick."""
+    landing: bool = False
+    stopped_s: float = 0.0
+    """How long a descent on the way to a place has made no headway."""
+    detector: Detector = IN_THE_AIR
     right_stick: Vec3 | None = None
     """Where it was when the mission began to fly."""
     parked_throttle: float = NAN
@@ -81,6 +110,9 @@ class Inputs(NamedTuple):
     steering: Setpoint
     task: Task
     mode: ModeStatus
+    imu: Imu
+    thrust: Vec3
+    safe: Setpoint
 
 
 class Outputs(NamedTuple):
@@ -92,7 +124,7 @@ class Outputs(NamedTuple):
 def _start_motors(state: State, sensed: Odometry) -> None:
     """In the air there is no time for a spinup."""
     if state.flight_state == LANDED:
-        state.airborne = sensed.position.z > _AIRBORNE_M
+        state.restarted, state.risen_m = state.airborne, 0.0
         state.flight_state, state.spun_s, state.resting_s = FLYING if state.airborne else SPINUP, 0.0, 0.0
         if is_valid(sensed) and not state.airborne:
             state.home = sensed.position
@@ -101,8 +133,8 @@ def _start_motors(state: State, sensed: Odometry) -> None:
 def _stop_motors(state: State) -> None:
     """The next flight starts by hand: it must not leave for a place that the last one was going to."""
     state.flight_state, state.throttle, state.holds = LANDED, -1.0, Holds()
-    state.mission_flies = state.awaits_radio = state.airborne = False
-    state.parked_throttle = NAN
+    state.mission_flies = state.awaits_radio = state.landing = False
+    state.parked_throttle, state.resting_s, state.detector = NAN, 0.0, IN_THE_AIR
     if state.navigation == "coming_home":
         state.navigation = ""
 
@@ -191,29 +223,54 @@ def _control(state: State, inputs: Inputs) -> str:
     return state.navigation or ("altitude_hold" if state.altitude_hold else "manual")
 
 
-def _steer(params: Params, state: State, control: str, demand: Demand, sensed: Odometry) -> Setpoint:
-    laws, holds = params.laws, state.holds
-    if control == "manual" or not is_valid(sensed):
+def _on_the_ground(state: State) -> bool:
+    """Before a take-off."""
+    return not state.airborne and state.risen_m < _GROUND_M
+
+
+def _is_under_way(params: Params, state: State, sensed: Odometry) -> bool:
+    """Whether a hold has yet to reach its place, and is not stuck before an obstacle."""
+    stopped = norm(horizontal(world_velocity(sensed))) < _RESTING_M_S
+    state.stopped_s = state.stopped_s + params.laws.dt if stopped else 0.0
+    return norm(horizontal(sub(state.holds.place, sensed.position))) > _AT_PLACE_M and state.stopped_s < _STOPPED_S
+
+
+def _steer(params: Params, state: State, control: str, demand: Demand, sensed: Odometry) -> tuple[str, Setpoint]:
+    laws, holds, valid = params.laws, state.holds, is_valid(sensed)
+    steered = control != "coming_home" and stick_laws.is_steered(demand)
+    sinks = demand.overridden and stick_laws.ruled_climb(laws, demand) < 0.0
+    lands = sinks and not steered and valid and params.compass and not _on_the_ground(state)
+    if not lands:
+        state.stopped_s = 0.0
+    elif state.landing or not _is_under_way(params, state, sensed):
+        holds.place = holds.place if control == "coming_home" else NO_VECTOR
+        return "landing", stick_laws.coming_down(laws, holds, demand, sensed, held=control != "manual")
+    if control == "manual" or not valid:
         thrust = stick_laws.hand_thrust(laws, holds, demand, sensed)
-        return stick_laws.by_hand(laws, holds, demand, thrust, sensed, state.heading_hold)
+        return control, stick_laws.by_hand(laws, holds, demand, thrust, sensed, state.heading_hold)
     climb = stick_laws.climb_rate(laws, holds, demand, sensed)
-    if not state.airborne and sensed.position.z < _GROUND_M and math.isfinite(holds.height_m) | (climb < 0.0):
+    if lands and sensed.position.z < SLOW_BELOW_M:
+        climb = 0.0  # It must not meet the ground at speed.
+    if _on_the_ground(state) and math.isfinite(holds.height_m) | (climb < 0.0):
         state.holds = Holds(place=holds.place if control == "coming_home" else NO_VECTOR)
-        return idling(laws.idle)
+        return control, idling(laws.idle)
     if control == "altitude_hold":
         thrust = stick_laws.held_thrust(laws, holds, demand, climb, sensed)
-        return stick_laws.by_hand(laws, holds, demand, thrust, sensed, state.heading_hold)
-    return stick_laws.in_place(laws, holds, demand, climb, sensed, steerable=control == "position_hold")
+        return control, stick_laws.by_hand(laws, holds, demand, thrust, sensed, state.heading_hold)
+    return control, stick_laws.in_place(laws, holds, demand, climb, sensed, steerable=control == "position_hold")
 
 
-def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> Setpoint:
+def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> tuple[str, Setpoint]:
+    """With the control, which a rule's descent changes to `landing`."""
     if state.flight_state != FLYING:
-        return _MOTORS_OFF if state.flight_state == LANDED else idling(params.laws.idle)
+        return control, _MOTORS_OFF if state.flight_state == LANDED else idling(params.laws.idle)
+    if state.restarted:  # The modes leave `landed` for a thrust, but not for a hold.
+        return control, idling(params.laws.gravity)
     if control == "mission":
         state.holds, state.parked_throttle = Holds(), state.throttle
         # The modes take off from `landed` alone, which a tick without motors puts them in.
         on_ground = not state.airborne and inputs.mode.mode == MODE.pilot and not is_active(inputs.steering)
-        return _MOTORS_OFF if on_ground else inputs.steering if is_active(inputs.steering) else INACTIVE
+        return control, _MOTORS_OFF if on_ground else inputs.steering if is_active(inputs.steering) else INACTIVE
     sticks = inputs.sticks
     if not is_heard(sticks):
         sticks = _CENTRED._replace(throttle=state.throttle)
@@ -227,23 +284,56 @@ def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> Set
     return _steer(params, state, control, stick_laws.demand_of(params.laws, sticks, inputs.override), inputs.state)
 
 
+def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
+    """By its climb before a take-off. With the motors off, a vehicle that does not fall is on the ground."""
+    climb = world_velocity(inputs.state).z
+    still = abs(climb) < _RESTING_M_S
+    if state.flight_state == LANDED:
+        state.resting_s = state.resting_s + params.laws.dt if still else 0.0
+        state.airborne &= state.resting_s <= _RESTING_S
+    elif still and not inputs.thrust.z > params.detector.low_thrust:
+        state.risen_m = 0.0
+    elif math.isfinite(climb):
+        state.risen_m += climb * params.laws.dt
+        state.airborne |= state.risen_m > _AIRBORNE_M
+
+
+def _evidence(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> Evidence:
+    """By hand no climb rate is asked for. A closed throttle stands for a descent, and near the ground any does."""
+    if at_velocity_level(setpoint):
+        return Evidence(inputs.state, inputs.imu, inputs.thrust.z, setpoint.velocity.z, inputs.safe.velocity.z)
+    laws, thrust = params.laws, setpoint.acceleration.z
+    closed = thrust < laws.idle + _CLOSED_THROTTLE_SHARE * (laws.gravity - laws.idle)
+    descends = inputs.override.throttle < 0.0 or closed or abs(inputs.state.position.z) < _GROUND_M
+    if control == "altitude_hold":
+        descends = math.isnan(state.holds.height_m)
+    climb = -_BY_HAND_SINK_M_S if descends else 0.0
+    return Evidence(inputs.state, inputs.imu, thrust / laws.gravity * params.detector.hover, climb, NAN)
+
+
 def _has_landed(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> bool:
-    """Low, still, and asking for less thrust than the weight. A mission has landed when it has no step left."""
-    sensed = inputs.state
-    state.airborne |= sensed.position.z > _AIRBORNE_M
+    """The modes detect the landings that they fly. A mission has landed when it has no step left."""
+    detector, state.detector = state.detector, IN_THE_AIR
+    stopped = inputs.mode.mode == MODE.landed and not state.restarted
+    if control == "landing":
+        return stopped
     if control == "mission":
-        resting = inputs.mode.mode == MODE.landed and inputs.task.action in (ACTION.done, ACTION.wait)
+        resting = stopped and inputs.task.action in (ACTION.done, ACTION.wait)
         if resting and state.airborne:
             return True
+    elif _on_the_ground(state):
+        still = abs(world_velocity(inputs.state).z) < _RESTING_M_S
+        resting = still and not at_velocity_level(setpoint) and setpoint.acceleration.z < 0.995 * params.laws.gravity
     else:
-        still = sensed.position.z < _GROUND_M and abs(world_velocity(sensed).z) < _RESTING_M_S
-        resting = still and setpoint.acceleration.z < 0.995 * params.laws.gravity
+        seen = _evidence(params, state, control, setpoint, inputs)
+        state.detector, state.resting_s = land_detector.watch(params.detector, detector, seen), 0.0
+        return land_detector.has_landed(state.detector)
     state.resting_s = state.resting_s + params.laws.dt if resting else 0.0
-    return state.resting_s > (_RESTING_S if state.airborne or inputs.override.throttle < 0 else params.idle_timeout_s)
+    return state.resting_s > (_RESTING_S if inputs.override.throttle < 0 else params.idle_timeout_s)
 
 
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    events = []
+    events, state.restarted = [], False
     for command in state.commands:
         if why := _COMMANDS[command.name](params, state, dict(command.values), inputs):
             events.append(refusal(command.name, why))
@@ -255,13 +345,16 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     if state.flight_state == SPINUP:
         state.flight_state = FLYING if state.spun_s >= params.spinup_s - 1e-9 else SPINUP
         state.spun_s += params.laws.dt
+    _track_airborne(params, state, inputs)
 
-    control = _control(state, inputs)
-    setpoint = _setpoint(params, state, control, inputs)
+    control, setpoint = _setpoint(params, state, _control(state, inputs), inputs)
+    state.landing = control == "landing"
     if state.flight_state == FLYING and _has_landed(params, state, control, setpoint, inputs):
         events.append(Event("landed", message="the motors stop" if state.airborne else "it never took off"))
         _stop_motors(state)
-        control, setpoint = "off", _MOTORS_OFF
+        control, setpoint, state.airborne = "off", _MOTORS_OFF, False
+    elif land_detector.in_contact(state.detector):
+        setpoint = land_detector.unloading(params.detector, state.detector)
     at_target = bool(state.navigation) and (
         norm(horizontal(sub(state.holds.place, inputs.state.position))) < ARRIVAL_RADIUS_M
     )
@@ -273,6 +366,7 @@ def configure(setup: Setup) -> Params:
     values = setup.values
     return Params(
         stick_laws.configure(setup),
+        land_detector.configure(setup),
         bool(values[COMPASS.name]),
         values["CTRL.spinup.time"],
         bool(values["CTRL.auto.arm"]),

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from drone_control import modes, velocity
+from drone_control.descent import landing_speed
 from drone_control.thrust import attitude_for
 from flight_core import piloting
 from flight_core.block import Setup
@@ -39,7 +40,7 @@ from flight_core.vector import (
 
 _SHARED = (
     *("MPC_THR_HOVER", "MPC_THR_MIN", "MPC_THR_MAX", "MPC_TILTMAX_AIR", "MPC_LAND_SPEED", "MPC_ACC_HOR", "gravity"),
-    *("MPC_XY_P", "MPC_XY_VEL_P_ACC", "MPC_Z_VEL_P_ACC", "MPC_Z_VEL_I_ACC", "MPC_Z_VEL_MAX_UP", "MPC_Z_VEL_MAX_DN"),
+    *("MPC_XY_P", "MPC_Z_VEL_P_ACC", "MPC_Z_VEL_I_ACC", "MPC_Z_VEL_MAX_UP", "MPC_Z_VEL_MAX_DN"),
 )
 PARAMETERS = (
     *TRIMS,
@@ -64,9 +65,6 @@ _CLIMB_PER_RC_STEP_M_S = 0.07
 _MOST_TRIM_CLIMB_M_S = 0.5
 _HEADING_LEAD_RAD = 0.8
 _HEADING_GAIN_PER_S = 1.0
-_LEAN_TIME_S = 1.0
-_LOW_M, _HIGH_M = 0.7, 0.9
-"""The safety filter keeps a velocity setpoint off the ground, so under these heights a hold steers by attitude."""
 
 
 class Params(NamedTuple):
@@ -91,7 +89,6 @@ class Params(NamedTuple):
     land_speed: float
     speed: float
     position_p: float
-    velocity_p: float
     braking: float
     dt: float
 
@@ -116,9 +113,6 @@ class Holds:
     place: Vec3 = NO_VECTOR
     trim_climb: float = 0.0
     trim_thrust: float = 0.0
-    lean: Vec3 = ZERO
-    """The level acceleration that the wind has been taking."""
-    high: bool = False
 
 
 def demand_of(params: Params, sticks: Sticks, override: Override) -> Demand:
@@ -139,11 +133,6 @@ def demand_of(params: Params, sticks: Sticks, override: Override) -> Demand:
     )
 
 
-def idling(thrust: float) -> Setpoint:
-    """No turning. A negative thrust switches the motors off."""
-    return Setpoint(rates=ZERO, acceleration=with_z(NO_VECTOR, thrust))
-
-
 def _curve(params: Params, throttle: float) -> float:
     throttle = clip(throttle, -1.0, 1.0)
     return params.gravity + throttle * (params.most - params.gravity if throttle > 0 else params.gravity - params.idle)
@@ -153,7 +142,11 @@ def _fastest_sink(params: Params, height_m: float) -> float:
     return clip(0.5 * height_m, params.land_speed, params.max_down)
 
 
-def _ruled_climb(params: Params, demand: Demand) -> float:
+def _ruled_sink(params: Params, sensed: Odometry) -> float:
+    return landing_speed(params.land_speed, params.max_down, sensed.position.z)
+
+
+def ruled_climb(params: Params, demand: Demand) -> float:
     return (demand.throttle - params.hover) / RC_STEP * _CLIMB_PER_RC_STEP_M_S
 
 
@@ -163,9 +156,9 @@ def hand_thrust(params: Params, holds: Holds, demand: Demand, sensed: Odometry) 
     thrust = _curve(params, demand.throttle + demand.wobble)
     if demand.overridden and is_valid(sensed):
         rising = world_velocity(sensed).z
-        if (climb := _ruled_climb(params, demand)) < 0.0:
+        if (climb := ruled_climb(params, demand)) < 0.0:
             thrust = min(thrust, params.gravity + params.climb_p * (climb - rising))
-        too_fast = -rising - _fastest_sink(params, sensed.position.z)
+        too_fast = -rising - _ruled_sink(params, sensed)
         thrust = max(thrust, params.gravity + params.climb_p * too_fast)
     return thrust
 
@@ -177,7 +170,7 @@ def _past_deadband(stick: float, travel: float = 1.0) -> float:
 def climb_rate(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -> float:
     height_m, over = sensed.position.z, demand.throttle - params.hover
     if demand.overridden:
-        climb = _ruled_climb(params, demand)
+        climb = max(ruled_climb(params, demand), -_ruled_sink(params, sensed))
     else:
         climb = params.max_up * _past_deadband(over, 1.0 - params.hover)
         climb -= params.max_down * _past_deadband(-over, 1.0 + params.hover)
@@ -222,7 +215,7 @@ def _leaning(params: Params, up: Vec3, heading_rad: float, turn_rad_s: float, th
 def by_hand(params: Params, holds: Holds, demand: Demand, thrust: float, sensed: Odometry, hold: bool) -> Setpoint:
     """`hold` is for the heading. Without a valid state there is no attitude to ask for, so it asks for rates."""
     level, valid = add(demand.level, demand.wink), is_valid(sensed)
-    holds.place, holds.lean = NO_VECTOR, ZERO
+    holds.place = NO_VECTOR
     yaw_rad = yaw_of(sensed.orientation) if valid else NAN
     heading_rad = _heading(params, holds, demand, yaw_rad, hold and valid)
     if params.rate_control or not valid:
@@ -247,20 +240,29 @@ def _level_velocity(params: Params, holds: Holds, demand: Demand, sensed: Odomet
     return limit_norm(scale(away, params.position_p), min(params.speed, math.sqrt(params.braking * norm(away))))
 
 
+def _flying_at(params: Params, holds: Holds, demand: Demand, velocity: Vec3, sensed: Odometry) -> Setpoint:
+    holds.heading_rad = NAN
+    wink = scale(rotate(from_yaw(yaw_of(sensed.orientation)), demand.wink), params.gravity * params.tilt_rad)
+    ahead = with_z(wink, _wobble_thrust(params, demand))
+    return Setpoint(NO_VECTOR, NO_ROTATION, velocity, Vec3(NAN, NAN, demand.turn_rad_s), ahead)
+
+
 def in_place(params: Params, holds: Holds, demand: Demand, climb: float, sensed: Odometry, steerable: bool) -> Setpoint:
-    wanted, yaw_rad = _level_velocity(params, holds, demand, sensed, steerable), yaw_of(sensed.orientation)
-    wink = scale(rotate(from_yaw(yaw_rad), demand.wink), params.gravity * params.tilt_rad)
-    holds.high = sensed.position.z > (_LOW_M if holds.high else _HIGH_M)
-    lean = scale(horizontal(z_axis(sensed.orientation)), params.gravity)
-    holds.lean = add_scaled(holds.lean, sub(lean, holds.lean), params.dt / _LEAN_TIME_S)
-    if holds.high:
-        holds.heading_rad = NAN
-        ahead = with_z(wink, _wobble_thrust(params, demand))
-        return Setpoint(NO_VECTOR, NO_ROTATION, with_z(wanted, climb), Vec3(NAN, NAN, demand.turn_rad_s), ahead)
-    push = add_scaled(add(holds.lean, wink), sub(wanted, horizontal(world_velocity(sensed))), params.velocity_p)
-    up = with_z(limit_norm(push, params.gravity * math.tan(params.tilt_rad)), params.gravity)
-    thrust = held_thrust(params, holds, demand, climb, sensed)
-    return _leaning(params, up, _heading(params, holds, demand, yaw_rad, True), demand.turn_rad_s, thrust, sensed)
+    """At the velocity level, so that it passes the safety filter."""
+    level = _level_velocity(params, holds, demand, sensed, steerable)
+    return _flying_at(params, holds, demand, with_z(level, climb), sensed)
+
+
+def coming_down(params: Params, holds: Holds, demand: Demand, sensed: Odometry, held: bool) -> Setpoint:
+    """The descent that a rule asks for. The modes choose the spot. By hand it is faster high up, as a landing is."""
+    climb, holds.height_m = ruled_climb(params, demand), NAN
+    if not held:
+        climb *= _ruled_sink(params, sensed) / params.land_speed
+    return _flying_at(params, holds, demand, with_z(ZERO, climb), sensed)
+
+
+def is_steered(demand: Demand) -> bool:
+    return norm(demand.level) > _DEADBAND
 
 
 def configure(setup: Setup) -> Params:
@@ -288,7 +290,6 @@ def configure(setup: Setup) -> Params:
         land_speed=min(values["MPC_LAND_SPEED"], values["MPC_Z_VEL_MAX_DN"]),
         speed=values["NAV.speed"],
         position_p=values["MPC_XY_P"],
-        velocity_p=values["MPC_XY_VEL_P_ACC"],
         braking=values["MPC_ACC_HOR"],
         dt=setup.dt,
     )

@@ -2,6 +2,8 @@
 
 It plans when the goal changes, and when the vehicle has been taken well off the route. With no
 way through, no goal or no valid state, it gives no sub-goal.
+
+In a landing it gives one only if the way down is not clear, and only until the vehicle is over a better spot.
 """
 
 from importlib import import_module
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from drone_vff.landing_spot import way_aside
 from drone_vff.obstacles import barriers, flyable
 from drone_vff.planner import Terrain, plan
 from flight_core.airframe import RADIUS
@@ -17,7 +20,7 @@ from flight_core.limits import SAFE_MARGIN
 from flight_core.parameters import Parameter
 from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, nearest_integer, negate, where
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid
-from flight_core.status import ACTION, Task
+from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.table import row_at
 from flight_core.vector import NO_VECTOR, Vec3, add_scaled, all_finite, dot, norm, sub
 
@@ -33,6 +36,9 @@ _REACH_AT_REST_M = 0.7
 _REACH_S = 1.5
 _ROOM_TO_PASS_M = 0.05
 """A gap must leave this much beyond the safety margin, or the filter would stop the vehicle in it."""
+_OVER_THE_SPOT_M = 0.3
+_ON_THE_GROUND = Vec3(0.0, 0.0, -1.0)
+"""Stands for the goal in a landing. No real goal is under the ground."""
 
 
 class Waypoint(NamedTuple):
@@ -54,6 +60,9 @@ class Inputs(NamedTuple):
     state: Odometry
     task: Task
     goal: Setpoint
+    mode: ModeStatus = ModeStatus(NAN)
+    selected: Setpoint = INACTIVE
+    """In a landing, its position is over the spot."""
 
 
 class Outputs(NamedTuple):
@@ -75,18 +84,26 @@ def step(params: tuple[()], state: State, inputs: Inputs) -> tuple[State, Output
     """Also says whether a new plan is due, in which case the rest is void."""
     here = inputs.state.position
     place, along = _place(state, state.progress)
-    wanted = (inputs.task.action == ACTION.goto) & all_finite(inputs.goal.position) & is_valid(inputs.state)
-    planned = (norm(sub(inputs.goal.position, state.goal)) == 0.0) & (norm(sub(here, place.point)) < _STRAYED_M)
+    landing = inputs.mode.mode == MODE.land
+    goal = where(landing, _ON_THE_GROUND, inputs.goal.position)
+    # While the land detector lowers the thrust there is no spot, and no need of one.
+    aim = where(landing, inputs.selected.position, where(inputs.task.action == ACTION.goto, goal, NO_VECTOR))
+    wanted = all_finite(aim) & is_valid(inputs.state)
+    planned = (norm(sub(goal, state.goal)) == 0.0) & (norm(sub(here, place.point)) < _STRAYED_M)
 
     spacing_m = maximum(norm(along), 1e-6)
     gained = dot(sub(here, place.point), along) / (spacing_m * spacing_m)
     progress = where(wanted & planned, clip(state.progress + gained, 0.0, state.last_row), state.progress)
+    there = landing & (state.progress == state.last_row)
+    nearly_there = landing & planned & ((state.last_row - progress) * spacing_m < _OVER_THE_SPOT_M)
+    progress = where(there | nearly_there, state.last_row, progress)
     # A slow vehicle looks less far, so one that the safety filter has stopped heads back to the route.
     reach_m = minimum(place.reach_m, _REACH_AT_REST_M + _REACH_S * norm(inputs.state.linear))
-    routed = wanted & is_finite(place.reach_m)
+    routed = wanted & is_finite(place.reach_m) & negate(there)
     subgoal = _place(state, where(routed, minimum(progress + reach_m / spacing_m, state.last_row), 0.0))[0].point
     outputs = Outputs(where(routed, go_to(subgoal), INACTIVE))
-    return State(state.goal, state.route, state.last_row, progress), outputs, wanted & negate(planned)
+    planned_for = where(negate(landing) & (state.goal.z < 0.0), NO_VECTOR, state.goal)
+    return State(planned_for, state.route, state.last_row, progress), outputs, wanted & negate(planned)
 
 
 def _state(goal: Vec3, points: Any, reaches_m: Any) -> State:
@@ -108,7 +125,11 @@ def replanned(setup: Setup, inputs: Inputs) -> State:
         values["ROUTE_LOOKAHEAD"],
     )
     with np.errstate(over="ignore"):  # An absurd sensed position merely has no route.
-        found = plan(terrain, start, goal)
+        if inputs.mode.mode == MODE.land:
+            named = inputs.task.action == ACTION.land and all_finite(goal)
+            goal, found = _ON_THE_GROUND, way_aside(terrain, start, inputs.selected.position, named)
+        else:
+            found = plan(terrain, start, goal)
     return _state(goal, *found) if found else _no_route(goal, start)
 
 

@@ -15,6 +15,9 @@ of the setpoint that the loop can follow, and it is that part which is corrected
 An acceleration that is fed forward counts as the velocity error that would ask for as much, and is
 dropped once that sum has been corrected.
 
+In a take-off, a landing or a pilot's hold, the ground never opposes the descent that is asked for.
+It still keeps the filter from adding to that.
+
 A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
 and any while the state is invalid, when the modes are in failsafe.
 """
@@ -31,6 +34,7 @@ from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing
 from flight_core.limits import ATTITUDE_GAINS, CLIMB_GAIN, SAFE_MARGIN, THRUST_MAX, TILT_MAX, VELOCITY_GAIN
 from flight_core.parameters import Parameter, Values
+from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
 from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
 from flight_core.scene import Wind
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
@@ -70,8 +74,7 @@ _FASTEST_PUSH_M_S = 3.0
 _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
 """Of the weight. Dropping faster leaves too little thrust to steer with."""
-_GROUND_RELIEF_M = 2.0
-"""In a landing or a take-off the ground counts as this much lower."""
+_GROUND_SLACK_M_S = 0.01
 
 
 class Braking(NamedTuple):
@@ -121,6 +124,7 @@ class Inputs(NamedTuple):
     state: Odometry
     mode: ModeStatus
     wanted: Setpoint
+    flight: FlightStatus = NO_PILOT
 
 
 class Outputs(NamedTuple):
@@ -134,7 +138,8 @@ class _Situation(NamedTuple):
     course: Vec3
     stopping_m: float
     margin_m: float
-    ground_relief_m: float
+    sink_m_s: float
+    """The ground allows this descent, however near it seems."""
 
 
 @kernel
@@ -154,11 +159,11 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
     normal = unit(add_scaled(r, now.course, clip(entry, 0.0, now.stopping_m)))
 
     gap = dot(normal, r) - reach + braking.lag_s * minimum(dot(normal, now.velocity), 0.0)
-    gap = gap + now.ground_relief_m * barrier.is_ground
     a = _deceleration(braking, normal.z)
     gentle, outside = a * braking.approach_s, maximum(gap, 0.0)
     push = minimum((outside - gap) * (1.0 / braking.approach_s), _FASTEST_PUSH_M_S)
-    return Plane(normal, sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push)
+    speed = sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push
+    return Plane(normal, where(barrier.is_ground > 0.0, maximum(speed, now.sink_m_s), speed))
 
 
 @kernel
@@ -178,7 +183,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     wanted, velocity, valid = inputs.wanted, world_velocity(inputs.state), is_valid(inputs.state)
     smoothed = where(valid, low_pass(state.velocity, velocity, params.course_alpha), state.velocity)
     speed, course = norm(smoothed), unit(smoothed)
-    near_ground = (inputs.mode.mode == MODE.land) | (inputs.mode.mode == MODE.takeoff)
+    asked = set_or(add(wanted.velocity, times(params.loop_time_s, wanted.acceleration)), wanted.velocity)
+    followed = _followed(params.reach, velocity, asked)
+    mode, control = inputs.mode.mode, inputs.flight.control
+    may_touch = (mode == MODE.land) | (mode == MODE.takeoff) | (control == POSITION_HOLD) | (control == COMING_HOME)
     now = _Situation(
         params.braking,
         inputs.state.position,
@@ -186,11 +194,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         course,
         speed * (params.braking.lag_s + 0.5 * speed / _deceleration(params.braking, -course.z)),
         params.margin_m + params.speed_margin_s * speed,
-        where(near_ground, _GROUND_RELIEF_M, 0.0),
+        where(may_touch, _GROUND_SLACK_M_S - minimum(asked.z, followed.z), -_FASTEST_PUSH_M_S),
     )
     planes = map_over(_plane, params.barriers, now)
-    asked = set_or(add(wanted.velocity, times(params.loop_time_s, wanted.acceleration)), wanted.velocity)
-    followed = _followed(params.reach, velocity, asked)
     unsafe = valid & all_finite(asked) & (least_over(_lesser_slack, planes, (asked, followed)) < 0.0)
     safe = guess = followed
     if anywhere(unsafe):

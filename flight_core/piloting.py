@@ -9,7 +9,10 @@ from flight_core.signals import WARNING, Event
 
 FLIGHT_STATES = ("landed", "spinup", "flying")
 LANDED, SPINUP, FLYING = 0.0, 1.0, 2.0
-CONTROLS = ("off", "manual", "altitude_hold", "position_hold", "coming_home", "mission")
+CONTROLS = ("off", "manual", "altitude_hold", "position_hold", "coming_home", "mission", "landing")
+POSITION_HOLD, COMING_HOME, LANDING = (
+    float(CONTROLS.index(each)) for each in ("position_hold", "coming_home", "landing")
+)
 LAYOUTS = ("quadX", "quad", "quadR")
 CONTROLLERS = ("angle", "rate")
 NAMES = {"flight_state": FLIGHT_STATES, "control": CONTROLS, "receiver": RECEIVERS}
@@ -23,6 +26,10 @@ class FlightStatus(NamedTuple):
     flight_state: float
     control: float
     at_target: float
+
+
+NO_PILOT = FlightStatus(NAN, NAN, NAN)
+"""What a block reads in a vehicle without `rules`."""
 
 
 class Override(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 from flight_core.quaternion import NO_ROTATION, Quat, is_rotation, rotate
 from flight_core.scalar import NAN, is_finite, kernel
-from flight_core.vector import NO_VECTOR, Vec3, add, all_finite
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, add, all_finite
 
 
 class Odometry(NamedTuple):
@@ -120,6 +120,12 @@ def go_to(position: Vec3) -> Setpoint:
 @kernel
 def move_at(velocity: Vec3) -> Setpoint:
     return Setpoint(NO_VECTOR, NO_ROTATION, velocity, NO_VECTOR, NO_VECTOR)
+
+
+@kernel
+def idling(thrust: float) -> Setpoint:
+    """No turning, at this thrust per mass. From a pilot, a negative thrust switches the motors off."""
+    return Setpoint(NO_VECTOR, NO_ROTATION, NO_VECTOR, ZERO, Vec3(NAN, NAN, thrust))
 
 
 @kernel

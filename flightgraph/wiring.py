@@ -1,10 +1,13 @@
 """The quadrotor's blocks, and the topic on each port. Everything else reads these two tables."""
 
+from collections.abc import Callable
+
 from drone_control import allocation, attitude, mission, modes, rate, velocity
 from drone_vff import field, referee, route, safety
 from flight_core import imu
 from flight_core.scene import Wind
 from flight_core.signals import Battery, Imu, Odometry, Rotors
+from flight_core.status import ACTION
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, WORLD, Topics, Wire
 from quad_plant import effects, esc, plant, state_source, wind
@@ -21,7 +24,7 @@ TOPICS: Topics = {
     "odom": (WORLD, "Sensed state"),
     "mission/task": (WORLD, "The present step: keys `action` and `steps_left`"),
     "mission/goal": (WORLD, "Its target position"),
-    "route/subgoal": (WORLD, "Where on the route to head for; no point without a route"),
+    "route/subgoal": (WORLD, "Where on the route to a goal or a landing spot to head for; no point without a route"),
     "setpoint/guidance": (WORLD, "The field's velocity, or the goal on arrival"),
     "setpoint/trajectory": (WORLD, "The scenario's trajectory, at any level"),
     "guidance/force": (WORLD, "The field's total force, N"),
@@ -51,6 +54,17 @@ def _detailed(craft: Craft) -> bool:
     return effects.any_on(craft.stated(each.name for each in effects.PARAMETERS))
 
 
+def _supervised(wire: Wire, craft: Craft) -> Wire:
+    if "rules" in craft.extras or any(step.action == ACTION.kill for step in craft.scene.mission):
+        return wire._replace(block=esc.SUPERVISED, topics={**wire.topics, "task": "mission/task", **_FLIGHT})
+    return wire
+
+
+def esc_wire(command: str, used: Callable[[Craft], bool] = lambda craft: True) -> Wire:
+    """The ESC's row, reading this topic."""
+    return Wire(esc.BLOCK, {"command": command, "output": "esc/rotors"}, used=used, fitted=_supervised)
+
+
 _PLANT = {
     "command": "esc/rotors",
     "wind": "wind",
@@ -62,6 +76,8 @@ _PLANT = {
 _TRUTH = {"truth": "ground_truth/odom"}
 _STATE = {"state": "odom"}
 _MISSION = {"task": "mission/task", "goal": "mission/goal"}
+_FLIGHT = {"flight": "pilot/status"}
+LAND_DETECTOR_TOPICS = {"imu": "imu", "thrust": "setpoint/thrust", "safe": "setpoint/safe"}
 _GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
 _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
 _WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
@@ -73,7 +89,12 @@ QUADROTOR = (
     Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
     Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
     Wire(mission.BLOCK, {**_STATE, **_MISSION, "mode": "mode", "follow": "follow/status"}, delayed=("mode", "follow")),
-    Wire(route.BLOCK, {**_STATE, **_MISSION, "subgoal": "route/subgoal"}, used=_routed),
+    Wire(
+        route.BLOCK,
+        {**_STATE, **_MISSION, "mode": "mode", "selected": "setpoint/selected", "subgoal": "route/subgoal"},
+        delayed=("mode", "selected"),
+        used=_routed,
+    ),
     Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed),
     Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare),
     Wire(
@@ -81,6 +102,9 @@ QUADROTOR = (
         {
             **_STATE,
             **_MISSION,
+            **_FLIGHT,
+            **LAND_DETECTOR_TOPICS,
+            "subgoal": "route/subgoal",
             "guidance": "setpoint/guidance",
             "follow": "setpoint/follow",
             "trajectory": "setpoint/trajectory",
@@ -88,9 +112,12 @@ QUADROTOR = (
             "setpoint": "setpoint/selected",
             "status": "mode",
         },
+        delayed=("thrust", "safe"),
     ),
     Wire(
-        safety.BLOCK, {**_STATE, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"}, used=_routed
+        safety.BLOCK,
+        {**_STATE, **_FLIGHT, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"},
+        used=_routed,
     ),
     Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=_routed),
     Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}, used=_bare),
@@ -104,7 +131,7 @@ QUADROTOR = (
         delayed=("unallocated",),
     ),
     Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
-    Wire(esc.BLOCK, {"command": "allocation/rotors", "output": "esc/rotors"}),
+    esc_wire("allocation/rotors"),
     Wire(referee.BLOCK, {**_TRUTH, **_MISSION, "mode": "mode", "verdict": "verdict"}),
 )
 

@@ -2,17 +2,22 @@
 
 A latency that is not a whole number of updates gives the mean of the delayed command over the
 update. An invalid command is replaced by the last valid one until the timeout, then by a stop.
+
+A kill replaces the command by a stop until a reset, so it needs no controller's help.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.filters import latency
 from flight_core.parameters import Parameter, fixed
+from flight_core.piloting import LANDED, FlightStatus
 from flight_core.rotors import STOPPED, add_scaled4, clip4, each, finite4, scale4
 from flight_core.scalar import kernel, maximum, nearest_integer, where
-from flight_core.signals import Rotors
+from flight_core.signals import Event, Rotors
+from flight_core.status import ACTION, Task
 
 PARAMETERS = (
     Parameter("ESC_STEPS", 2000, "", 0, 1 << 20, "Steps from stopped to full speed, as in DShot; 0 is continuous"),
@@ -32,10 +37,17 @@ class Params(NamedTuple):
 class State(NamedTuple):
     line: tuple[Rotors, ...]
     silent_s: float
+    killed: float
 
 
 class Inputs(NamedTuple):
     command: Rotors
+
+
+class SupervisedInputs(NamedTuple):
+    command: Rotors
+    task: Task
+    flight: FlightStatus
 
 
 class Outputs(NamedTuple):
@@ -52,12 +64,20 @@ def _quantise(params: Params, speeds: Rotors) -> Rotors:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    valid = finite4(inputs.command)
+    command = where(state.killed > 0.0, STOPPED, inputs.command)
+    valid = finite4(command)
     silent_s = where(valid, 0.0, state.silent_s + params.dt)
     kept = where(silent_s > params.timeout_s, STOPPED, state.line[0])
-    line = (where(valid, clip4(inputs.command, params.max_speed), kept),) + state.line[:-1]
+    line = (where(valid, clip4(command, params.max_speed), kept),) + state.line[:-1]
     late = add_scaled4(line[-2], add_scaled4(line[-1], line[-2], -1.0), params.latency_fraction)
-    return State(line, silent_s), Outputs(_quantise(params, late))
+    return State(line, silent_s, state.killed), Outputs(_quantise(params, late))
+
+
+@kernel
+def supervised_step(params: Params, state: State, inputs: SupervisedInputs) -> tuple[State, Outputs]:
+    killed = where(inputs.task.action == ACTION.kill, 1.0, state.killed)
+    command = where(inputs.flight.flight_state == LANDED, STOPPED, inputs.command)
+    return step(params, State(state.line, state.silent_s, killed), Inputs(command))
 
 
 def configure(setup: Setup) -> Params:
@@ -70,7 +90,15 @@ def configure(setup: Setup) -> Params:
 
 def initial(setup: Setup) -> State:
     speed = 0.0 if setup.scene.starts_landed else airframe.hover_rotor_speed(setup.values)
-    return State((each(speed),) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0)
+    return State((each(speed),) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0, 0.0)
 
 
-BLOCK = Block("esc", "esc_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)
+def on_event(state: State, event: Event) -> State:
+    return state._replace(killed=1.0) if event.name == "kill" else state
+
+
+BLOCK = Block(
+    "esc", "esc_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial, on_event=on_event
+)
+SUPERVISED = replace(BLOCK, inputs=SupervisedInputs, step=supervised_step)
+"""The same block, which also stops at a mission's `kill` step, and while the pilot has the motors off."""

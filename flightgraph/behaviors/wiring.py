@@ -107,6 +107,7 @@ _DRIFT = {"unbiased": "odom/unbiased", "imu": "imu/calibrated", "true_imu": "gro
 _RECEIVER = {"primary": transmitters.TOPICS[0], "secondary": transmitters.TOPICS[1], **_RECEIVED}
 _PILOT = {
     **_SHARED,
+    **wiring.LAND_DETECTOR_TOPICS,
     "override": "behaviors/override",
     "steering": "setpoint/pilot",
     "setpoint": "setpoint/radio",
@@ -132,7 +133,7 @@ WIRES = (
     Wire(imu_calibration.BLOCK, _CALIBRATION, ("flight",), _has_rules, _signed),
     Wire(attitude_drift.BLOCK, _DRIFT, (), _has_rules),
     Wire(receiver.BLOCK, _RECEIVER, (), _has_rules),
-    Wire(pilot.BLOCK, _PILOT, ("override", "mode"), _has_rules, _signed),
+    Wire(pilot.BLOCK, _PILOT, ("override", "mode", "thrust", "safe"), _has_rules, _signed),
     Wire(motor_lead.BLOCK, {"wanted": "allocation/plain_rotors", "command": "allocation/rotors"}, (), _has_rules),
     Wire(node.BLOCK, _ENGINE, (), _has_rules, informed=_with_rules),
 )

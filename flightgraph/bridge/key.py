@@ -65,8 +65,8 @@ def _check(craft: Any) -> None:
     for key in _CONTROLLING_KEYS:
         if key in craft.extras:
             raise InputError(f"PX4 does the flying, so `{key}` would have no effect; remove it")
-    if any(step.action in (ACTION.land, ACTION.kill) for step in craft.scene.mission):
-        raise InputError("a mission only judges where PX4 flies, so it cannot land or kill; remove that step")
+    if any(step.action == ACTION.land for step in craft.scene.mission):
+        raise InputError("a mission only judges where PX4 flies, so it cannot land; remove that step")
     if not craft.scene.starts_landed:
         raise InputError("PX4 boots with its motors off, so the vehicle must start on the ground; set start's z to 0")
 

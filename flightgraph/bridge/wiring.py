@@ -9,7 +9,8 @@ from flightgraph.bridge.node import px4_block
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.world import MAX_DURATION_S
 from flightgraph.wire import BODY, WORLD, Topics, Wire
-from quad_plant import esc, navigation
+from flightgraph.wiring import esc_wire
+from quad_plant import navigation
 
 SCENARIO: dict[str, Any] = {"name": KEY, "vehicle": "x500", KEY: {}, "open_ended": True, "duration": MAX_DURATION_S}
 """What `flightgraph bridge px4` flies by default."""
@@ -47,7 +48,7 @@ WIRES = (
     _wire(lambda bridge: navigation.barometer_block(bridge.origin), _AIR),
     _wire(lambda bridge: navigation.magnetometer_block(bridge.origin), _AIR),
     _wire(px4_block, {**_GPS, **_AIR, **_PX4}),
-    Wire(esc.BLOCK, {"command": "px4/rotors", "output": "esc/rotors"}, used=_bridged),
+    esc_wire("px4/rotors", _bridged),
 )
 
 

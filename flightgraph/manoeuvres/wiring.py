@@ -3,7 +3,7 @@
 from drone_control.trajectory import trajectory_block
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, Topics, Wire
-from quad_plant import esc
+from flightgraph.wiring import esc_wire
 from quad_plant.scheduler import scheduler_block
 
 TOPICS: Topics = {"scheduler/rotors": (BODY, "Commanded rotor speeds after the scheduler's jitter")}
@@ -26,5 +26,5 @@ WIRES = (
         used=_jittery,
         fitted=lambda wire, craft: wire._replace(block=scheduler_block(craft.extras["jitter"])),
     ),
-    Wire(esc.BLOCK, {"command": "scheduler/rotors", "output": "esc/rotors"}, used=_jittery),
+    esc_wire("scheduler/rotors", _jittery),
 )

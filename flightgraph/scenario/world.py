@@ -18,6 +18,7 @@ MAX_DURATION_S = 86_400.0
 MAX_SPEED_M_S = 60.0
 _LANDING_APPROACH_M = 1.0
 _TIMED = ("hold", "follow", "track")
+_BARE = ("land", "kill")
 
 
 def seconds(name: str, value: object) -> float:
@@ -85,10 +86,10 @@ def _visit(goal: Vec3) -> list[Step]:
 
 
 def _read_step(entry: object, bounds: Box) -> list[Step]:
-    entries = mapping({entry: True} if isinstance(entry, str) else entry, ("takeoff", "goto", *_TIMED, "land"))
+    entries = mapping({entry: True} if isinstance(entry, str) else entry, ("takeoff", "goto", *_TIMED, *_BARE))
     if len(entries) != 1:
         raise InputError(
-            "a step is one of `takeoff: HEIGHT`, `goto: [X, Y, Z]`, `land`, "
+            "a step is one of `takeoff: HEIGHT`, `goto: [X, Y, Z]`, `land`, `kill`, "
             "and `hold`, `follow` or `track` with its seconds"
         )
     if "goto" in entries:
@@ -99,9 +100,10 @@ def _read_step(entry: object, bounds: Box) -> list[Step]:
     for action in _TIMED:
         if action in entries:
             return [Step(getattr(ACTION, action), seconds=seconds(action, entries[action]))]
-    if not flag("land", entries["land"]):
-        raise InputError("`land: false` does nothing; remove the step")
-    return [Step(ACTION.land)]
+    (action,) = entries
+    if not flag(action, entries[action]):
+        raise InputError(f"`{action}: false` does nothing; remove the step")
+    return [Step(getattr(ACTION, action))]
 
 
 def read_mission(entries: dict[str, Any], bounds: Box) -> tuple[Step, ...]:
@@ -119,6 +121,8 @@ def read_mission(entries: dict[str, Any], bounds: Box) -> tuple[Step, ...]:
     for step in (step for leg in legs for step in leg):
         if step.action == ACTION.land and bounds.low.z > 0.0:
             raise InputError("the mission lands, but the bounds do not reach the ground; lower them to z = 0")
+        if steps and steps[-1].action == ACTION.kill:
+            raise InputError("only a reset undoes a `kill`, so no step after it would run; make it the last")
         # A hold keeps the goal before it, so that a mission that ends holding there has arrived.
         steps.append(step._replace(target=steps[-1].target) if step.action == ACTION.hold and steps else step)
     return tuple(steps)

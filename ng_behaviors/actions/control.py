@@ -28,6 +28,11 @@ def motors(world: World, switch: str) -> None:
     world.command("motors", to=switch)
 
 
+@action("actor.kill", means="stop the rotors until a reset", sets="the motors")
+def kill(world: World) -> None:
+    world.command("kill")
+
+
 @action("ctrl.calibrate", word("sensors", ("gyro", "all")), means="measure and remove the bias of {sensors}; takes 1 s")
 def calibrate(world: World, sensors: str) -> None:
     if world.flight.flight_state != LANDED:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from flight_core.follow import CONTACT
-from flight_core.piloting import CONTROLS, FLIGHT_STATES, FLYING
+from flight_core.piloting import COMING_HOME, FLIGHT_STATES, FLYING, LANDING
 from flight_core.status import ACTION, MODE
 from flight_core.vector import norm, sub
 from ng_behaviors.arguments import TICKS, number, word
@@ -94,7 +94,7 @@ def target_reached(world: World) -> bool:
     shows=_place,
 )
 def home_reached(world: World) -> bool:
-    return target_reached(world) and world.flight.control == CONTROLS.index("coming_home")
+    return target_reached(world) and world.flight.control in (COMING_HOME, LANDING)
 
 
 @condition(

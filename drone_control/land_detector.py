@@ -1,0 +1,117 @@
+"""Detects a landing from thrust and motion, in the three stages of PX4's MulticopterLandDetector.
+
+1. Ground contact: a descent is asked for and the thrust is low, but the vehicle neither sinks nor moves.
+2. Maybe landed: it stays still with the thrust at a quarter of its weight.
+3. Landed: it stays still with the rotors idling.
+
+Any movement starts it again. An updraft can carry a vehicle at one thrust but not at two, so the last
+two stages cannot both pass in the air. The height estimate plays no part.
+"""
+
+import math
+from typing import NamedTuple
+
+from drone_control import velocity
+from flight_core.block import Setup
+from flight_core.filters import smoothing
+from flight_core.scalar import NAN, finite_or, kernel, maximum, negate, where
+from flight_core.signals import Imu, Odometry, Setpoint, idling, world_velocity
+from flight_core.vector import horizontal, norm
+
+PARAMETERS = tuple(each for each in velocity.PARAMETERS if each.name in ("MPC_THR_HOVER", "MPC_THR_MIN", "gravity"))
+
+_CONTACT_S, _MAYBE_LANDED_S, _LANDED_S = 0.33, 0.66, 1.15
+"""When each stage ends. The first two take a third of PX4's LNDMC_TRIG_TIME each."""
+_MAYBE_LANDED_WEIGHTS, _IDLE_WEIGHTS = 0.25, 0.05
+_LOW_THRUST_SHARE = 0.6
+"""Of the way from the least thrust to hover, as in PX4 when it knows the hover thrust."""
+_WEAK_EVIDENCE = 0.25
+"""Between low thrust and hover, time counts this much. A soft velocity loop takes long to reach low thrust."""
+_LEVEL_M_S, _TILTING_RAD_S = 1.5, math.radians(20.0)
+"""PX4's LNDMC_XY_VEL_MAX and LNDMC_ROT_MAX."""
+_VERTICAL_M_S, _VERTICAL_CHANGE_M_S = 0.4, 0.2
+"""The first leaves room for a bias in the sensed velocity, which the second does not see."""
+_LEAST_DESCENT_M_S = 0.02
+_FALLING_G = 0.5
+_CLIMB_SMOOTHING_S = 0.1
+
+
+class Params(NamedTuple):
+    hover: float
+    low_thrust: float
+    """Both as a share of the most thrust."""
+    gravity: float
+    climb_alpha: float
+    dt: float
+
+
+class Detector(NamedTuple):
+    climb: float
+    """Smoothed, in m/s."""
+    climb_before: float
+    """What that was as the present stage began."""
+    still_s: float
+
+
+class Evidence(NamedTuple):
+    state: Odometry
+    imu: Imu
+    thrust: float
+    """As a share of the most."""
+    wanted_climb: float
+    allowed_climb: float
+    """What the safety filter made of that, if it saw it."""
+
+
+IN_THE_AIR = Detector(NAN, NAN, 0.0)
+
+
+@kernel
+def watch(params: Params, last: Detector, seen: Evidence) -> Detector:
+    moving = world_velocity(seen.state)
+    climb = finite_or(last.climb + params.climb_alpha * (moving.z - last.climb), moving.z)
+    asked = maximum(seen.wanted_climb, finite_or(seen.allowed_climb, seen.wanted_climb))
+    still = (
+        (abs(climb) < _VERTICAL_M_S)
+        & (norm(horizontal(moving)) < _LEVEL_M_S)
+        & (norm(horizontal(seen.state.angular)) < _TILTING_RAD_S)
+        & negate(norm(seen.imu.linear_acceleration) < _FALLING_G * params.gravity)
+    )
+    testing = in_contact(last)
+    supported = (testing & (abs(climb - last.climb_before) < _VERTICAL_CHANGE_M_S)) | (
+        negate(testing) & (climb > 0.5 * asked)
+    )
+    holds = still & supported & (asked < -_LEAST_DESCENT_M_S) & (seen.thrust < params.hover)
+    counted = where(testing | (seen.thrust < params.low_thrust), 1.0, _WEAK_EVIDENCE)
+    still_s = where(holds, last.still_s + counted * params.dt, 0.0)
+    new_stage = negate(testing) | ((last.still_s < _MAYBE_LANDED_S) & (still_s >= _MAYBE_LANDED_S))
+    return Detector(climb, where(new_stage, climb, last.climb_before), still_s)
+
+
+@kernel
+def in_contact(detector: Detector) -> bool:
+    """Whether the first stage has passed. The vehicle must then fly `unloading`."""
+    return detector.still_s >= _CONTACT_S
+
+
+@kernel
+def has_landed(detector: Detector) -> bool:
+    return detector.still_s >= _LANDED_S
+
+
+@kernel
+def unloading(params: Params, detector: Detector) -> Setpoint:
+    """No turning, and the thrust of the present stage."""
+    weights = where(detector.still_s < _MAYBE_LANDED_S, _MAYBE_LANDED_WEIGHTS, _IDLE_WEIGHTS)
+    return idling(weights * params.gravity)
+
+
+def configure(setup: Setup) -> Params:
+    hover, least = setup.values["MPC_THR_HOVER"], setup.values["MPC_THR_MIN"]
+    return Params(
+        hover,
+        least + _LOW_THRUST_SHARE * (hover - least),
+        setup.values["gravity"],
+        smoothing(_CLIMB_SMOOTHING_S, setup.dt),
+        setup.dt,
+    )
