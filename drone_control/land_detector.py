@@ -11,20 +11,20 @@ two stages cannot both pass in the air. The height estimate plays no part.
 import math
 from typing import NamedTuple
 
-from drone_control import velocity
+from flight_core import airframe
 from flight_core.block import Setup
 from flight_core.filters import smoothing
 from flight_core.scalar import NAN, finite_or, kernel, maximum, negate, where
 from flight_core.signals import Imu, Odometry, Setpoint, idling, world_velocity
 from flight_core.vector import horizontal, norm
 
-PARAMETERS = tuple(each for each in velocity.PARAMETERS if each.name in ("MPC_THR_HOVER", "MPC_THR_MIN", "gravity"))
+PARAMETERS = tuple(each for each in airframe.AIRFRAME if each.name in ("mass", "max_thrust", "gravity"))
 
-_CONTACT_S, _MAYBE_LANDED_S, _LANDED_S = 0.33, 0.66, 1.15
-"""When each stage ends. The first two take a third of PX4's LNDMC_TRIG_TIME each."""
+_CONTACT_S, _MAYBE_LANDED_S, _LANDED_S = 0.25, 0.55, 1.0
+"""When each stage ends. Together they take PX4's LNDMC_TRIG_TIME."""
 _MAYBE_LANDED_WEIGHTS, _IDLE_WEIGHTS = 0.25, 0.05
-_LOW_THRUST_SHARE = 0.6
-"""Of the way from the least thrust to hover, as in PX4 when it knows the hover thrust."""
+LOW_WEIGHTS = 0.7
+"""PX4's low thrust, 60 % of the way from the least thrust to hover, where the least is a quarter of the weight."""
 _WEAK_EVIDENCE = 0.25
 """Between low thrust and hover, time counts this much. A soft velocity loop takes long to reach low thrust."""
 _LEVEL_M_S, _TILTING_RAD_S = 1.5, math.radians(20.0)
@@ -38,8 +38,7 @@ _CLIMB_SMOOTHING_S = 0.1
 
 class Params(NamedTuple):
     hover: float
-    low_thrust: float
-    """Both as a share of the most thrust."""
+    """The weight, as a share of the most thrust."""
     gravity: float
     climb_alpha: float
     dt: float
@@ -56,8 +55,8 @@ class Detector(NamedTuple):
 class Evidence(NamedTuple):
     state: Odometry
     imu: Imu
-    thrust: float
-    """As a share of the most."""
+    weights: float
+    """The thrust over the weight."""
     wanted_climb: float
     allowed_climb: float
     """What the safety filter made of that, if it saw it."""
@@ -81,8 +80,8 @@ def watch(params: Params, last: Detector, seen: Evidence) -> Detector:
     supported = (testing & (abs(climb - last.climb_before) < _VERTICAL_CHANGE_M_S)) | (
         negate(testing) & (climb > 0.5 * asked)
     )
-    holds = still & supported & (asked < -_LEAST_DESCENT_M_S) & (seen.thrust < params.hover)
-    counted = where(testing | (seen.thrust < params.low_thrust), 1.0, _WEAK_EVIDENCE)
+    holds = still & supported & (asked < -_LEAST_DESCENT_M_S) & negate(seen.weights >= 1.0)
+    counted = where(testing | (seen.weights < LOW_WEIGHTS), 1.0, _WEAK_EVIDENCE)
     still_s = where(holds, last.still_s + counted * params.dt, 0.0)
     new_stage = negate(testing) | ((last.still_s < _MAYBE_LANDED_S) & (still_s >= _MAYBE_LANDED_S))
     return Detector(climb, where(new_stage, climb, last.climb_before), still_s)
@@ -107,11 +106,5 @@ def unloading(params: Params, detector: Detector) -> Setpoint:
 
 
 def configure(setup: Setup) -> Params:
-    hover, least = setup.values["MPC_THR_HOVER"], setup.values["MPC_THR_MIN"]
-    return Params(
-        hover,
-        least + _LOW_THRUST_SHARE * (hover - least),
-        setup.values["gravity"],
-        smoothing(_CLIMB_SMOOTHING_S, setup.dt),
-        setup.dt,
-    )
+    values = setup.values
+    return Params(airframe.hover_share(values), values["gravity"], smoothing(_CLIMB_SMOOTHING_S, setup.dt), setup.dt)

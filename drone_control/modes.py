@@ -166,7 +166,7 @@ def _descend(params: Params, state: State, anchor: Vec3, inputs: Inputs) -> tupl
     speed = landing_speed(params.land_speed, params.position.max_down, here.z)
     speed = minimum(speed, finite_or(-inputs.pilot.velocity.z, speed))
     climb = -speed * where(in_contact(state.detector), 1.0, share)
-    seen = Evidence(inputs.state, inputs.imu, inputs.thrust.z, climb, inputs.safe.velocity.z)
+    seen = Evidence(inputs.state, inputs.imu, inputs.thrust.z / params.detector.hover, climb, inputs.safe.velocity.z)
     return climb, waited_s, watch(params.detector, state.detector, seen)
 
 
@@ -184,7 +184,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
     climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
     descends = (mode == MODE.land) & negate(moves_aside)
-    descent = (climb, 0.0 * params.dt, IN_THE_AIR)
+    descent = where(descends, (climb, state.waited_s, state.detector), (climb, 0.0, IN_THE_AIR))
     if anywhere(descends):
         descent = where(descends, _descend(params, state, anchor, inputs), descent)
     climb, waited_s, detector = descent

@@ -42,6 +42,7 @@ from flight_core.vector import NO_VECTOR, Vec3, horizontal, norm, sub
 
 PARAMETERS = (
     *stick_laws.PARAMETERS,
+    *land_detector.PARAMETERS,
     COMPASS,
     Parameter("CTRL.spinup.time", 1.0, "s", 0.1, 10.0, "How long the motors idle before they follow the throttle"),
     Parameter("CTRL.auto.arm", 1, "", 0, 1, "1 lets a mission, or a command that is no rule's, start the motors"),
@@ -291,7 +292,7 @@ def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
     if state.flight_state == LANDED:
         state.resting_s = state.resting_s + params.laws.dt if still else 0.0
         state.airborne &= state.resting_s <= _RESTING_S
-    elif still and not inputs.thrust.z > params.detector.low_thrust:
+    elif still and inputs.thrust.z < land_detector.LOW_WEIGHTS * params.detector.hover:
         state.risen_m = 0.0
     elif math.isfinite(climb):
         state.risen_m += climb * params.laws.dt
@@ -301,14 +302,15 @@ def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
 def _evidence(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> Evidence:
     """By hand no climb rate is asked for. A closed throttle stands for a descent, and near the ground any does."""
     if at_velocity_level(setpoint):
-        return Evidence(inputs.state, inputs.imu, inputs.thrust.z, setpoint.velocity.z, inputs.safe.velocity.z)
+        weights = inputs.thrust.z / params.detector.hover
+        return Evidence(inputs.state, inputs.imu, weights, setpoint.velocity.z, inputs.safe.velocity.z)
     laws, thrust = params.laws, setpoint.acceleration.z
     closed = thrust < laws.idle + _CLOSED_THROTTLE_SHARE * (laws.gravity - laws.idle)
     descends = inputs.override.throttle < 0.0 or closed or abs(inputs.state.position.z) < _GROUND_M
     if control == "altitude_hold":
         descends = math.isnan(state.holds.height_m)
     climb = -_BY_HAND_SINK_M_S if descends else 0.0
-    return Evidence(inputs.state, inputs.imu, thrust / laws.gravity * params.detector.hover, climb, NAN)
+    return Evidence(inputs.state, inputs.imu, thrust / laws.gravity, climb, NAN)
 
 
 def _has_landed(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> bool:

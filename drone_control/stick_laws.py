@@ -39,7 +39,7 @@ from flight_core.vector import (
 )
 
 _SHARED = (
-    *("MPC_THR_HOVER", "MPC_THR_MIN", "MPC_THR_MAX", "MPC_TILTMAX_AIR", "MPC_LAND_SPEED", "MPC_ACC_HOR", "gravity"),
+    *("MPC_THR_HOVER", "MPC_THR_MIN", "MPC_THR_MAX", "MPC_TILTMAX_AIR", "MPC_LAND_SPEED", "MPC_ACC_HOR"),
     *("MPC_XY_P", "MPC_Z_VEL_P_ACC", "MPC_Z_VEL_I_ACC", "MPC_Z_VEL_MAX_UP", "MPC_Z_VEL_MAX_DN"),
 )
 PARAMETERS = (
