@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from drone_control import allocation, attitude, mission, modes, rate, velocity
-from drone_vff import field, referee, route, safety
+from drone_vff import field, route, safety
 from flight_core import imu
 from flight_core.scene import Wind
 from flight_core.signals import Battery, Imu, Odometry, Rotors
 from flight_core.status import ACTION
+from flightgraph.judge import referee
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, WORLD, Topics, Wire
 from quad_plant import effects, esc, plant, state_source, wind
@@ -38,7 +39,7 @@ TOPICS: Topics = {
     "allocation/unallocated": (BODY, "The part of them that the rotors cannot give"),
     "allocation/rotors": (BODY, "Commanded rotor speeds, rad/s"),
     "esc/rotors": (BODY, "The same as the motors get them"),
-    "verdict": (WORLD, "Keys `outcome` and `min_clearance_m`"),
+    "verdict": (WORLD, "The `outcome`, the least gaps, and for a failure its `reason`, time and figures"),
 }
 
 
@@ -65,6 +66,11 @@ def esc_wire(command: str, used: Callable[[Craft], bool] = lambda craft: True) -
     return Wire(esc.BLOCK, {"command": command, "output": "esc/rotors"}, used=used, fitted=_supervised)
 
 
+def _with_true_battery(wire: Wire, craft: Craft) -> Wire:
+    spoilt = any(fault.target == "battery" for fault in craft.faults)
+    return wire._replace(topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
+
+
 _PLANT = {
     "command": "esc/rotors",
     "wind": "wind",
@@ -81,6 +87,22 @@ LAND_DETECTOR_TOPICS = {"imu": "imu", "thrust": "setpoint/thrust", "safe": "setp
 _GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
 _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
 _WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
+_JUDGED = {
+    **_TRUTH,
+    **_MISSION,
+    "rotors": "ground_truth/rotors",
+    "battery": "battery",
+    "follow_error": "follow/error",
+    "mode": "mode",
+    "selected": "setpoint/selected",
+    "trajectory": "setpoint/trajectory",
+    "follow": "follow/status",
+    "fix": "lead/fix",
+    "flight": "pilot/status",
+    "sticks": "rc/sticks",
+    "override": "behaviors/override",
+    "verdict": "verdict",
+}
 
 QUADROTOR = (
     Wire(plant.BLOCK, _PLANT, delayed=("command", "wind")),
@@ -132,7 +154,7 @@ QUADROTOR = (
     ),
     Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
     esc_wire("allocation/rotors"),
-    Wire(referee.BLOCK, {**_TRUTH, **_MISSION, "mode": "mode", "verdict": "verdict"}),
+    Wire(referee.BLOCK, _JUDGED, fitted=_with_true_battery),
 )
 
 FAULT_NODES = {
