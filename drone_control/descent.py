@@ -9,7 +9,9 @@ SLOW_BELOW_M, _FAST_ABOVE_M = 5.0, 10.0
 """PX4's MPC_LAND_ALT2 and MPC_LAND_ALT1. A height estimate may be the first too high, and touch-down is still soft."""
 _FUNNEL_M, _DRIFT_S = 0.3, 0.3
 _NEAR_GROUND_M = 0.15
-_PATIENCE_S = 4.0
+_PATIENCE_S = 10.0
+_STANDING_WEIGHT = 5.0
+"""Time without any motion counts this much against that patience."""
 _NEARING_M_S = 0.2
 _MOVING_M_S = 0.1
 
@@ -39,7 +41,8 @@ def funnel(approach: Approach, dt: float) -> tuple[float, float]:
     centred = clip(2.0 - 2.0 * drift / (_FUNNEL_M + 0.5 * maximum(from_spot.z, 0.0)), 0.0, 1.0)
     share = where((abs(from_spot.z) < _NEAR_GROUND_M) | (waited_s >= _PATIENCE_S), 1.0, centred)
     nearing = dot(unit(aside), velocity) < -_NEARING_M_S
-    return share, waited_s + where(nearing, 0.0, (1.0 - share) * dt)
+    weight = where(nearing, 0.0, where(norm(velocity) < _MOVING_M_S, _STANDING_WEIGHT, 1.0))
+    return share, waited_s + weight * (1.0 - share) * dt
 
 
 @kernel

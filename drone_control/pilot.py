@@ -38,7 +38,7 @@ from flight_core.signals import (
     world_velocity,
 )
 from flight_core.status import ACTION, MODE, ModeStatus, Task
-from flight_core.vector import NO_VECTOR, Vec3, horizontal, norm, sub
+from flight_core.vector import NO_VECTOR, Vec3, dot, horizontal, norm, sub, unit
 
 PARAMETERS = (
     *stick_laws.PARAMETERS,
@@ -54,7 +54,7 @@ _RESTING_M_S, _RESTING_S = 0.25, 0.5
 _CLOSED_THROTTLE_SHARE = 0.3
 """Of the way from idle to the weight. By hand, less thrust than this asks for a descent, as in PX4."""
 _BY_HAND_SINK_M_S = 0.3
-_AT_PLACE_M, _STOPPED_S = 1.0, 1.5
+_AT_PLACE_M, _STOPPED_S = 0.25, 3.0
 _TAKEOVER_TRAVEL, _UNPARKING_TRAVEL = 0.3, 0.1
 _CENTRED = Sticks(*[0.0] * len(Sticks._fields))
 _MOTORS_OFF = idling(-1.0)
@@ -95,7 +95,7 @@ class State:
     """The motors were started in the air at this tick."""
     landing: bool = False
     stopped_s: float = 0.0
-    """How long a descent on the way to a place has made no headway."""
+    """How long a descent on the way to a place has made no headway, in all."""
     detector: Detector = IN_THE_AIR
     right_stick: Vec3 | None = None
     """Where it was when the mission began to fly."""
@@ -231,9 +231,9 @@ def _on_the_ground(state: State) -> bool:
 
 def _is_under_way(params: Params, state: State, sensed: Odometry) -> bool:
     """Whether a hold has yet to reach its place, and is not stuck before an obstacle."""
-    stopped = norm(horizontal(world_velocity(sensed))) < _RESTING_M_S
-    state.stopped_s = state.stopped_s + params.laws.dt if stopped else 0.0
-    return norm(horizontal(sub(state.holds.place, sensed.position))) > _AT_PLACE_M and state.stopped_s < _STOPPED_S
+    away = horizontal(sub(state.holds.place, sensed.position))
+    state.stopped_s += params.laws.dt * (dot(unit(away), world_velocity(sensed)) < _RESTING_M_S)
+    return norm(away) > _AT_PLACE_M and state.stopped_s < _STOPPED_S
 
 
 def _steer(params: Params, state: State, control: str, demand: Demand, sensed: Odometry) -> tuple[str, Setpoint]:

@@ -16,7 +16,7 @@ An acceleration that is fed forward counts as the velocity error that would ask 
 dropped once that sum has been corrected.
 
 In a take-off, a landing or a pilot's hold, the ground never opposes the descent that is asked for.
-It still keeps the filter from adding to that.
+It still keeps the filter from adding to that. In a landing, a ceiling does not push down.
 
 A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
 and any while the state is invalid, when the modes are in failsafe.
@@ -75,6 +75,9 @@ _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
 """Of the weight. Dropping faster leaves too little thrust to steer with."""
 _GROUND_SLACK_M_S = 0.01
+_LANDING_PUSH_M_S = 0.5
+"""The most that the filter adds to a landing's descent, since the ground may be nearer than it seems."""
+_OVERHEAD = -0.99
 
 
 class Braking(NamedTuple):
@@ -140,6 +143,8 @@ class _Situation(NamedTuple):
     margin_m: float
     sink_m_s: float
     """The ground allows this descent, however near it seems."""
+    ceiling_m_s: float
+    """What is straight overhead allows this climb, however near it seems."""
 
 
 @kernel
@@ -163,7 +168,8 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
     gentle, outside = a * braking.approach_s, maximum(gap, 0.0)
     push = minimum((outside - gap) * (1.0 / braking.approach_s), _FASTEST_PUSH_M_S)
     speed = sqrt(gentle * gentle + 2.0 * a * outside) - gentle - push
-    return Plane(normal, where(barrier.is_ground > 0.0, maximum(speed, now.sink_m_s), speed))
+    least = where(barrier.is_ground > 0.0, now.sink_m_s, where(normal.z < _OVERHEAD, now.ceiling_m_s, speed))
+    return Plane(normal, maximum(speed, least))
 
 
 @kernel
@@ -195,6 +201,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         speed * (params.braking.lag_s + 0.5 * speed / _deceleration(params.braking, -course.z)),
         params.margin_m + params.speed_margin_s * speed,
         where(may_touch, _GROUND_SLACK_M_S - minimum(asked.z, followed.z), -_FASTEST_PUSH_M_S),
+        where(mode == MODE.land, 0.0, -_FASTEST_PUSH_M_S),
     )
     planes = map_over(_plane, params.barriers, now)
     unsafe = valid & all_finite(asked) & (least_over(_lesser_slack, planes, (asked, followed)) < 0.0)
@@ -203,6 +210,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         solved = nearest_within(planes, where(unsafe, safe, NO_VECTOR), state.guess, params.vertical_cost)
         safe, guess = where(unsafe, solved, (safe, guess))
     guess = where(all_finite(guess), limit_norm(guess, _FASTEST_GUESS_M_S), ZERO)
+    safe = with_z(safe, where(mode == MODE.land, maximum(safe.z, minimum(asked.z, 0.0) - _LANDING_PUSH_M_S), safe.z))
     corrected = Setpoint(wanted.position, wanted.rotation, safe, wanted.rates, NO_VECTOR)
     return State(smoothed, guess), Outputs(where(unsafe, corrected, wanted))
 

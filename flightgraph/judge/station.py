@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flight_core import verdict
 from flight_core.follow import PHASE
-from flight_core.piloting import CONTROLS
+from flight_core.piloting import COMING_HOME, LANDING, POSITION_HOLD
 from flight_core.scalar import NAN, is_finite, kernel, minimum, negate, where
 from flight_core.signals import is_active, world_velocity
 from flight_core.status import ACTION, MODE
@@ -22,7 +22,6 @@ _ALOFT_M = 0.3
 """A station this high cannot be kept on the ground."""
 _MAKING_WAY_S = 10.0
 """How long a follower has to get out of a lost lead's way."""
-_POSITION_HOLD, _COMING_HOME = (float(CONTROLS.index(name)) for name in ("position_hold", "coming_home"))
 _STICK_MOVED = 0.02
 
 
@@ -46,7 +45,7 @@ def _pilot_holds(station: Station, inputs: Inputs) -> bool:
     moved = (abs(sticks.roll) > _STICK_MOVED) | (abs(sticks.nick) > _STICK_MOVED)
     overridden = is_finite(override.throttle) | is_finite(override.wink_nick) | is_finite(override.wink_roll)
     there = (station.held_by_pilot > 0.0) | (inputs.flight.at_target > 0.0)
-    return ((control == _POSITION_HOLD) | (control == _COMING_HOME)) & there & negate(moved | overridden)
+    return ((control == POSITION_HOLD) | (control == COMING_HOME)) & there & negate(moved | overridden)
 
 
 @kernel
@@ -61,7 +60,8 @@ def _is_led(inputs: Inputs, lost_s: float) -> bool:
 @kernel
 def kept(braking_m_s2: float, station: Station, inputs: Inputs, lost_s: float) -> Station:
     here, velocity, action = inputs.truth.position, world_velocity(inputs.truth), inputs.task.action
-    piloted, pilot_holds = inputs.mode.mode == MODE.pilot, _pilot_holds(station, inputs)
+    piloted = (inputs.mode.mode == MODE.pilot) | (inputs.flight.control == LANDING)
+    pilot_holds = _pilot_holds(station, inputs)
     led = where(piloted, negate(pilot_holds), _is_led(inputs, lost_s))
     stop = add_scaled(here, velocity, 0.5 * norm(velocity) / braking_m_s2)
     named = where((action == ACTION.goto) | (action == ACTION.land), NO_VECTOR, inputs.goal.position)
