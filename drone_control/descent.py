@@ -1,7 +1,5 @@
 """How fast a landing goes down, and whether an obstacle has stopped a take-off or a landing."""
 
-from typing import NamedTuple
-
 from flight_core.scalar import clip, kernel, maximum, where
 from flight_core.vector import Vec3, dot, horizontal, norm, unit
 
@@ -16,13 +14,6 @@ _NEARING_M_S = 0.2
 _MOVING_M_S = 0.1
 
 
-class Approach(NamedTuple):
-    from_spot: Vec3
-    velocity: Vec3
-    waited_s: float
-    """How long the landing has been held back without getting nearer to its spot."""
-
-
 @kernel
 def landing_speed(land_speed: float, max_down: float, height_m: float) -> float:
     high = clip((height_m - SLOW_BELOW_M) / (_FAST_ABOVE_M - SLOW_BELOW_M), 0.0, 1.0)
@@ -30,12 +21,11 @@ def landing_speed(land_speed: float, max_down: float, height_m: float) -> float:
 
 
 @kernel
-def funnel(approach: Approach, dt: float) -> tuple[float, float]:
-    """The share of its speed at which a landing goes down, and the new `waited_s`.
+def funnel(from_spot: Vec3, velocity: Vec3, waited_s: float, dt: float) -> tuple[float, float]:
+    """The share of its speed at which a landing goes down, and how long it has waited without getting nearer.
 
     It waits outside a funnel over its spot, but not for ever: the wind may be too strong, or it may be on the ground.
     """
-    from_spot, velocity, waited_s = approach
     aside = horizontal(from_spot)
     drift = norm(aside) + _DRIFT_S * norm(horizontal(velocity))
     centred = clip(2.0 - 2.0 * drift / (_FUNNEL_M + 0.5 * maximum(from_spot.z, 0.0)), 0.0, 1.0)

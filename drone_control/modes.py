@@ -13,7 +13,7 @@ sub-goal, if there is one, to above a clear spot. It ends when the land detector
 from typing import NamedTuple
 
 from drone_control import land_detector, position
-from drone_control.descent import Approach, funnel, is_held_back, landing_speed
+from drone_control.descent import funnel, is_held_back, landing_speed
 from drone_control.land_detector import IN_THE_AIR, Detector, Evidence, has_landed, in_contact, unloading, watch
 from drone_control.position import PositionGains, velocity_setpoint
 from flight_core.block import Block, Setup
@@ -21,7 +21,7 @@ from flight_core.filters import smoothing
 from flight_core.parameters import Parameter
 from flight_core.piloting import LANDING, FlightStatus
 from flight_core.quaternion import NO_ROTATION
-from flight_core.scalar import anywhere, finite_or, kernel, maximum, minimum, negate, where
+from flight_core.scalar import NAN, anywhere, finite_or, is_finite, kernel, maximum, minimum, negate, where
 from flight_core.signals import (
     INACTIVE,
     Imu,
@@ -160,15 +160,18 @@ def _anchor(params: Params, state: State, mode: float, source: Setpoint, inputs:
 
 
 @kernel
-def _descend(params: Params, state: State, anchor: Vec3, inputs: Inputs) -> tuple[float, float, Detector]:
-    """A landing's climb rate, how long it has waited, and its detector. A pilot may ask for a slower descent."""
+def _descend(params: Params, state: State, anchor: Vec3, aside: float, inputs: Inputs) -> tuple[float, float, Detector]:
+    """A landing's climb rate, how long it has waited, and its detector. A pilot may ask for a slower descent.
+
+    `aside` is the climb rate on the way to a better spot, if it is on that way.
+    """
     here, velocity = inputs.state.position, world_velocity(inputs.state)
-    share, waited_s = funnel(Approach(sub(here, with_z(anchor, 0.0)), velocity, state.waited_s), params.dt)
+    share, waited_s = funnel(sub(here, with_z(anchor, 0.0)), velocity, state.waited_s, params.dt)
     speed = landing_speed(params.land_speed, params.position.max_down, here.z)
     speed = minimum(speed, finite_or(-inputs.pilot.velocity.z, speed))
-    climb = -speed * where(in_contact(state.detector), 1.0, share)
+    climb = where(in_contact(state.detector), -speed, finite_or(aside, -speed * share))
     seen = Evidence(inputs.state, inputs.imu, inputs.thrust.z / params.detector.hover, climb, inputs.safe.velocity.z)
-    return climb, waited_s, watch(params.detector, state.detector, seen)
+    return climb, where(is_finite(aside), 0.0, waited_s), watch(params.detector, state.detector, seen)
 
 
 @kernel
@@ -177,17 +180,17 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     here, velocity = inputs.state.position, world_velocity(inputs.state)
     source = where(mode == MODE.pilot, inputs.pilot, where(mode == MODE.goto, inputs.guidance, INACTIVE))
     source = where(mode == MODE.follow, inputs.follow, where(mode == MODE.track, inputs.trajectory, source))
-    moves_aside = (mode == MODE.land) & (state.mode == MODE.land) & is_active(inputs.subgoal)
+    lands = mode == MODE.land
+    moves_aside = lands & (state.mode == MODE.land) & is_active(inputs.subgoal)
     anchor = where(moves_aside, inputs.subgoal.position, _anchor(params, state, mode, source, inputs))
     held = Setpoint(anchor, NO_ROTATION, NO_VECTOR, inputs.pilot.rates, inputs.pilot.acceleration)
-    source = where(is_active(source), source, where((mode == MODE.land) & is_active(inputs.pilot), held, go_to(anchor)))
+    source = where(is_active(source), source, where(lands & is_active(inputs.pilot), held, go_to(anchor)))
 
     wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
     climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
-    descends = (mode == MODE.land) & negate(moves_aside)
-    descent = where(descends, (climb, state.waited_s, state.detector), (climb, 0.0, IN_THE_AIR))
-    if anywhere(descends):
-        descent = where(descends, _descend(params, state, anchor, inputs), descent)
+    descent = where(lands, (climb, state.waited_s, state.detector), (climb, 0.0, IN_THE_AIR))
+    if anywhere(lands):
+        descent = where(lands, _descend(params, state, anchor, where(moves_aside, climb, NAN), inputs), descent)
     climb, waited_s, detector = descent
     wanted = with_z(wanted, climb)
     offset = where(mode == state.mode, state.offset, sub(set_or(state.commanded, velocity), wanted))
@@ -200,7 +203,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     setpoint = where(mode == MODE.failsafe, idling(blind_thrust), setpoint)
     setpoint = where((mode == MODE.landed) | (mode == MODE.killed), INACTIVE, setpoint)
 
-    vertical, action = (mode == MODE.land) | (mode == MODE.takeoff), inputs.task.action
+    vertical, action = lands | (mode == MODE.takeoff), inputs.task.action
     stalled = vertical & is_held_back(state.commanded, inputs.safe.velocity, velocity)
     stalled = stalled | (blocked & (action != ACTION.goto))
     # A gust that frees the vehicle for a moment takes back only that moment.

@@ -6,7 +6,7 @@ A hold or a rule's stick override takes the vehicle from the mission for as long
 right stick takes it for good, into position hold. Without a radio the vehicle levels itself, and
 the throttle stays where it was. A rule's descent that nobody steers becomes a landing, which the modes fly.
 
-No flight state depends on the height estimate.
+The flight states go by thrust and motion, so they stay right when the height estimate is wrong.
 """
 
 import math
@@ -66,6 +66,8 @@ class Params(NamedTuple):
     laws: stick_laws.Params
     detector: land_detector.Params
     compass: bool
+    steers_descents: bool
+    """Without the compass the heading may be far off, so it steers only if there is something to keep clear of."""
     spinup_s: float
     auto_arm: bool
     idle_timeout_s: float
@@ -240,7 +242,7 @@ def _steer(params: Params, state: State, control: str, demand: Demand, sensed: O
     laws, holds, valid = params.laws, state.holds, is_valid(sensed)
     steered = control != "coming_home" and stick_laws.is_steered(demand)
     sinks = demand.overridden and stick_laws.ruled_climb(laws, demand) < 0.0
-    lands = sinks and not steered and valid and params.compass and not _on_the_ground(state)
+    lands = sinks and not steered and valid and params.steers_descents and not _on_the_ground(state)
     if not lands:
         state.stopped_s = 0.0
     elif state.landing or not _is_under_way(params, state, sensed):
@@ -300,17 +302,15 @@ def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
 
 
 def _evidence(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> Evidence:
-    """By hand no climb rate is asked for. A closed throttle stands for a descent, and near the ground any does."""
+    """A held height asks for no descent. By hand a closed throttle does, and near the ground any throttle does."""
+    laws, thrust, holds_height = params.laws, setpoint.acceleration.z, math.isfinite(state.holds.height_m)
     if at_velocity_level(setpoint):
-        weights = inputs.thrust.z / params.detector.hover
-        return Evidence(inputs.state, inputs.imu, weights, setpoint.velocity.z, inputs.safe.velocity.z)
-    laws, thrust = params.laws, setpoint.acceleration.z
+        weights, climb = inputs.thrust.z / params.detector.hover, 0.0 if holds_height else setpoint.velocity.z
+        return Evidence(inputs.state, inputs.imu, weights, climb, inputs.safe.velocity.z)
     closed = thrust < laws.idle + _CLOSED_THROTTLE_SHARE * (laws.gravity - laws.idle)
-    descends = inputs.override.throttle < 0.0 or closed or abs(inputs.state.position.z) < _GROUND_M
-    if control == "altitude_hold":
-        descends = math.isnan(state.holds.height_m)
-    climb = -_BY_HAND_SINK_M_S if descends else 0.0
-    return Evidence(inputs.state, inputs.imu, thrust / laws.gravity, climb, NAN)
+    by_hand = closed or inputs.override.throttle < 0.0 or abs(inputs.state.position.z) < _GROUND_M
+    descends = not holds_height if control == "altitude_hold" else by_hand
+    return Evidence(inputs.state, inputs.imu, thrust / laws.gravity, -_BY_HAND_SINK_M_S * descends, NAN)
 
 
 def _has_landed(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> bool:
@@ -370,6 +370,7 @@ def configure(setup: Setup) -> Params:
         stick_laws.configure(setup),
         land_detector.configure(setup),
         bool(values[COMPASS.name]),
+        bool(values[COMPASS.name] or setup.scene.obstacles),
         values["CTRL.spinup.time"],
         bool(values["CTRL.auto.arm"]),
         values["CTRL.idle.timeout"],
