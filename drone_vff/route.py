@@ -129,7 +129,7 @@ def replanned(setup: Setup, state: State, inputs: Inputs) -> State:
         max(values["ROUTE_CLEARANCE"], 2.0 * floor_m),
         values["ROUTE_LOOKAHEAD"],
     )
-    with np.errstate(over="ignore"):  # An absurd sensed position merely has no route.
+    with np.errstate(over="ignore", invalid="ignore"):  # An absurd sensed position merely has no route.
         if inputs.mode.mode == MODE.land:
             named = inputs.task.action == ACTION.land and all_finite(goal)
             goal, found = _ON_THE_GROUND, way_aside(terrain, start, inputs.selected.position, named)

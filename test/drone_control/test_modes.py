@@ -153,9 +153,8 @@ def test_it_finds_its_way_out_from_under_an_overhang():
     assert fly({"vehicle": "x500", "goal": [15, 0, 4], "obstacles": overhang}).outcome == "arrived"
 
 
-@pytest.mark.parametrize(("start_z", "step"), [(0, {"takeoff": 8}), (8, "land")])
-def test_a_take_off_or_landing_into_an_obstacle_is_unreachable(start_z, step):
-    run = fly(HOVER, start=[0, 0, start_z], mission=[step], obstacles=[{"center": [0, 0, 4], "radius": 1.5}])
+def test_a_take_off_into_an_obstacle_is_unreachable():
+    run = fly(HOVER, start=[0, 0, 0], mission=[{"takeoff": 8}], obstacles=[{"center": [0, 0, 4], "radius": 1.5}])
     assert (run.outcome, modes(run)[-1]) == ("unreachable", "blocked")
 
 

@@ -52,6 +52,11 @@ def test_the_sticks_arm_spin_up_and_kill():
     assert place(run, 1.2).z == 0 < place(run, 1.6).z
 
 
+def test_after_a_rules_kill_the_sticks_cannot_arm():
+    run = grounded(do(0, "actor.kill()"), *arm(), duration=1)
+    assert motors_off(run, 1) and "only a reset" in happened(run, "refused")[0][1].message
+
+
 def test_without_arming_nothing_moves_even_when_the_state_is_invalid():
     faults = [{"target": "odom", "kind": "off", "at": 0.5}]
     run = grounded(sticks(0.1, throttle="top"), do(0.2, "nav.coming.home(on)"), duration=1.5, faults=faults)
