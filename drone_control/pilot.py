@@ -288,7 +288,7 @@ def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> tup
 
 
 def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
-    """By its climb before a take-off. With the motors off, a vehicle that does not fall is on the ground."""
+    """By how far it has risen, in climb rate or in height. With the motors off, a vehicle that does not fall is on the ground."""
     climb = world_velocity(inputs.state).z
     still = abs(climb) < _RESTING_M_S
     if state.flight_state == LANDED:
@@ -297,8 +297,8 @@ def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
     elif still and inputs.thrust.z < land_detector.LOW_WEIGHTS * params.detector.hover:
         state.risen_m = 0.0
     elif math.isfinite(climb):
-        state.risen_m += climb * params.laws.dt
-        state.airborne |= state.risen_m > _AIRBORNE_M
+        state.risen_m = max(state.risen_m + climb * params.laws.dt, 0.0)
+        state.airborne |= max(state.risen_m, inputs.state.position.z - state.home.z) > _AIRBORNE_M
 
 
 def _evidence(params: Params, state: State, control: str, setpoint: Setpoint, inputs: Inputs) -> Evidence:
@@ -317,7 +317,7 @@ def _has_landed(params: Params, state: State, control: str, setpoint: Setpoint, 
     """The modes detect the landings that they fly. A mission has landed when it has no step left."""
     detector, state.detector = state.detector, IN_THE_AIR
     stopped = inputs.mode.mode == MODE.landed and not state.restarted
-    if control == "landing":
+    if control == "landing" and (stopped or inputs.mode.mode == MODE.land):
         return stopped
     if control == "mission":
         resting = stopped and inputs.task.action in (ACTION.done, ACTION.wait)

@@ -39,7 +39,7 @@ def _spots(terrain: Terrain, obstacles: Sphere, top: Vec3, detour_per_room: floa
     for radius_m in (*_RINGS_M, np.inf):
         while (costs < radius_m).any():
             best = places[:, [costs.argmin()]]
-            yield Vec3(*best[:, 0].tolist(), top.z)
+            yield Vec3(best.item(0), best.item(1), top.z)
             others = np.hypot(*(places - best)) > _APART_M
             places, costs = places[:, others], costs[others]
         if radius_m < np.inf:

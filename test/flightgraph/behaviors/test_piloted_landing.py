@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from behaving import aloft, arm, do, grounded, happened, place, sample, sticks
-from flights import numbers
+from flights import fault, numbers
 from landing import CASES, VEHICLES, assert_clear, assert_lands, height_off_by, path_of, ring, shipped_wind, sphere
 
 from flight_core.piloting import FLYING, LANDED, LANDING, POSITION_HOLD
@@ -113,6 +113,12 @@ def test_a_hold_in_an_updraft_that_seems_to_be_on_the_ground_flies_on(hold):
     run = aloft(do(0, hold), height=3, duration=8, wind=updraft, faults=height_off_by(-3))
     time_s, thrust = run["setpoint/thrust"]
     assert np.ptp(thrust.z[time_s > 4]) < 0.1 and place(run, 8).z == pytest.approx(3, abs=0.3)
+
+
+def test_a_take_off_that_the_climb_rate_does_not_show_still_counts():
+    events = *arm(), sticks(1.5, throttle=0.2), sticks(3, throttle=0), do(3, "ctrl.altitude.hold(on)")
+    run = grounded(*events, duration=5, faults=[fault("velocity", "wrong", lasting=3, offset=[0, 0, -1])])
+    assert place(run, 5).z > 0.4 and not happened(run, "landed")
 
 
 def test_motors_that_are_restarted_in_the_air_catch_the_fall_in_a_hold():
