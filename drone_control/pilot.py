@@ -288,7 +288,7 @@ def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> tup
 
 
 def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
-    """By how far it has risen, in climb rate or in height. With the motors off, a vehicle that does not fall is on the ground."""
+    """By how far it has risen, by either measure. With the motors off, one that does not fall is on the ground."""
     climb = world_velocity(inputs.state).z
     still = abs(climb) < _RESTING_M_S
     if state.flight_state == LANDED:

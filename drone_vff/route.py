@@ -19,6 +19,7 @@ from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
 from flight_core.parameters import Parameter, Values
 from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, nearest_integer, negate, where
+from flight_core.scene import EVERYWHERE
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.table import row_at
@@ -44,6 +45,11 @@ _ON_THE_GROUND = Vec3(0.0, 0.0, -1.0)
 class Waypoint(NamedTuple):
     point: Vec3
     reach_m: float
+
+
+class Params(NamedTuple):
+    confined: float
+    """Whether there are obstacles or bounds. Without them a landing needs no plan."""
 
 
 class State(NamedTuple):
@@ -80,7 +86,7 @@ def _place(state: State, progress: float) -> tuple[Waypoint, Vec3]:
 
 
 @kernel
-def step(params: tuple[()], state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
     """Also says whether a new plan is due, in which case the rest is void."""
     here = inputs.state.position
     place, along = _place(state, state.progress)
@@ -88,7 +94,7 @@ def step(params: tuple[()], state: State, inputs: Inputs) -> tuple[State, Output
     goal = where(landing, _ON_THE_GROUND, inputs.goal.position)
     # While the land detector lowers the thrust there is no spot, and no need of one.
     aim = where(landing, inputs.selected.position, where(inputs.task.action == ACTION.goto, goal, NO_VECTOR))
-    wanted = all_finite(aim) & is_valid(inputs.state)
+    wanted = all_finite(aim) & is_valid(inputs.state) & (negate(landing) | (params.confined > 0.0))
     planned = (norm(sub(goal, state.goal)) == 0.0) & (norm(sub(here, place.point)) < _STRAYED_M)
 
     spacing_m = maximum(norm(along), 1e-6)
@@ -138,10 +144,14 @@ def replanned(setup: Setup, state: State, inputs: Inputs) -> State:
     return _state(goal, *found) if found else _no_route(goal, start)
 
 
+def configure(setup: Setup) -> Params:
+    return Params(float(bool(setup.scene.obstacles) or setup.scene.bounds != EVERYWHERE))
+
+
 def initial(setup: Setup) -> State:
     if setup.scene.obstacles:
         import_module("drone_vff.roadmap")  # SciPy loads here: only in this block's host, and before the flight.
     return _no_route(NO_VECTOR, NO_VECTOR)
 
 
-BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, lambda setup: (), initial, renew=replanned)
+BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, renew=replanned)
