@@ -1,10 +1,12 @@
 """How fast a landing goes down, and whether an obstacle has stopped a take-off or a landing."""
 
-from flight_core.scalar import clip, kernel, maximum, where
+from flight_core.scalar import clip, kernel, maximum, minimum, where
 from flight_core.vector import Vec3, dot, horizontal, norm, unit
 
 SLOW_BELOW_M, _FAST_ABOVE_M = 5.0, 10.0
-"""PX4's MPC_LAND_ALT2 and MPC_LAND_ALT1. A height estimate may be the first too high, and touch-down is still soft."""
+"""PX4's MPC_LAND_ALT2 and MPC_LAND_ALT1."""
+_SLOW_FACTOR = 1.5
+"""On the landing speed. This is the fastest touch-down with a height estimate up to SLOW_BELOW_M too high."""
 _FUNNEL_M, _DRIFT_S = 0.3, 0.3
 _NEAR_GROUND_M = 0.15
 _PATIENCE_S = 10.0
@@ -17,7 +19,8 @@ _MOVING_M_S = 0.1
 @kernel
 def landing_speed(land_speed: float, max_down: float, height_m: float) -> float:
     high = clip((height_m - SLOW_BELOW_M) / (_FAST_ABOVE_M - SLOW_BELOW_M), 0.0, 1.0)
-    return where(max_down < land_speed, max_down, land_speed + high * (max_down - land_speed))
+    slow = _SLOW_FACTOR * land_speed
+    return minimum(clip(0.5 * height_m, land_speed, slow + high * maximum(max_down - slow, 0.0)), max_down)
 
 
 @kernel

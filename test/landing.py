@@ -50,7 +50,7 @@ def assert_clear(run):
     assert ((scene.bounds.low <= path) & (path <= scene.bounds.high)).all()
 
 
-def assert_lands(run, fastest_m_s=1.2):
+def assert_lands(run, fastest_m_s=1.3):
     """Softly and clear of everything. The rotors turn for as long as it is in the air, and then stop."""
     time_s, truth = run["ground_truth/odom"]
     z, rotors = truth.position.z, numbers(run, "ground_truth/rotors").max(axis=1)

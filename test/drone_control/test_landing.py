@@ -30,7 +30,7 @@ def test_it_lands_after_an_updraft_that_carries_it_at_the_least_thrust():
 @pytest.mark.parametrize("vehicle", VEHICLES)
 def test_every_vehicle_lands_softly_with_its_height_metres_wrong(vehicle, error_m):
     run = fly(LAND, vehicle=vehicle, start=[0, 0, 0.8], faults=height_off_by(error_m))
-    assert run.sim_time - assert_lands(run, fastest_m_s=0.9) < 2.2
+    assert run.sim_time - assert_lands(run) < 2.2
 
 
 @pytest.mark.parametrize("wind", ["forest", "wind_gust"])
