@@ -85,7 +85,7 @@ BLOCK = Block("lead_link", 60, Inputs, Outputs, step, initial=lambda setup: 0)
 )
 def test_ardupilot_15296_a_silent_lead_is_not_swapped_and_the_chosen_action_runs(tmp_path, action, state, mode, place):
     (tmp_path / "senders.py").write_text(TWO_SENDERS)
-    run = follow("parked", 18, {**WEST_5, "LOST_ACTION": action}, blocks={"lead_link": str(tmp_path / "senders.py")})
+    run = follow("parked", 19, {**WEST_5, "LOST_ACTION": action}, blocks={"lead_link": str(tmp_path / "senders.py")})
     assert run.passed
     assert set(run["follow/status"].value.sysid) == {1}
     assert story(run)[-1] == (state, pytest.approx(9.8 if action else 4.8, abs=0.1))
