@@ -4,21 +4,23 @@ A step ends on the sensed state, so none ends while that is invalid, except a ti
 Follow can end itself: the vehicle then holds, returns to its start or lands, and the steps that are left are dropped.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from flight_core.block import Block, Setup
 from flight_core.follow import PHASE, FollowStatus
-from flight_core.scalar import NAN, anywhere, is_finite, kernel, maximum, minimum, negate, where
-from flight_core.scene import ARRIVAL_RADIUS_M, Step
+from flight_core.scalar import NAN, anywhere, clip, finite_or, is_finite, kernel, maximum, minimum, negate, where
+from flight_core.scene import ARRIVAL_RADIUS_M, Scene, Step
 from flight_core.signals import Event, Odometry, Setpoint, go_to
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.table import row_at, stack
-from flight_core.vector import NO_VECTOR, Vec3, norm, sub, with_z
+from flight_core.vector import NO_VECTOR, Vec3, all_finite, distance_to_segment, norm, sub, with_z
 
 _REACHED_M = 0.8 * ARRIVAL_RADIUS_M
 """Inside the arrival radius by more than the sensed state's error."""
 _HEIGHT_REACHED_M = 0.15
 _LOWEST_GOAL_M = 1.0
+_HIGHEST_APPROACH_M, _ROOM_M = 6.0, 1.5
 COMMANDS = ("goto", "takeoff", "hold", "land", "kill", "follow", "track")
 
 
@@ -77,17 +79,35 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     return State(Step(action, target, seconds), state.steps_left, state.elapsed_s + params.dt), outputs
 
 
+def _approach(scene: Scene, low: Vec3, from_height_m: float) -> Vec3:
+    """Return where to go before landing on a goal: over it at the height flown so far, if the way down is clear.
+
+    The landing takes over from there, so a height estimate that is too high does not fly the vehicle into the ground.
+    """
+    high = with_z(low, clip(from_height_m, low.z, _HIGHEST_APPROACH_M))
+    in_the_way = any(distance_to_segment(center, low, high) < radius + _ROOM_M for center, radius, _ in scene.obstacles)
+    return low if in_the_way else high
+
+
 def _steps(setup: Setup) -> tuple[Step, ...]:
-    return setup.scene.mission or (Step(ACTION.wait),)
+    scene, height_m = setup.scene, setup.scene.start.z
+    steps = list(scene.mission)
+    for index, (step, following) in enumerate(pairwise(scene.mission)):
+        if step.action == ACTION.goto and following.action == ACTION.land and all_finite(following.target):
+            steps[index] = step._replace(target=_approach(scene, step.target, height_m))
+        height_m = 0.0 if step.action == ACTION.land else finite_or(step.target.z, height_m)
+    return tuple(steps) or (Step(ACTION.wait),)
 
 
 def configure(setup: Setup) -> Params:
     home = with_z(setup.scene.start, setup.scene.start.z or NAN)
-    return Params(stack(_steps(setup)), float(len(_steps(setup))), home, setup.dt)
+    steps = _steps(setup)
+    return Params(stack(steps), float(len(steps)), home, setup.dt)
 
 
 def initial(setup: Setup) -> State:
-    return State(_steps(setup)[0], len(_steps(setup)) - 1.0, 0.0)
+    steps = _steps(setup)
+    return State(steps[0], len(steps) - 1.0, 0.0)
 
 
 def on_event(state: State, event: Event) -> State:

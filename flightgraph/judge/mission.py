@@ -24,7 +24,7 @@ class Progress(NamedTuple):
     last_step: float
     """The action of the present step, or of the one before `done`."""
     landed: float
-    """Whether the last step that was not a hold is a landing."""
+    """Whether the last step that was not a hold is a landing or a kill."""
     replaced: float
     """Whether a command has replaced the mission. A step that then ends was not meant to be finished."""
 
@@ -35,8 +35,8 @@ NOT_STARTED = Progress(ACTION.wait, NAN, NO_VECTOR, ACTION.wait, 0.0, 0.0)
 @kernel
 def progressed(last: Progress, inputs: Inputs) -> Progress:
     action, steps_left = inputs.task
-    done = action == ACTION.done
-    landed = where(done | (action == ACTION.hold), last.landed, where(action == ACTION.land, 1.0, 0.0))
+    done, grounds = action == ACTION.done, (action == ACTION.land) | (action == ACTION.kill)
+    landed = where(done | (action == ACTION.hold), last.landed, where(grounds, 1.0, 0.0))
     last_step = where(done, last.last_step, action)
     return Progress(action, steps_left, inputs.goal.position, last_step, landed, last.replaced)
 

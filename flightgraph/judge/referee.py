@@ -110,10 +110,11 @@ def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
 
 @kernel
 def _may_be_over(job: Job, inputs: Inputs) -> bool:
-    """Whether the mission says that it is done, or the vehicle is at its last goal."""
+    """Whether the mission is done or at its `kill` step, or the vehicle is at its last goal."""
     action, steps_left = inputs.task
     at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M
-    return (action == ACTION.done) | ((action == ACTION.goto) & (steps_left == 0.0) & at_goal)
+    kills_as_planned = (action == ACTION.kill) & (job.progress.replaced == 0.0)
+    return (action == ACTION.done) | kills_as_planned | ((action == ACTION.goto) & (steps_left == 0.0) & at_goal)
 
 
 @kernel

@@ -246,7 +246,7 @@ def test_a_px4_that_dies_or_says_nothing_breaks_the_run(script, keys, reason):
 def test_a_goal_judges_px4s_flight():
     def hop(it):
         """Speeds up for a second, slows down for another, and hovers."""
-        it.follow(lambda t: [(0.966 * (9.81 + (2.5 if t < 1 else -1.6 if t < 2 else 0)) / 48) ** 0.5] * 4)
+        it.follow(lambda t: [0.966 * (9.81 + (2.5 if t < 1 else -1.4 if t < 2 else 0)) / 48] * 4)
 
     assert bridged(hop, goal=[0, 0, 2], duration=3)[0].outcome == "arrived"
     assert bridged(lambda it: it.follow(lambda t: [0.5] * 4), goal=[0, 0, 2], duration=3)[0].outcome == "missed"

@@ -179,6 +179,18 @@ PASSES = {
         "duration": 18,
     },
     "Follow that is turned off": {"vehicle": "x500", "follow": "line", "params": {"FOLL_ENABLE": 0}, "duration": 6},
+    "a mission that kills the rotors on the ground": {"vehicle": "x500", "mission": [{"takeoff": 1}, "land", "kill"]},
+    **{
+        f"a goal on the ground, with the height {error} m wrong": {
+            **HOVER,
+            "start": [0, 0, 6],
+            "goal": [8, 0, 0],
+            "faults": off_by([0, 0, error]),
+            "duration": 30,
+        }
+        for error in (-3, 3)
+    },
+    "a goal on the ground, under an obstacle": {**HOVER, "goal": [5, 0, 0], "obstacles": BALL, "duration": 20},
     "standing on the ground": {"vehicle": "x500", "duration": 1, "wind": GALE},
 }
 
