@@ -15,6 +15,9 @@ of the setpoint that the loop can follow, and it is that part which is corrected
 An acceleration that is fed forward counts as the velocity error that would ask for as much, and is
 dropped once that sum has been corrected.
 
+In a take-off, a landing or a pilot's hold, the ground never opposes the descent that is asked for.
+It still keeps the filter from adding to that. In a landing, a ceiling does not push down.
+
 A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
 and any while the state is invalid, when the modes are in failsafe.
 """
@@ -30,6 +33,7 @@ from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing
 from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN
 from flight_core.parameters import Parameter
+from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
 from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.status import MODE, ModeStatus
@@ -68,8 +72,10 @@ _FASTEST_PUSH_M_S = 3.0
 _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
 """Of the weight. Dropping faster leaves too little thrust to steer with."""
-_GROUND_RELIEF_M = 2.0
-"""In a landing or a take-off the ground counts as this much lower."""
+_GROUND_SLACK_M_S = 0.01
+_LANDING_PUSH_M_S = 0.5
+"""The most that the filter adds to a landing's descent, since the ground may be nearer than it seems."""
+_OVERHEAD = -0.99
 
 
 class Reach(NamedTuple):
@@ -108,6 +114,7 @@ class Inputs(NamedTuple):
     state: Odometry
     mode: ModeStatus
     wanted: Setpoint
+    flight: FlightStatus = NO_PILOT
 
 
 class Outputs(NamedTuple):
@@ -121,7 +128,10 @@ class _Situation(NamedTuple):
     course: Vec3
     stopping_m: float
     margin_m: float
-    ground_relief_m: float
+    sink_m_s: float
+    """The ground allows this descent, however near it seems."""
+    ceiling_m_s: float
+    """What is straight overhead allows this climb, however near it seems."""
 
 
 @kernel
@@ -134,10 +144,11 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
     normal = unit(add_scaled(r, now.course, clip(entry, 0.0, now.stopping_m)))
 
     gap = dot(normal, r) - reach + braking.lag_s * minimum(dot(normal, now.velocity), 0.0)
-    gap = gap + now.ground_relief_m * barrier.is_ground
     outside = maximum(gap, 0.0)
     push = minimum((outside - gap) * (1.0 / braking.approach_s), _FASTEST_PUSH_M_S)
-    return Plane(normal, stoppable_speed(braking, normal.z, outside) - push)
+    speed = stoppable_speed(braking, normal.z, outside) - push
+    least = where(barrier.is_ground > 0.0, now.sink_m_s, where(normal.z < _OVERHEAD, now.ceiling_m_s, speed))
+    return Plane(normal, maximum(speed, least))
 
 
 @kernel
@@ -157,7 +168,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     wanted, velocity, valid = inputs.wanted, world_velocity(inputs.state), is_valid(inputs.state)
     smoothed = where(valid, low_pass(state.velocity, velocity, params.course_alpha), state.velocity)
     speed, course = norm(smoothed), unit(smoothed)
-    near_ground = (inputs.mode.mode == MODE.land) | (inputs.mode.mode == MODE.takeoff)
+    asked = set_or(add(wanted.velocity, times(params.loop_time_s, wanted.acceleration)), wanted.velocity)
+    followed = _followed(params.reach, velocity, asked)
+    mode, control = inputs.mode.mode, inputs.flight.control
+    may_touch = (mode == MODE.land) | (mode == MODE.takeoff) | (control == POSITION_HOLD) | (control == COMING_HOME)
     now = _Situation(
         params.braking,
         inputs.state.position,
@@ -165,17 +179,17 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         course,
         speed * (params.braking.lag_s + 0.5 * speed / deceleration(params.braking, -course.z)),
         params.margin_m + params.speed_margin_s * speed,
-        where(near_ground, _GROUND_RELIEF_M, 0.0),
+        where(may_touch, _GROUND_SLACK_M_S - minimum(asked.z, followed.z), -_FASTEST_PUSH_M_S),
+        where(mode == MODE.land, 0.0, -_FASTEST_PUSH_M_S),
     )
     planes = map_over(_plane, params.barriers, now)
-    asked = set_or(add(wanted.velocity, times(params.loop_time_s, wanted.acceleration)), wanted.velocity)
-    followed = _followed(params.reach, velocity, asked)
     unsafe = valid & all_finite(asked) & (least_over(_lesser_slack, planes, (asked, followed)) < 0.0)
     safe = guess = followed
     if anywhere(unsafe):
         solved = nearest_within(planes, where(unsafe, safe, NO_VECTOR), state.guess, params.vertical_cost)
         safe, guess = where(unsafe, solved, (safe, guess))
     guess = where(all_finite(guess), limit_norm(guess, _FASTEST_GUESS_M_S), ZERO)
+    safe = with_z(safe, where(mode == MODE.land, maximum(safe.z, minimum(asked.z, 0.0) - _LANDING_PUSH_M_S), safe.z))
     corrected = Setpoint(wanted.position, wanted.rotation, safe, wanted.rates, NO_VECTOR)
     return State(smoothed, guess), Outputs(where(unsafe, corrected, wanted))
 
