@@ -2,10 +2,13 @@
 
     rate = angle error / TCONST,    surface = s FF rate + s² (P e + D ė) + ∫ s² I e,    e = rate - gyro
 
-where s is the scaling speed over the speed, and a surface of 45° is full travel. Bow up is more lift
-in front and less behind. Each foil also has a trim that keeps its lift as the speed changes, and resists a
-climb, since waves lift the foils faster than pitch could answer. The front ones allow the climb that the pitch target
-asks for. In a rough sea the rear one gives up lift: a crest under the hull would raise it out of the trough behind.
+where s is SCALING_SPEED over the speed, and a surface of 45° is full travel. Bow up is more lift in front and less
+behind, and a roll to the right is more lift on the left. So the left foil takes elevator + aileron, which on a
+flying wing, whose elevons raise the nose by giving up lift, is the right one's share.
+
+Each foil also has a trim that keeps its lift as the speed changes, and resists a climb, since waves lift the foils
+faster than pitch could answer. The front ones allow the climb that the pitch target asks for. In a rough sea the rear
+one gives up lift: a crest under the hull would raise it out of the trough behind. These go by FOIL_TRIM_SPEED.
 """
 
 import math
@@ -22,7 +25,7 @@ from flight_core.scalar import NAN, clip, finite_or, is_finite, kernel, minimum,
 from flight_core.signals import Imu, Odometry
 from flight_core.trig import atan2
 from flight_core.vector import UP, Vec3, dot
-from foil_control.height import SCALING_SPEED, SEA_START, speed_scale
+from foil_control.height import SEA_START, TRIM_SPEED, speed_scale
 from foil_control.interlock import is_engaged
 from foil_control.sheet import LOOP
 
@@ -41,7 +44,7 @@ def _axis_parameters(
         Parameter(f"{axis}_RATE_P", p, "s", 0.0, 50.0, f"{name} rate P gain"),
         Parameter(f"{axis}_RATE_I", i, "", 0.0, 100.0, f"{name} rate I gain"),
         Parameter(f"{axis}_RATE_D", d, "s²", 0.0, 5.0, f"{name} rate D gain"),
-        Parameter(f"{axis}_RATE_IMAX", 0.666, "", 0.0, 1.0, f"{name} integral limit, as a share of the travel"),
+        Parameter(f"{axis}_RATE_IMAX", 0.523, "rad", 0.0, 1.0, f"{name} integral limit; full travel is π/4"),
     )
 
 
@@ -70,22 +73,23 @@ PARAMETERS = (
     Parameter("FOIL_FRONT_DAMP", 1.9, "s/m", 0.0, 50.0, "Share of the travel by which the front foils resist a climb"),
     Parameter("FOIL_REAR_DAMP", 1.8, "s/m", 0.0, 50.0, "Share of the travel by which the rear foil resists a climb"),
     Parameter("FOIL_DAMP_LEAD", 0.045, "s", 0.0, 1.0, "How far ahead the accelerometer carries that climb rate"),
-    Parameter("FOIL_FRONT_TRIM", 0.45, "", -1.0, 1.0, "Front lift at the scaling speed, as a share of the travel"),
-    Parameter("FOIL_REAR_TRIM", 0.0, "", -1.0, 1.0, "Rear lift at the scaling speed, as a share of the travel"),
-    Parameter("FOIL_FRONT_SCHED", 1.03, "", 0.0, 5.0, "More front trim per unit of s² - 1"),
-    Parameter("FOIL_REAR_SCHED", 1.38, "", 0.0, 5.0, "More rear trim per unit of s² - 1"),
+    Parameter("FOIL_FRONT_TRIM", 0.45, "", -1.0, 1.0, "Front lift at the trim speed, as a share of the travel"),
+    Parameter("FOIL_REAR_TRIM", 0.0, "", -1.0, 1.0, "Rear lift at the trim speed, as a share of the travel"),
+    Parameter("FOIL_FRONT_SCHED", 1.03, "", 0.0, 5.0, "More front trim per unit of (trim speed / speed)² - 1"),
+    Parameter("FOIL_REAR_SCHED", 1.38, "", 0.0, 5.0, "More rear trim per unit of (trim speed / speed)² - 1"),
     Parameter("FOIL_SEA_TRIM", 0.4, "", 0.0, 2.0, "Rear lift given up in a rough sea, as a share of the travel"),
     Parameter("FOIL_SEA_SINK", 1.5, "s/m", 0.0, 50.0, "And more, per rate of descent that the pitch target asks for"),
     Parameter("FOIL_FADE", 1.0, "s", 0.02, 10.0, "Time over which the foils leave neutral on engaging"),
     *SERVO_PARAMETERS,
-    SCALING_SPEED,
+    Parameter("SCALING_SPEED", 8.0, "m/s", 1.0, 50.0, "Speed at which the rate gains hold as given"),
+    TRIM_SPEED,
     SEA_START,
     GRAVITY,
 )
 
 
 class Gains(NamedTuple):
-    """In shares of the travel."""
+    """In shares of the travel, and as they are at the trim speed."""
 
     per_tconst: float
     ff: float
@@ -123,7 +127,7 @@ class Params(NamedTuple):
     sea_sink: float
     fade_step: float
     d_alpha: float
-    scaling_m_s: float
+    trim_m_s: float
     dt: float
 
 
@@ -203,7 +207,7 @@ def _pulse(output: Output, share: float) -> float:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    scale = speed_scale(params.scaling_m_s, inputs.helm.speed, state.scale)
+    scale = speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
     up = unrotate(inputs.state.orientation, UP)
     roll_rad, pitch_rad = roll_and_pitch(up)
     climb_m_s = inputs.heights.climb + params.lead_s * (dot(up, inputs.imu.linear_acceleration) - params.gravity)
@@ -213,7 +217,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         params, params.pitch, state.pitch, -wanted.y - pitch_rad, -gyro.y, scale, state.front_excess
     )
     rough = clip((finite_or(inputs.heights.roughness, 0.0) - params.sea_start_m) / _SEA_RAMP_M, 0.0, 1.0)
-    shares, excess = _mixed(params, elevator, aileron, scale, scale * climb_m_s, -params.scaling_m_s * wanted.y, rough)
+    shares, excess = _mixed(params, elevator, aileron, scale, scale * climb_m_s, -params.trim_m_s * wanted.y, rough)
 
     fade = minimum(state.fade + params.fade_step, 1.0)
     servos = Pulses(
@@ -240,8 +244,10 @@ def output(values: Values, number: int) -> Output:
 
 
 def gains_of(values: Values, axis: str) -> Gains:
-    ff, p, i, d = (values[f"{axis}_RATE_{term}"] / FULL_TRAVEL_RAD for term in ("FF", "P", "I", "D"))
-    return Gains(1.0 / values[f"{axis}2SRV_TCONST"], ff, p, i, d, values[f"{axis}_RATE_IMAX"])
+    """This is all that SCALING_SPEED does."""
+    ff, p, i, d, most = (values[f"{axis}_RATE_{term}"] / FULL_TRAVEL_RAD for term in ("FF", "P", "I", "D", "IMAX"))
+    s = values["SCALING_SPEED"] / values[TRIM_SPEED.name]
+    return Gains(1.0 / values[f"{axis}2SRV_TCONST"], s * ff, s * s * p, s * s * i, s * s * d, most)
 
 
 def configure(setup: Setup) -> Params:
@@ -267,7 +273,7 @@ def configure(setup: Setup) -> Params:
         sea_sink=values["FOIL_SEA_SINK"],
         fade_step=setup.dt / values["FOIL_FADE"],
         d_alpha=smoothing_at(D_FILTER_HZ, setup.dt),
-        scaling_m_s=values["SCALING_SPEED"],
+        trim_m_s=values[TRIM_SPEED.name],
         dt=setup.dt,
     )
 

@@ -1,6 +1,6 @@
 """The outer loop: pitch = s (kp e - kd ḣ) + ki ∫e, and roll level or banked by the steering.
 
-Height answers pitch in proportion to speed, so s is the scaling speed over the speed. In a rough sea
+Height answers pitch in proportion to speed, so s is the trim speed over the speed. In a rough sea
 the target comes down, because a hull on a crest only slows the boat, and a foil in a trough drops it.
 It then also does not climb after a crest under the bow, which may have a trough behind it.
 """
@@ -17,7 +17,9 @@ from flight_core.vector import NO_VECTOR, Vec3
 from foil_control.interlock import control_height, is_engaged
 from foil_control.sheet import LOOP
 
-SCALING_SPEED = Parameter("SCALING_SPEED", 8.0, "m/s", 1.0, 30.0, "Speed at which gains and trims hold as given")
+TRIM_SPEED = Parameter(
+    "FOIL_TRIM_SPEED", 8.0, "m/s", 1.0, 30.0, "Speed at which the FOIL_ trims and gains hold as given"
+)
 TARGET = Parameter("FOIL_HGT_TARGET", 0.30, "m", 0.0, 3.0, "Ride height of the IMU above the water")
 SEA_START = Parameter("FOIL_SEA_START", 0.055, "m", 0.0, 2.0, "Roughness above which the boat rides low")
 PARAMETERS = (
@@ -35,7 +37,7 @@ PARAMETERS = (
     Parameter("FOIL_BANK_MAX", 0.0, "deg", 0.0, 20.0, "Bank into a turn at full steering; 0 holds roll level"),
     Parameter("FOIL_BANK_START", 0.1, "", 0.0, 0.95, "Steering at which banking starts"),
     Parameter("FOIL_BANK_RATE", 5.0, "deg/s", 0.1, 45.0, "How quickly the bank changes"),
-    SCALING_SPEED,
+    TRIM_SPEED,
 )
 _RECOVERY_M_S = 0.02
 """How quickly a lowered target comes back up."""
@@ -57,7 +59,7 @@ class Params(NamedTuple):
     bank_rad: float
     bank_start: float
     bank_step_rad: float
-    scaling_m_s: float
+    trim_m_s: float
     dt: float
 
 
@@ -83,9 +85,9 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def speed_scale(scaling_m_s: float, speed_m_s: float, last: float) -> float:
+def speed_scale(trim_m_s: float, speed_m_s: float, last: float) -> float:
     """Without a speed it stays as it was."""
-    return finite_or(clip(scaling_m_s / maximum(speed_m_s, 0.1), LEAST_SCALE, MOST_SCALE), last)
+    return finite_or(clip(trim_m_s / maximum(speed_m_s, 0.1), LEAST_SCALE, MOST_SCALE), last)
 
 
 @kernel
@@ -99,7 +101,7 @@ def _bank(params: Params, bank_rad: float, steering: float) -> float:
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     """The integral pauses at the pitch limits, while the boat is too slow to fly, and behind a rising target."""
-    heights, scale = inputs.heights, speed_scale(params.scaling_m_s, inputs.helm.speed, state.scale)
+    heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
     drop_m = clip(params.sea_gain * (finite_or(heights.roughness, 0.0) - params.sea_start_m), 0.0, params.sea_max_m)
     rough = drop_m > 0.0
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)
@@ -147,7 +149,7 @@ def configure(setup: Setup) -> Params:
         bank_rad=math.radians(values["FOIL_BANK_MAX"]),
         bank_start=values["FOIL_BANK_START"],
         bank_step_rad=math.radians(values["FOIL_BANK_RATE"]) * setup.dt,
-        scaling_m_s=values["SCALING_SPEED"],
+        trim_m_s=values[TRIM_SPEED.name],
         dt=setup.dt,
     )
 

@@ -14,7 +14,7 @@ from flight_core.signals import Event, Odometry, is_valid
 from flight_core.status import OUTCOME, Verdict
 from flight_core.vector import Vec3
 from foil_control import sheet
-from foil_control.height import SCALING_SPEED
+from foil_control.height import TRIM_SPEED
 from foil_control.interlock import is_engaged
 from foil_control.plant import VENTILATION_SPEED_M_S
 
@@ -86,7 +86,7 @@ def configure(setup: Setup) -> Params:
     return Params(
         open_water if scene.bounds == EVERYWHERE else scene.bounds,
         values["ventilation_depth"],
-        _NEAR_SCALING * values["SCALING_SPEED"],
+        _NEAR_SCALING * values["FOIL_TRIM_SPEED"],
         scene.last_tick_after(setup.dt),
         setup.dt,
     )
@@ -102,7 +102,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    (sheet.VENTILATION_DEPTH, SCALING_SPEED),
+    (sheet.VENTILATION_DEPTH, TRIM_SPEED),
     configure,
     lambda setup: State(OUTCOME.flying, _FAR_M, 0.0, 0.0),
     on_event=_on_event,

@@ -118,7 +118,7 @@ def _incidence(values: Values, foil: str, number: int) -> tuple[float, float]:
 
 
 def _scale(values: Values, speed_m_s: float) -> float:
-    return height.speed_scale(values["SCALING_SPEED"], speed_m_s, 1.0)
+    return height.speed_scale(values[height.TRIM_SPEED.name], speed_m_s, 1.0)
 
 
 def trim(values: Values, speed_m_s: float) -> Trim | None:
@@ -220,7 +220,7 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
     elevator = rows.delayed("elevator", _surface(values, rows, "pitch", "PTCH", pitch, scale), late_s)
     aileron = rows.delayed("aileron", _surface(values, rows, "roll", "RLL", 0.0 * pitch, scale), late_s)
     rising = rows.delayed("climb", scale * (_axis("kalman_v") + values["FOIL_DAMP_LEAD"] * accel), late_s)
-    asked = rows.delayed("asked", values["SCALING_SPEED"] * pitch, late_s)
+    asked = rows.delayed("asked", values[height.TRIM_SPEED.name] * pitch, late_s)
     front = values["MIXING_GAIN"] * elevator + values["FOIL_FRONT_DAMP"] * (asked - rising)
     roll = values["MIXING_GAIN"] * aileron
     shares = (front + roll, front - roll, values["FOIL_REAR_GAIN"] * elevator + values["FOIL_REAR_DAMP"] * rising)
@@ -231,8 +231,8 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
 
 
 def speeds(values: Values) -> list[float]:
-    """At which a boat's damping is judged: 7 to 12 m/s for a scaling speed of 8."""
-    return [speed * values["SCALING_SPEED"] / 8.0 for speed in SPEEDS_M_S]
+    """At which a boat's damping is judged: 7 to 12 m/s for a trim speed of 8."""
+    return [speed * values[height.TRIM_SPEED.name] / 8.0 for speed in SPEEDS_M_S]
 
 
 def dampings(values: Values) -> dict[float, float]:

@@ -143,7 +143,7 @@ def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None,
             f"  {log.sorter}",
             *(f"  {note}" for note in (*log.notes, *logged.notes())),
             *["  The log has no height frames (0x011 or 0x012)."] * (not known[codec.LEFT] + known[codec.RIGHT]),
-            *["  The log has no speed (0x201), so gains are as at SCALING_SPEED."] * (not known[codec.SPEED]),
+            *["  The log has no speed (0x201), so gains are as at FOIL_TRIM_SPEED."] * (not known[codec.SPEED]),
             f"frames: {out}",
         ]
     )

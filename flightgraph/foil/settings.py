@@ -7,6 +7,7 @@ from flight_core.errors import InputError
 from flight_core.parameters import Parameter, Values
 from flightgraph import settings
 from flightgraph.foil import table
+from flightgraph.foil.upgrade import upgraded
 from flightgraph.params.dump import Dump
 from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
@@ -31,7 +32,7 @@ def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
             if isinstance(entries, Dump):
                 values |= _imported(entries, declared) | kept
             else:
-                values |= (layer := settings.checked(entries, declared, KEYS if place == "--set" else ()))
+                values |= (layer := upgraded(settings.checked(entries, declared, KEYS if place == "--set" else ())))
                 if place == "params":
                     kept = {name: value for name, value in layer.items() if table.ENFORCED.fullmatch(name)}
     return values

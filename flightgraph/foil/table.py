@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,11 @@ _LATER_NAMES = {
     **{f"RNGFND{n}_{end}_CM": (f"RNGFND{n}_{end}", 0.01) for n in (1, 2) for end in ("MIN", "MAX")},
 }
 """What later ArduPilot versions call a setting, and its unit in theirs."""
+_ELEVONS = ("SERVO1_FUNCTION", "SERVO2_FUNCTION")
+_ELEVONS_AS_ON_A_WING = (
+    "On ArduPlane itself, 77 on the left foil and 78 on the right turn either roll or pitch the wrong way, "
+    "since the foils are ahead of the centre of mass; check both on the bench, and swap the two if so."
+)
 
 
 class Finding(NamedTuple):
@@ -61,9 +66,19 @@ def settings() -> dict[str, float]:
     return {name: rows[0].value for name, rows in read(table_path()).rows.items()}
 
 
+def _has_elevons(dump: Dump, functions: Mapping[str, float]) -> bool:
+    return all({row.value for row in dump.rows.get(name, ())} == {functions[name]} for name in _ELEVONS)
+
+
+def _settings_for(dump: Dump) -> dict[str, float]:
+    """The two elevons may be swapped, which makes ArduPlane mix as the controller here does."""
+    swapped = settings() | dict(zip(_ELEVONS, (settings()[name] for name in reversed(_ELEVONS)), strict=True))
+    return swapped if _has_elevons(dump, swapped) else settings()
+
+
 def compare(dump: Dump) -> Iterator[tuple[str, Finding]]:
     """For each setting of the table, every row that the dump has of it."""
-    for name, wanted in settings().items():
+    for name, wanted in _settings_for(dump).items():
         spellings = ((name, 1.0), *([_LATER_NAMES[name]] if name in _LATER_NAMES else []))
         found = [
             Finding(spelled, wanted * unit, row.value, row.line)
@@ -75,7 +90,9 @@ def compare(dump: Dump) -> Iterator[tuple[str, Finding]]:
 
 def check(path: Path) -> tuple[bool, str]:
     """Whether the dump agrees with the table, and the account of it."""
-    wrong = [(name, finding) for name, finding in compare(read(path)) if not finding.agrees]
+    dump = read(path)
+    wrong = [(name, finding) for name, finding in compare(dump) if not finding.agrees]
     count = len(settings())
     head = f"{'FAILED' if wrong else 'PASSED'}: {count - len(dict(wrong))} of {count} settings agree"
-    return not wrong, "\n".join([head, *(f"  {finding}" for _, finding in wrong)])
+    caution = [_ELEVONS_AS_ON_A_WING] * (not wrong and _has_elevons(dump, settings()))
+    return not wrong, "\n".join([head, *(f"  {finding}" for _, finding in wrong), *caution])
