@@ -176,4 +176,20 @@ UNFINISHED = _reason(
     "unfinished", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m up, with {1:.0f} of its mission's steps to do"
 )
 
+VENTILATED = _reason("ventilated", OUTCOME.ventilated, "ventilated a foil {at}, {0:.2f} m deep at {1:.1f} m/s")
+CAPSIZED = _reason("capsized", OUTCOME.capsized, "was tilted {0:.0f}° {at}, at {1:.1f} m/s")
+STAYED_ON_HULL = _reason(
+    "stayed_on_hull",
+    OUTCOME.hull_borne,
+    "was still on its hull {at}, at {1:.1f} m/s, {0:.1f} s after it was asked to foil",
+)
+BACK_ON_HULL = _reason(
+    "back_on_hull", OUTCOME.hull_borne, "was on its hull {at}, at {1:.1f} m/s, {0:.1f} s after it came off its foils"
+)
+FOILS_NEUTRAL = _reason(
+    "foils_neutral",
+    OUTCOME.hull_borne,
+    "was on its hull {at}, at {1:.1f} m/s, with its foils enabled but in neutral for {0:.1f} s",
+)
+
 NAMES = {"outcome": OUTCOME._fields, "reason": tuple(_SENTENCES)}

@@ -189,6 +189,8 @@ def _check_starts(graph: Graph) -> None:
     crafts = [craft for craft in graph.scenario.crafts if graph.path(craft.name, TRUTH) in graph.topics]
     with at(graph.scenario.source):
         check_starts([(each.name, KINDS[each.kind].body(graph.values[each.name]), each.scene.start) for each in crafts])
+        for craft in crafts:
+            KINDS[craft.kind].check_start(craft.scene, graph.values[craft.name])
 
 
 def vetted_graph(scenario: Scenario, recorded: bool = False) -> Graph:

@@ -7,6 +7,7 @@ from typing import Any
 
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter, Values
+from flight_core.scene import Scene
 from flightgraph import gateway, settings, wiring
 from flightgraph.behaviors import wiring as behaving
 from flightgraph.bridge import wiring as bridge
@@ -19,6 +20,7 @@ from flightgraph.manoeuvres import wiring as manoeuvres
 from flightgraph.scenario.load import Source
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import Topics, Wire
+from foil_control import hull
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Kind:
     """What the other members of a fleet can hit."""
     examples: tuple[Source, ...]
     """Scenarios that between them use every block. The reference draws them."""
+    check_start: Callable[[Scene, Values], None] = lambda scene, values: None
+    """Refuses a start for a new flight, which a stored run may have."""
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -62,6 +66,7 @@ KINDS = {
         boat_settings.check,
         separation.hull_of,
         ("foil_chop",),
+        hull.check_start,
     ),
 }
 """By the `kind` of a vehicle file."""

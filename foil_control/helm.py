@@ -12,8 +12,9 @@ from flight_core.signals import Odometry
 from foil_control import sheet
 from foil_control.plant import TOP_SPEED_M_S
 
+SPEED = Parameter("HELM_SPEED", 8.0, "m/s", 0.0, TOP_SPEED_M_S, "Speed to run at")
 PARAMETERS = (
-    Parameter("HELM_SPEED", 8.0, "m/s", 0.0, TOP_SPEED_M_S, "Speed to run at"),
+    SPEED,
     Parameter("HELM_ACCEL", 1.0, "m/s²", 0.01, 10.0, "How quickly the speed is changed"),
     Parameter("HELM_HEADING", 0.0, "deg", -36_000.0, 36_000.0, "To turn to, anticlockwise from east; 360 is a circle"),
     Parameter("HELM_TURN_AT", 0.0, "s", 0.0, 86_400.0, "When that turn starts"),

@@ -264,6 +264,20 @@ def resting_height(values: Values) -> float:
     return float(values["keel_depth"] - draught_m)
 
 
+def least_foiling_speed(values: Values) -> float:
+    """At which the foils carry the level boat, with the front or the rear ones at their most lift."""
+    boat, base_m = boat_of(values), values["front_arm"] + values["rear_arm"]
+
+    def needed(wing: Wing, share: float, most_deg: float) -> float:
+        lift = wing.slope * clip(math.radians(most_deg) - boat.zero_lift_rad, 0.0, boat.stall_rad)
+        return math.sqrt(share * boat.mass * boat.gravity / (wing.half_rho_area * lift)) if lift else math.inf
+
+    return max(
+        needed(boat.left, 0.5 * values["rear_arm"] / base_m, values["front_angles"].z),
+        needed(boat.rear, values["front_arm"] / base_m, values["rear_angles"].z),
+    )
+
+
 def fastest_rate(values: Values, speed_m_s: float) -> float:
     """A bound on how quickly any motion of the boat dies out or swings, 1/s."""
     boat = boat_of(values)

@@ -1,43 +1,45 @@
-"""Judges a boat's run on the true state. The first outcome stands until a reset.
+"""Judges a boat's run on the true state and on what its pilot asks for. The first outcome stands until a reset.
 
 Its clearance is how much deeper the shallowest foil stayed than the depth at which it ventilates.
 """
 
+import math
+from functools import partial
 from typing import NamedTuple
 
+from flight_core import verdict
 from flight_core.block import Block, Setup
-from flight_core.boat import Interlock, Water
+from flight_core.boat import Foils, Helm, Pin, Water
 from flight_core.quaternion import z_axis
-from flight_core.scalar import NAN, kernel, maximum, minimum, where
-from flight_core.scene import EVERYWHERE, Box
+from flight_core.scalar import NAN, kernel, minimum, sqrt, where
+from flight_core.scene import EVERYWHERE, Box, Sphere
 from flight_core.signals import Event, Odometry, is_valid
-from flight_core.status import OUTCOME, Verdict
-from flight_core.vector import Vec3
-from foil_control import sheet
-from foil_control.height import TRIM_SPEED
-from foil_control.interlock import is_engaged
+from flight_core.trig import atan2
+from flight_core.vector import Vec3, norm
+from flight_core.verdict import COMPLETED, FAR_M, FLYING, OUTCOME, Finding, Verdict, found, is_failure
+from foil_control import hull, ride, sheet
 from foil_control.plant import VENTILATION_SPEED_M_S
+from foil_control.waves import Sea
 
-UPRIGHT_COS = 0.866
-HULL_BORNE_S = 10.0
-"""Engaged and near its scaling speed, a boat fails if it stays on its hull, well under its target, for this long."""
-_WELL_UNDER_M = 0.06
-_NEAR_SCALING = 0.9
-_FAR_M = 1e9
+CAPSIZED_DEG = 30.0
+_DEG_PER_RAD = math.degrees(1.0)
 
 
 class Params(NamedTuple):
+    obstacles: Sphere
+    hull: hull.Hull
+    ride: ride.Params
     bounds: Box
     ventilation_m: float
-    foiling_m_s: float
     last_s: float
-    dt: float
+    open_ended: float
 
 
 class State(NamedTuple):
-    outcome: float
+    finding: Finding
     clearance_m: float
-    low_s: float
+    axis: hull.Axis
+    ride: ride.Ride
     stopped: float
 
 
@@ -45,8 +47,10 @@ class Inputs(NamedTuple):
     time_s: float
     truth: Odometry
     water: Water
-    interlock: Interlock
-    target: Vec3
+    foils: Foils
+    helm: Helm
+    switch: Pin
+    """As the pilot set it, whatever a fault makes of its line."""
 
 
 class Outputs(NamedTuple):
@@ -54,61 +58,73 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    truth, water, (low, high) = inputs.truth, inputs.water, params.bounds
-    here, speed_m_s = truth.position, truth.linear.x
-    margin_m = where(speed_m_s > VENTILATION_SPEED_M_S, water.foil_depth - params.ventilation_m, _FAR_M)
-    clearance_m = minimum(state.clearance_m, margin_m)
-    should_fly = is_engaged(inputs.interlock) & (speed_m_s > params.foiling_m_s)
-    low_s = where(
-        should_fly
-        & (water.hull_depth > 0.0)
-        & (maximum(here.z, here.z - water.surface) < inputs.target.z - _WELL_UNDER_M),
-        state.low_s + params.dt,
-        0.0,
-    )
+def _harm(params: Params, inputs: Inputs, margin_m: float, gap_m: float) -> Finding:
+    truth, at_s, (low, high) = inputs.truth, inputs.time_s, params.bounds
+    here, speed_m_s, mast = truth.position, norm(truth.linear), z_axis(truth.orientation)
+    tilt_deg = _DEG_PER_RAD * atan2(sqrt(mast.x * mast.x + mast.y * mast.y), mast.z)
     inside = (here.x >= low.x) & (here.x <= high.x) & (here.y >= low.y) & (here.y <= high.y)
 
-    outcome = where(inputs.time_s > params.last_s, OUTCOME.completed, OUTCOME.flying)
-    outcome = where(low_s > HULL_BORNE_S, OUTCOME.hull_borne, outcome)
-    outcome = where(inside, outcome, OUTCOME.out_of_bounds)
-    outcome = where(clearance_m < 0.0, OUTCOME.ventilated, outcome)
-    outcome = where(z_axis(truth.orientation).z < UPRIGHT_COS, OUTCOME.capsized, outcome)
-    outcome = where(is_valid(truth), outcome, OUTCOME.invalid_state)
-    outcome = where(state.outcome == OUTCOME.flying, outcome, state.outcome)
-    reported_m = where(((outcome != OUTCOME.flying) | (state.stopped > 0.0)) & (clearance_m < _FAR_M), clearance_m, NAN)
-    return State(outcome, clearance_m, low_s, state.stopped), Outputs(
-        Verdict(outcome, reported_m, NAN, NAN, NAN, NAN, NAN)
+    harm = where(inside, FLYING, found(verdict.LEFT_BOUNDS, at_s, speed_m_s, NAN))
+    harm = where(margin_m < 0.0, found(verdict.VENTILATED, at_s, inputs.water.foil_depth, speed_m_s), harm)
+    harm = where(tilt_deg > CAPSIZED_DEG, found(verdict.CAPSIZED, at_s, tilt_deg, speed_m_s), harm)
+    harm = where(gap_m <= 0.0, found(verdict.HIT_OBSTACLE, at_s, speed_m_s, NAN), harm)
+    return where(is_valid(truth), harm, found(verdict.INVALID, at_s, NAN, NAN))
+
+
+@kernel
+def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    truth, water = inputs.truth, inputs.water
+    margin_m = where(truth.linear.x > VENTILATION_SPEED_M_S, water.foil_depth - params.ventilation_m, FAR_M)
+    axis = hull.axis_at(params.hull, truth.position, truth.orientation)
+    harm = _harm(params, inputs, margin_m, hull.swept_gap(params.hull, params.obstacles, state.axis, axis))
+
+    ending = (inputs.time_s > params.last_s) | (params.open_ended * state.stopped > 0.0)
+    ridden = ride.watched(params.ride, state.ride, inputs.switch, inputs.helm, water, inputs.foils)
+    miss = ride.failure(params.ride, ridden, inputs.time_s, norm(truth.linear), ending)
+
+    finding = where(is_failure(harm), harm, where(is_failure(miss), miss, where(ending, COMPLETED, FLYING)))
+    finding = where(state.finding.outcome == OUTCOME.flying, finding, state.finding)
+    clearance_m = minimum(state.clearance_m, margin_m)
+    reported_m = verdict.reported(clearance_m, finding.outcome, state.stopped)
+    return State(finding, clearance_m, axis, ridden, state.stopped), Outputs(
+        verdict.verdict_of(finding, reported_m, NAN)
     )
 
 
-def configure(setup: Setup) -> Params:
+def configure(sea: Sea, setup: Setup) -> Params:
     scene, values = setup.scene, setup.values
-    open_water = Box(Vec3(-_FAR_M, -_FAR_M, 0.0), Vec3(_FAR_M, _FAR_M, 0.0))
+    open_water = Box(Vec3(-FAR_M, -FAR_M, 0.0), Vec3(FAR_M, FAR_M, 0.0))
     return Params(
+        hull.table_of(scene),
+        hull.hull_of(values),
+        ride.configure(sea, values, setup.dt),
         open_water if scene.bounds == EVERYWHERE else scene.bounds,
         values["ventilation_depth"],
-        _NEAR_SCALING * values["FOIL_TRIM_SPEED"],
         scene.last_tick_after(setup.dt),
-        setup.dt,
+        float(scene.open_ended),
     )
+
+
+def _initial(setup: Setup) -> State:
+    return State(FLYING, FAR_M, hull.axis_at_start(setup.scene, setup.values), ride.AFLOAT, 0.0)
 
 
 def _on_event(state: State, event: Event) -> State:
     return state._replace(stopped=1.0) if event.name == "stop" else state
 
 
-BLOCK = Block(
-    "referee",
-    sheet.LOOP,
-    Inputs,
-    Outputs,
-    step,
-    (sheet.VENTILATION_DEPTH, TRIM_SPEED),
-    configure,
-    lambda setup: State(OUTCOME.flying, _FAR_M, 0.0, 0.0),
-    on_event=_on_event,
-)
+def block(sea: Sea) -> Block:
+    return Block(
+        "referee",
+        sheet.LOOP,
+        Inputs,
+        Outputs,
+        step,
+        ride.PARAMETERS,
+        partial(configure, sea),
+        _initial,
+        on_event=_on_event,
+    )
 
 
 class _NoInputs(NamedTuple):

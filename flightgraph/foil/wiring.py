@@ -5,6 +5,7 @@ from dataclasses import replace
 from flight_core import imu
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, TRUTH, WORLD, Topics, Wire
+from flightgraph.wiring import HEALTHY
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea
 
@@ -61,11 +62,17 @@ def _simulated(craft: Craft) -> bool:
     return not is_real(craft)
 
 
+def _judging(wire: Wire, craft: Craft) -> Wire:
+    """The referee knows the true sea, and reads the enable switch ahead of any fault on its line."""
+    switch = ENABLE + HEALTHY * any(fault.target == "enable" for fault in craft.faults)
+    return wire._replace(block=referee.block(sea_of(craft)), topics=wire.topics | {"switch": switch})
+
+
 _MOTION = {"state": ATTITUDE, "imu": IMU}
 _RANGES = {"left": LEFT, "right": RIGHT}
 _SONARS = {"left_sonar": LEFT_SONAR, "right_sonar": RIGHT_SONAR}
 _ESTIMATES = {"heights": HEIGHTS, "sensing": SENSING}
-_JUDGED = {"truth": TRUTH, "water": WATER, "interlock": INTERLOCK, "target": TARGET, "verdict": "verdict"}
+_JUDGED = {"truth": TRUTH, "water": WATER, "foils": FOILS, "helm": DRIVEN, "switch": ENABLE, "verdict": "verdict"}
 
 WIRES = (
     Wire(
@@ -95,6 +102,6 @@ WIRES = (
         {**_MOTION, "attitude": WANTED, "interlock": INTERLOCK, "helm": HELM, "heights": HEIGHTS, "servos": SERVOS},
     ),
     Wire(link.REAR_NODE, {"command": SERVOS, "applied": "foil/applied"}, used=_simulated),
-    Wire(referee.BLOCK, _JUDGED, used=_simulated),
+    Wire(referee.block(Sea()), _JUDGED, used=_simulated, fitted=_judging),
     Wire(referee.ABSENT, {"verdict": "verdict"}, used=is_real),
 )

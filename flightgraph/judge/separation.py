@@ -14,6 +14,7 @@ from flight_core.scalar import TINY, clip, kernel, maximum, minimum, negate, whe
 from flight_core.signals import Event, Odometry, world_velocity
 from flight_core.vector import ZERO, Vec3, add_scaled, distance_to_segment, dot, norm, sub
 from flight_core.verdict import FAR_M, FLYING, Finding, finding_of, found, is_failure, reported, verdict_of
+from foil_control import hull
 
 SIZES = {"radius", "arm_length", "length", "beam"}
 """The constants that a Body comes from."""
@@ -32,7 +33,7 @@ def sphere_of(values: Values) -> Body:
 
 
 def hull_of(values: Values) -> Body:
-    return Body(0.5 * values["beam"], 0.5 * max(values["length"] - values["beam"], 0.0))
+    return Body(*hull.hull_of(values))
 
 
 class _Other(NamedTuple):
