@@ -14,10 +14,10 @@ from flight_core.errors import InputError
 from flight_core.filters import delayed, latency
 from flight_core.parameters import Parameter, Values, fixed
 from flight_core.quaternion import is_rotation, normalised, unrotate
-from flight_core.scalar import NAN, anywhere, clip, is_finite, kernel, maximum, minimum, negate, sqrt, where
+from flight_core.scalar import NAN, anywhere, clip, is_finite, kernel, maximum, minimum, negate, where
 from flight_core.signals import Imu, Odometry
 from flight_core.vector import NO_VECTOR, UP, Vec3, dot, set_or
-from foil_control import kalman
+from foil_control import kalman, roughness
 from foil_control.sheet import LOOP
 
 
@@ -50,12 +50,6 @@ _FOULED_M = 0.25
 """A sensor under the gate that reads this much lower than one inside it sees spray or weed, and is left out."""
 _COASTS_S = 5.0
 """Without a range for this long, the Kalman filter starts again."""
-_ROUGHNESS_SAMPLES = 480.0
-"""Thirty seconds of two sensors."""
-_CALM_SAMPLES = 160.0
-"""The roughness starts from this many of flat water, so that one group of waves does not make a rough sea."""
-_SLOW_SHARE, _SLOW_WEIGHT = 0.07, 1.5
-"""Waves that outlast a second count for more: the filter absorbs part of them, and the boat follows them down."""
 _MOST_M_S2 = 200.0
 _NEVER_S = 1e9
 
@@ -90,10 +84,9 @@ class Track(NamedTuple):
 
 class Filter(NamedTuple):
     belief: kalman.Belief
-    samples: float
-    mean_square_m2: float
-    slow_m: float
-    """The innovation, smoothed."""
+    started: float
+    waves: roughness.Waves
+    """These outlive a new start of the filter."""
 
 
 class State(NamedTuple):
@@ -161,13 +154,9 @@ def _fused(params: Params, old: Filter, own: Track, other: Track, inertial: bool
     height_m, taken = own.heights_m.x, inertial & (own.age_s == 0.0) & _counts(params, own, other)
     mean_m = where(_counts(params, other, own), 0.5 * (height_m + other.heights_m.x), height_m)
     belief, surprise_m = kalman.correct(params.tuning, old.belief, height_m)
-    surprise_m += mean_m - height_m
-    samples = minimum(old.samples + 1.0, _ROUGHNESS_SAMPLES)
-    slow_m = old.slow_m + _SLOW_SHARE * (surprise_m - old.slow_m)
-    square_m2 = surprise_m * surprise_m + _SLOW_WEIGHT * slow_m * slow_m
-    mean_square_m2 = old.mean_square_m2 + (square_m2 - old.mean_square_m2) / samples
-    started = Filter(kalman.first(params.tuning, height_m), _CALM_SAMPLES, 0.0, 0.0)
-    return where(taken, where(old.samples > 0.0, Filter(belief, samples, mean_square_m2, slow_m), started), old)
+    corrected = Filter(belief, 1.0, roughness.measured(old.waves, surprise_m + mean_m - height_m))
+    started = Filter(kalman.first(params.tuning, height_m), 1.0, old.waves)
+    return where(taken, where(old.started > 0.0, corrected, started), old)
 
 
 @kernel
@@ -189,7 +178,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     left, right, old = _aged(params, state.left), _aged(params, state.right), state.filter
     alive = inertial & (minimum(left.age_s, right.age_s) < _COASTS_S)
     belief = kalman.predict(params.tuning, old.belief, up_m_s2)
-    new = Filter(belief, where(alive, old.samples, 0.0), old.mean_square_m2, old.slow_m)
+    new = where(
+        alive, Filter(belief, old.started, old.waves), Filter(belief, 0.0, roughness.unwatched(old.waves, params.dt))
+    )
     if anywhere((inputs.left.range == inputs.left.range) | (inputs.right.range == inputs.right.range)):
         up_then = set_or(up_then, up)
         left = _heard(params, params.left, left, inputs.left.range, up_then)
@@ -200,11 +191,11 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     left_counts, right_counts = _counts(params, left, right), _counts(params, right, left)
     left_m, right_m = _median(left.heights_m), _median(right.heights_m)
     corrected_m = 0.5 * (where(left_counts, left_m, right_m) + where(right_counts, right_m, left_m))
-    fresh, started = left_counts | right_counts, new.samples > 0.0
+    fresh, started = left_counts | right_counts, new.started > 0.0
     heights = Heights(
         where(fresh, corrected_m, NAN),
         where(fresh & started, new.belief.mean.x, NAN),
-        where(started, sqrt(new.mean_square_m2), NAN),
+        where(started, roughness.at_most(new.waves), NAN),
         where(started, new.belief.mean.y, NAN),
     )
     sensing = Sensing(
@@ -241,7 +232,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     unheard = Track(NO_VECTOR, _NEVER_S, _NEVER_S, RANGEFINDER.not_connected)
     ups = (NO_VECTOR,) * latency(setup.values["FOIL_RNG_DELAY"], setup.dt).length
-    return State(ups, unheard, unheard, Filter(kalman.Belief(*[NO_VECTOR] * 4), 0.0, 0.0, 0.0))
+    return State(ups, unheard, unheard, Filter(kalman.Belief(*[NO_VECTOR] * 4), 0.0, roughness.UNMEASURED))
 
 
 BLOCK = Block("height_estimator", LOOP, Inputs, Outputs, step, (*PARAMETERS, GRAVITY), configure, initial)

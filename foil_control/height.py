@@ -2,7 +2,8 @@
 
 Height answers pitch in proportion to speed, so s is the trim speed over the speed. In a rough sea
 the target comes down, because a hull on a crest only slows the boat, and a foil in a trough drops it.
-It then also does not climb after a crest under the bow, which may have a trough behind it.
+The sea counts as rough until it has been measured. In any waves the boat is slow to climb after a crest under
+the bow, which may have a trough behind it. `sea` is the roughness as a share of FOIL_SEA_START, up to 1.
 """
 
 import math
@@ -12,7 +13,7 @@ from flight_core.block import Block, Setup
 from flight_core.boat import RANGEFINDER, Heights, Helm, Interlock, Sensing
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter, Values
-from flight_core.scalar import NAN, clip, finite_or, kernel, maximum, minimum, where
+from flight_core.scalar import NAN, TINY, clip, finite_or, kernel, maximum, minimum, where
 from flight_core.vector import NO_VECTOR, Vec3
 from foil_control.interlock import control_height, is_engaged
 from foil_control.sheet import LOOP
@@ -21,7 +22,7 @@ TRIM_SPEED = Parameter(
     "FOIL_TRIM_SPEED", 8.0, "m/s", 1.0, 30.0, "Speed at which the FOIL_ trims and gains hold as given"
 )
 TARGET = Parameter("FOIL_HGT_TARGET", 0.30, "m", 0.0, 3.0, "Ride height of the IMU above the water")
-SEA_START = Parameter("FOIL_SEA_START", 0.055, "m", 0.0, 2.0, "Roughness above which the boat rides low")
+SEA_START = Parameter("FOIL_SEA_START", 0.063, "m", 0.0, 2.0, "Roughness above which the boat rides low")
 PARAMETERS = (
     TARGET,
     Parameter("FOIL_HGT_P", 7.0, "deg/m", 0.0, 100.0, "Pitch per height error"),
@@ -29,11 +30,12 @@ PARAMETERS = (
     Parameter("FOIL_HGT_D", 2.0, "deg s/m", 0.0, 50.0, "Pitch per climb rate"),
     Parameter("FOIL_PTCH_MAX", 3.0, "deg", 0.0, 20.0, "Most pitch target, bow up"),
     Parameter("FOIL_PTCH_MIN", -3.0, "deg", -20.0, 0.0, "Least pitch target"),
+    Parameter("FOIL_PTCH_TRIM", 0.7, "deg", -10.0, 10.0, "Pitch of level flight; the integral has it at take-off"),
     SEA_START,
     Parameter("FOIL_SEA_GAIN", 30.0, "", 0.0, 50.0, "Metres down per metre of further roughness"),
     Parameter("FOIL_SEA_MAX", 0.2, "m", 0.0, 2.0, "The most that it comes down; 0 turns this off"),
     Parameter("FOIL_SEA_TKOFF", 0.12, "m", 0.0, 2.0, "How far down it is for take-off, up to FOIL_SEA_MAX"),
-    Parameter("FOIL_SEA_CREST", 0.03, "m", 0.005, 3.0, "In a rough sea, the most error that asks for a climb"),
+    Parameter("FOIL_SEA_CREST", 0.016, "m", 0.005, 3.0, "The most error that asks for a climb; more in a lesser sea"),
     Parameter("FOIL_BANK_MAX", 0.0, "deg", 0.0, 20.0, "Bank into a turn at full steering; 0 holds roll level"),
     Parameter("FOIL_BANK_START", 0.1, "", 0.0, 0.95, "Steering at which banking starts"),
     Parameter("FOIL_BANK_RATE", 5.0, "deg/s", 0.1, 45.0, "How quickly the bank changes"),
@@ -41,6 +43,12 @@ PARAMETERS = (
 )
 _RECOVERY_M_S = 0.02
 """How quickly a lowered target comes back up."""
+_UNKNOWN_M = 1.0
+"""The roughness while there is none."""
+_FLAT, _WAVY, _INTEGRAL_CUT = 0.2, 0.4, 0.5
+"""From the first `sea` to the second, the integral gain loses this share: it would follow the slow waves."""
+_WARY_FROM, _WARY_SHARE = 0.63, 0.125
+"""From this `sea` to a rough one, the target comes down by this share of the most."""
 LEAST_SCALE, MOST_SCALE = 0.5, 1.25
 
 
@@ -51,7 +59,9 @@ class Params(NamedTuple):
     kd: float
     pitch_max_rad: float
     pitch_min_rad: float
+    pitch_trim_rad: float
     sea_start_m: float
+    per_sea_start: float
     sea_gain: float
     sea_max_m: float
     take_off_m: float
@@ -99,23 +109,33 @@ def _bank(params: Params, bank_rad: float, steering: float) -> float:
 
 
 @kernel
+def _lowered(params: Params, drop_m: float, heights: Heights, sea: float, hull_borne: bool) -> tuple[float, bool]:
+    """How far down the target is, and whether it is rising. On flat water it rises at once to where the boat is."""
+    wary_m = _WARY_SHARE * params.sea_max_m * clip((sea - _WARY_FROM) / (1.0 - _WARY_FROM), 0.0, 1.0)
+    rough_m = params.sea_gain * (finite_or(heights.roughness, _UNKNOWN_M) - params.sea_start_m)
+    wanted_m = minimum(maximum(rough_m, wary_m), params.sea_max_m)
+    recovered_m = drop_m - _RECOVERY_M_S * params.dt
+    recovered_m = where(sea < _FLAT, minimum(recovered_m, params.target_m - heights.kalman), recovered_m)
+    # A floating boat moves with the waves and underrates them, so it takes off low.
+    return maximum(wanted_m, where(hull_borne, params.take_off_m, recovered_m)), recovered_m > wanted_m
+
+
+@kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     """The integral pauses at the pitch limits, while the boat is too slow to fly, and behind a rising target."""
     heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
-    drop_m = clip(params.sea_gain * (finite_or(heights.roughness, 0.0) - params.sea_start_m), 0.0, params.sea_max_m)
-    rough = drop_m > 0.0
+    sea = minimum(finite_or(heights.roughness, _UNKNOWN_M) * params.per_sea_start, 1.0)
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)
-    # A floating boat moves with the waves and underrates them, so it takes off low.
-    recovered_m = state.drop_m - _RECOVERY_M_S * params.dt
-    rising = recovered_m > drop_m
-    drop_m = where(hull_borne, params.take_off_m, maximum(drop_m, recovered_m))
+    drop_m, rising = _lowered(params, state.drop_m, heights, sea, hull_borne)
     target_m = params.target_m - drop_m
     error_m = target_m - control_height(heights, inputs.interlock.kalman_controls)
-    error_m = where(rough, minimum(error_m, params.crest_m), error_m)
+    error_m = minimum(error_m, params.crest_m / maximum(sea, TINY))
 
-    trial_rad = state.integral_rad + where(
-        hull_borne | (rising & (error_m > 0.0)), 0.0, params.ki * error_m * params.dt
-    )
+    behind = rising & (error_m > 0.0)
+    taking_off = behind & (drop_m > 0.5 * params.sea_max_m)
+    ki = params.ki * (1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0))
+    trial_rad = state.integral_rad + where(hull_borne | behind, 0.0, ki * error_m * params.dt)
+    trial_rad = where(taking_off, maximum(trial_rad, params.pitch_trim_rad), trial_rad)
     wanted_rad = scale * (params.kp * error_m - params.kd * heights.climb) + trial_rad
     pitch_rad = clip(wanted_rad, params.pitch_min_rad, params.pitch_max_rad)
     integral_rad = where(pitch_rad == wanted_rad, trial_rad, state.integral_rad)
@@ -141,7 +161,9 @@ def configure(setup: Setup) -> Params:
         kd=math.radians(values["FOIL_HGT_D"]),
         pitch_max_rad=math.radians(values["FOIL_PTCH_MAX"]),
         pitch_min_rad=math.radians(values["FOIL_PTCH_MIN"]),
+        pitch_trim_rad=math.radians(values["FOIL_PTCH_TRIM"]),
         sea_start_m=values["FOIL_SEA_START"],
+        per_sea_start=1.0 / max(values["FOIL_SEA_START"], TINY) if values["FOIL_SEA_MAX"] else 0.0,
         sea_gain=values["FOIL_SEA_GAIN"],
         sea_max_m=values["FOIL_SEA_MAX"],
         take_off_m=min(values["FOIL_SEA_TKOFF"], values["FOIL_SEA_MAX"]),

@@ -9,10 +9,9 @@ from typing import Any
 from flight_core.airframe import GRAVITY
 from foil_control import attitude, height
 
-_LISTS = tuple(
-    {each.name for each in block.PARAMETERS if each not in (GRAVITY, height.TRIM_SPEED)} | {"SCALING_SPEED"}
-    for block in (attitude, height)
-)
+_UNLISTED = {GRAVITY.name, height.TRIM_SPEED.name, "FOIL_PTCH_TRIM"}
+"""A constant of the vehicle, and the parameters that came later."""
+_LISTS = tuple({"SCALING_SPEED", *(each.name for each in block.PARAMETERS)} - _UNLISTED for block in (attitude, height))
 _LIMITS = ("PTCH_RATE_IMAX", "RLL_RATE_IMAX")
 
 
