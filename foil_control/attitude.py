@@ -7,8 +7,8 @@ behind, and a roll to the right is more lift on the left. So the left foil takes
 flying wing, whose elevons raise the nose by giving up lift, is the right one's share.
 
 Each foil also has a trim that keeps its lift as the speed changes, and resists a climb, since waves lift the foils
-faster than pitch could answer. The front ones allow the climb that the pitch target asks for. In a rough sea the rear
-one gives up lift: a crest under the hull would raise it out of the trough behind. These go by FOIL_TRIM_SPEED.
+faster than pitch could answer. The front ones allow the climb that the pitch target asks for. In a rough sea all give
+up lift, the rear one most: a crest under the hull would raise it out of the trough behind. These go by FOIL_TRIM_SPEED.
 """
 
 import math
@@ -32,7 +32,8 @@ from foil_control.sheet import LOOP
 FULL_TRAVEL_RAD = math.radians(45.0)
 D_FILTER_HZ = 12.0
 _SEA_RAMP_M = 0.005
-"""Of roughness, over which the stern is let down."""
+"""Of roughness, over which the foils give up their lift."""
+_SEA_FRONT_SHARE = 0.5
 
 
 def _axis_parameters(
@@ -77,8 +78,10 @@ PARAMETERS = (
     Parameter("FOIL_REAR_TRIM", 0.0, "", -1.0, 1.0, "Rear lift at the trim speed, as a share of the travel"),
     Parameter("FOIL_FRONT_SCHED", 1.03, "", 0.0, 5.0, "More front trim per unit of (trim speed / speed)² - 1"),
     Parameter("FOIL_REAR_SCHED", 1.38, "", 0.0, 5.0, "More rear trim per unit of (trim speed / speed)² - 1"),
-    Parameter("FOIL_SEA_TRIM", 0.4, "", 0.0, 2.0, "Rear lift given up in a rough sea, as a share of the travel"),
-    Parameter("FOIL_SEA_SINK", 1.5, "s/m", 0.0, 50.0, "And more, per rate of descent that the pitch target asks for"),
+    Parameter("FOIL_SEA_TRIM", 1.2, "", 0.0, 2.0, "Share of the travel given up in a rough sea; half in front"),
+    Parameter(
+        "FOIL_SEA_SINK", 1.5, "s/m", 0.0, 50.0, "More behind, per rate of descent that the pitch target asks for"
+    ),
     Parameter("FOIL_FADE", 1.0, "s", 0.02, 10.0, "Time over which the foils leave neutral on engaging"),
     *SERVO_PARAMETERS,
     Parameter("SCALING_SPEED", 8.0, "m/s", 1.0, 50.0, "Speed at which the rate gains hold as given"),
@@ -192,7 +195,7 @@ def _mixed(
     """
     slower = scale * scale - 1.0
     roll = clip(params.mixing * aileron, -1.0, 1.0)
-    trim = params.front_trim + params.front_schedule * slower
+    trim = params.front_trim + params.front_schedule * slower - rough * _SEA_FRONT_SHARE * params.sea_trim
     wanted = trim + params.front_damping * (asked - rising) + params.mixing * elevator
     front = clip(wanted, abs(roll) - 1.0, 1.0 - abs(roll))
     rear = params.rear_gain * elevator - params.rear_trim - params.rear_schedule * slower + params.rear_damping * rising

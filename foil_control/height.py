@@ -12,6 +12,7 @@ from typing import NamedTuple
 from flight_core.block import Block, Setup
 from flight_core.boat import RANGEFINDER, Heights, Helm, Interlock, Sensing
 from flight_core.errors import InputError
+from flight_core.filters import smoothing
 from flight_core.parameters import Parameter, Values
 from flight_core.scalar import NAN, TINY, clip, finite_or, kernel, maximum, minimum, where
 from flight_core.vector import NO_VECTOR, Vec3
@@ -35,7 +36,7 @@ PARAMETERS = (
     Parameter("FOIL_SEA_GAIN", 30.0, "", 0.0, 50.0, "Metres down per metre of further roughness"),
     Parameter("FOIL_SEA_MAX", 0.2, "m", 0.0, 2.0, "The most that it comes down; 0 turns this off"),
     Parameter("FOIL_SEA_TKOFF", 0.12, "m", 0.0, 2.0, "How far down it is for take-off, up to FOIL_SEA_MAX"),
-    Parameter("FOIL_SEA_CREST", 0.016, "m", 0.005, 3.0, "The most error that asks for a climb; more in a lesser sea"),
+    Parameter("FOIL_SEA_CREST", 0.03, "m", 0.005, 3.0, "In a rough sea, the most error that asks for a climb"),
     Parameter("FOIL_BANK_MAX", 0.0, "deg", 0.0, 20.0, "Bank into a turn at full steering; 0 holds roll level"),
     Parameter("FOIL_BANK_START", 0.1, "", 0.0, 0.95, "Steering at which banking starts"),
     Parameter("FOIL_BANK_RATE", 5.0, "deg/s", 0.1, 45.0, "How quickly the bank changes"),
@@ -47,8 +48,10 @@ _UNKNOWN_M = 1.0
 """The roughness while there is none."""
 _FLAT, _WAVY, _INTEGRAL_CUT = 0.2, 0.4, 0.5
 """From the first `sea` to the second, the integral gain loses this share: it would follow the slow waves."""
-_WARY_FROM, _WARY_SHARE = 0.63, 0.125
+_WARY_FROM, _WARY_SHARE = 0.75, 0.15
 """From this `sea` to a rough one, the target comes down by this share of the most."""
+_LASTING_S, _LASTING_CREST = 0.3, 0.5
+"""Short of a rough sea, the error that lasts this long is limited to this share of FOIL_SEA_CREST, over `sea`."""
 LEAST_SCALE, MOST_SCALE = 0.5, 1.25
 
 
@@ -66,6 +69,7 @@ class Params(NamedTuple):
     sea_max_m: float
     take_off_m: float
     crest_m: float
+    lasting: float
     bank_rad: float
     bank_start: float
     bank_step_rad: float
@@ -76,6 +80,7 @@ class Params(NamedTuple):
 class State(NamedTuple):
     integral_rad: float
     bank_rad: float
+    lasting_m: float
     drop_m: float
     scale: float
 
@@ -129,11 +134,13 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     drop_m, rising = _lowered(params, state.drop_m, heights, sea, hull_borne)
     target_m = params.target_m - drop_m
     error_m = target_m - control_height(heights, inputs.interlock.kalman_controls)
-    error_m = minimum(error_m, params.crest_m / maximum(sea, TINY))
+    lasting_m = state.lasting_m + params.lasting * (finite_or(error_m, 0.0) - state.lasting_m)
+    crest_m = maximum(lasting_m - _LASTING_CREST * params.crest_m / maximum(sea, TINY), 0.0)
+    error_m = where(sea < 1.0, error_m - crest_m, minimum(error_m, params.crest_m))
 
     behind = rising & (error_m > 0.0)
-    taking_off = behind & (drop_m > 0.5 * params.sea_max_m)
-    ki = params.ki * (1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0))
+    taking_off = behind & (sea < 1.0) & (drop_m > 0.5 * params.sea_max_m)
+    ki = params.ki * where(sea < 1.0, 1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0), 1.0)
     trial_rad = state.integral_rad + where(hull_borne | behind, 0.0, ki * error_m * params.dt)
     trial_rad = where(taking_off, maximum(trial_rad, params.pitch_trim_rad), trial_rad)
     wanted_rad = scale * (params.kp * error_m - params.kd * heights.climb) + trial_rad
@@ -143,7 +150,8 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
     engaged = is_engaged(inputs.interlock)
     outputs = Outputs(where(engaged, Vec3(bank_rad, -pitch_rad, NAN), NO_VECTOR), Vec3(NAN, NAN, target_m))
-    return where(engaged, State(integral_rad, bank_rad, drop_m, scale), State(0.0, 0.0, drop_m, scale)), outputs
+    active = State(integral_rad, bank_rad, lasting_m, drop_m, scale)
+    return where(engaged, active, State(0.0, 0.0, 0.0, drop_m, scale)), outputs
 
 
 def check_limits(values: Values) -> None:
@@ -168,6 +176,7 @@ def configure(setup: Setup) -> Params:
         sea_max_m=values["FOIL_SEA_MAX"],
         take_off_m=min(values["FOIL_SEA_TKOFF"], values["FOIL_SEA_MAX"]),
         crest_m=values["FOIL_SEA_CREST"],
+        lasting=smoothing(_LASTING_S, setup.dt),
         bank_rad=math.radians(values["FOIL_BANK_MAX"]),
         bank_start=values["FOIL_BANK_START"],
         bank_step_rad=math.radians(values["FOIL_BANK_RATE"]) * setup.dt,
@@ -177,5 +186,5 @@ def configure(setup: Setup) -> Params:
 
 
 BLOCK = Block(
-    "height_controller", LOOP, Inputs, Outputs, step, PARAMETERS, configure, lambda _: State(0.0, 0.0, 0.0, 1.0)
+    "height_controller", LOOP, Inputs, Outputs, step, PARAMETERS, configure, lambda _: State(0.0, 0.0, 0.0, 0.0, 1.0)
 )
