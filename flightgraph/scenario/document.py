@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flight_core.scene import WORLD_M
 from flight_core.vector import ZERO, Vec3
+from flightgraph import filetypes
 
 T = TypeVar("T")
 
@@ -22,6 +24,9 @@ MAX_DEPTH = 20
 MAX_NODES = 300_000
 """With aliases expanded. Long text counts as one for each 32 characters."""
 _TOO_LARGE = f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
+_NO_BREAK = "\N{NO-BREAK SPACE}".encode()
+_LAYOUT = re.compile(rb"(?m)^(?:[ -]|%b)*(?:[\w./]+(?: |%b)*:(?: |%b)*)?" % ((_NO_BREAK,) * 3))
+"""A line up to its value. A no-break space there, as in text copied from a web page, is meant as a space."""
 
 
 class _Loader(yaml.CSafeLoader):
@@ -113,17 +118,22 @@ def read_bytes(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+    filetypes.require_text(path, data)
     if len(data) > MAX_BYTES:
         raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB; shorten it")
     return data
 
 
 def read(path: Path) -> Any:
-    return parse_file(read_bytes(path))
+    with filetypes.expecting(path, "a YAML file", filetypes.YAML):
+        document = parse_file(read_bytes(path))
+    if not isinstance(document, dict):
+        filetypes.refuse_known(path, "a YAML file", filetypes.YAML)
+    return document
 
 
 def parse_file(data: bytes) -> Any:
-    if (document := parse(data)) is None:
+    if (document := parse(_LAYOUT.sub(lambda found: found[0].replace(_NO_BREAK, b" "), data))) is None:
         raise InputError("the file is empty; give it lines of `key: value`")
     return document
 
@@ -202,8 +212,13 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
+def _is_one_line(spelled: str) -> bool:
+    """`str.isprintable` would refuse a no-break space or a joiner, which names of files and places do have."""
+    return not any(unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") for each in spelled)
+
+
 def text(name: str, value: object) -> str:
-    if not isinstance(value, str | int) or len(str(value)) > 1000 or not str(value).isprintable():
+    if not isinstance(value, str | int) or len(str(value)) > 1000 or not _is_one_line(str(value)):
         raise InputError(f"{name} must be one line of text, not {reprlib.repr(value)}")
     return str(value)
 
