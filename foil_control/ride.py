@@ -23,7 +23,8 @@ _LONGEST_S = 15.0
 """Off its foils on calm water, or with them in neutral."""
 _TAKE_OFF_S, _LAST_S = 7.0, 2.0
 """The same at the end of the run, for a boat that has yet to take off, and for one that has."""
-_WAVES_S = 8.0
+_GROUP_PERIODS = 5.5
+"""About how long a group of waves lasts."""
 _ROUGH_SHARE = 0.5
 """Of the room between a wet keel and a ventilated foil. A minute's highest wave is nearly twice the significant one."""
 _RIDDEN_S = 2.0
@@ -69,7 +70,7 @@ def rough_height(values: Values) -> float:
 def grace_s(sea: Sea, values: Values) -> float:
     """The time that the waves add. The nearer a sea is to rough, the longer it takes to tell that it is not."""
     own, rough = sea.wave_height**2, rough_height(values) ** 2
-    return _WAVES_S * own / (rough - own) if own < rough else math.inf if own else 0.0
+    return _GROUP_PERIODS * sea.period * own / (rough - own) if own < rough else math.inf if own else 0.0
 
 
 def configure(sea: Sea, values: Values, dt: float) -> Params:
