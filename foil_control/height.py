@@ -52,6 +52,8 @@ _WARY_FROM, _WARY_SHARE = 0.75, 0.15
 """From this `sea` to a rough one, the target comes down by this share of the most."""
 _LASTING_S, _LASTING_CREST = 0.3, 0.5
 """Short of a rough sea, the error that lasts this long is limited to this share of FOIL_SEA_CREST, over `sea`."""
+_SAG_S, _SAG_M = 6.0, 0.03
+"""The boat sags if it is this far under its target, both now and on average over this time."""
 LEAST_SCALE, MOST_SCALE = 0.5, 1.25
 
 
@@ -70,6 +72,7 @@ class Params(NamedTuple):
     take_off_m: float
     crest_m: float
     lasting: float
+    sagging: float
     bank_rad: float
     bank_start: float
     bank_step_rad: float
@@ -81,6 +84,7 @@ class State(NamedTuple):
     integral_rad: float
     bank_rad: float
     lasting_m: float
+    sag_m: float
     drop_m: float
     scale: float
 
@@ -126,6 +130,21 @@ def _lowered(params: Params, drop_m: float, heights: Heights, sea: float, hull_b
 
 
 @kernel
+def _without_crest(params: Params, error_m: float, lasting_m: float, sea: float) -> float:
+    """The error that the loop answers."""
+    excess_m = maximum(lasting_m - _LASTING_CREST * params.crest_m / maximum(sea, TINY), 0.0)
+    return where(sea < 1.0, error_m - excess_m, minimum(error_m, params.crest_m))
+
+
+@kernel
+def _integrand(error_m: float, sag_m: float, sea: float, behind: bool) -> float:
+    """A boat that sags for longer than a crest lasts is short of lift, and its integral makes that up."""
+    share = 1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0)
+    counted_m = where(behind, 0.0, error_m)
+    return where(sea < 1.0, share * counted_m + maximum(sag_m - _SAG_M, 0.0), counted_m)
+
+
+@kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     """The integral pauses at the pitch limits, while the boat is too slow to fly, and behind a rising target."""
     heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
@@ -133,15 +152,16 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)
     drop_m, rising = _lowered(params, state.drop_m, heights, sea, hull_borne)
     target_m = params.target_m - drop_m
-    error_m = target_m - control_height(heights, inputs.interlock.kalman_controls)
+
+    error_m, under_m = target_m - control_height(heights, inputs.interlock.kalman_controls), target_m - heights.kalman
     lasting_m = state.lasting_m + params.lasting * (finite_or(error_m, 0.0) - state.lasting_m)
-    crest_m = maximum(lasting_m - _LASTING_CREST * params.crest_m / maximum(sea, TINY), 0.0)
-    error_m = where(sea < 1.0, error_m - crest_m, minimum(error_m, params.crest_m))
+    sag_m = state.sag_m + params.sagging * (finite_or(under_m, 0.0) - state.sag_m)
+    error_m = _without_crest(params, error_m, lasting_m, sea)
 
     behind = rising & (error_m > 0.0)
+    integrand_m = where(hull_borne, 0.0, _integrand(error_m, minimum(sag_m, under_m), sea, behind))
+    trial_rad = state.integral_rad + params.ki * integrand_m * params.dt
     taking_off = behind & (sea < 1.0) & (drop_m > 0.5 * params.sea_max_m)
-    ki = params.ki * where(sea < 1.0, 1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0), 1.0)
-    trial_rad = state.integral_rad + where(hull_borne | behind, 0.0, ki * error_m * params.dt)
     trial_rad = where(taking_off, maximum(trial_rad, params.pitch_trim_rad), trial_rad)
     wanted_rad = scale * (params.kp * error_m - params.kd * heights.climb) + trial_rad
     pitch_rad = clip(wanted_rad, params.pitch_min_rad, params.pitch_max_rad)
@@ -150,8 +170,8 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
     engaged = is_engaged(inputs.interlock)
     outputs = Outputs(where(engaged, Vec3(bank_rad, -pitch_rad, NAN), NO_VECTOR), Vec3(NAN, NAN, target_m))
-    active = State(integral_rad, bank_rad, lasting_m, drop_m, scale)
-    return where(engaged, active, State(0.0, 0.0, 0.0, drop_m, scale)), outputs
+    active = State(integral_rad, bank_rad, lasting_m, sag_m, drop_m, scale)
+    return where(engaged, active, State(0.0, 0.0, 0.0, 0.0, drop_m, scale)), outputs
 
 
 def check_limits(values: Values) -> None:
@@ -177,6 +197,7 @@ def configure(setup: Setup) -> Params:
         take_off_m=min(values["FOIL_SEA_TKOFF"], values["FOIL_SEA_MAX"]),
         crest_m=values["FOIL_SEA_CREST"],
         lasting=smoothing(_LASTING_S, setup.dt),
+        sagging=smoothing(_SAG_S, setup.dt),
         bank_rad=math.radians(values["FOIL_BANK_MAX"]),
         bank_start=values["FOIL_BANK_START"],
         bank_step_rad=math.radians(values["FOIL_BANK_RATE"]) * setup.dt,
@@ -186,5 +207,12 @@ def configure(setup: Setup) -> Params:
 
 
 BLOCK = Block(
-    "height_controller", LOOP, Inputs, Outputs, step, PARAMETERS, configure, lambda _: State(0.0, 0.0, 0.0, 0.0, 1.0)
+    "height_controller",
+    LOOP,
+    Inputs,
+    Outputs,
+    step,
+    PARAMETERS,
+    configure,
+    lambda _: State(0.0, 0.0, 0.0, 0.0, 0.0, 1.0),
 )
