@@ -1,4 +1,6 @@
-"""Prints the boat's figures in the manual: `python bench/foil.py ride [SEEDS [FIRST]]`, `loop [DRAWS]` or `speed`."""
+"""Prints the boat's figures in the manual: `python bench/foil.py ride [SEEDS [FIRST]]`, `rise [SEEDS [FIRST]]`,
+`loop [DRAWS]` or `speed`.
+"""
 
 import json
 import random
@@ -12,22 +14,23 @@ from pathlib import Path
 
 import numpy as np
 
+from flightgraph import fly
 from flightgraph.batch.hangar import Hangar, Order
 from flightgraph.batch.revision import portable
 from flightgraph.build import load_graph
 from flightgraph.foil import linear
 
 HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}
-SEAS = ((0.0, 1.5, {}), (0.15, 1.5, {}), (0.3, 2.2, {}), (0.3, 2.2, {"FOIL_SEA_START": 0.0}))
-"""Wave height, period and parameters."""
+SEAS = ((0.0, 1.5), (0.15, 1.5), (0.3, 2.2))
+"""Wave height and period."""
 
 
 def ride(seeds: str = "10", first: str = "1") -> None:
     numbers = range(int(first), int(first) + int(seeds))
-    for height, period, params in SEAS:
-        print(f"Hs {height:.2f} m", *(f"{name}={value:g}" for name, value in params.items()))
+    for height, period in SEAS:
+        print(f"Hs {height:.2f} m")
         scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
-        hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario, params)))))
+        hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario)))))
         for name, direction in HEADINGS.items() if height else [("calm", 0)]:
             results = hangar.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
             heaves = 1e3 * np.array([each.rms.x for each in results if each.outcome == "completed"])
@@ -37,6 +40,20 @@ def ride(seeds: str = "10", first: str = "1") -> None:
                 f"least clearance {min(each.min_clearance for each in results):6.3f} m; "
                 + (", ".join(f"{count} {outcome}" for outcome, count in failures.items()) or "none failed")
             )
+
+
+def rise(seeds: str = "10", first: str = "1") -> None:
+    """When the height, averaged over the last 2 s, first passes 0.25 m."""
+    for height, period in SEAS[:2]:
+        for name, direction in HEADINGS.items() if height else [("calm", 0)]:
+            sea, times = {"wave_height": height, "period": period, "direction_deg": direction}, []
+            for seed in range(int(first), int(first) + int(seeds)):
+                run = fly({"vehicle": "solar_boat", "sea": sea, "duration": 40}, seed=seed, engine="compiled")
+                time_s, truth = run["ground_truth/odom"]
+                up = np.convolve(truth.position.z, np.full(100, 0.01))[: len(time_s)] > 0.25
+                times.append(time_s[up.argmax()] if up.any() else np.inf)
+            late = sum(each > 30.0 for each in times)
+            print(f"Hs {height:.2f} m, {name:10} median {np.median(times):4.1f} s; {late} later than 30 s")
 
 
 def loop(draws: str = "1000") -> None:
@@ -84,4 +101,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    {"ride": ride, "loop": loop, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    {"ride": ride, "rise": rise, "loop": loop, "speed": speed}[sys.argv[1]](*sys.argv[2:])

@@ -44,8 +44,6 @@ PARAMETERS = (
 )
 _RECOVERY_M_S = 0.02
 """How quickly a lowered target comes back up."""
-_UNKNOWN_M = 1.0
-"""The roughness while there is none."""
 _FLAT, _WAVY, _INTEGRAL_CUT = 0.2, 0.4, 0.5
 """From the first `sea` to the second, the integral gain loses this share: it would follow the slow waves."""
 _WARY_FROM, _WARY_SHARE = 0.75, 0.15
@@ -121,7 +119,7 @@ def _bank(params: Params, bank_rad: float, steering: float) -> float:
 def _lowered(params: Params, drop_m: float, heights: Heights, sea: float, hull_borne: bool) -> tuple[float, bool]:
     """How far down the target is, and whether it is rising. On flat water it rises at once to where the boat is."""
     wary_m = _WARY_SHARE * params.sea_max_m * clip((sea - _WARY_FROM) / (1.0 - _WARY_FROM), 0.0, 1.0)
-    rough_m = params.sea_gain * (finite_or(heights.roughness, _UNKNOWN_M) - params.sea_start_m)
+    rough_m = params.sea_gain * (finite_or(heights.roughness, 0.0) - params.sea_start_m)
     wanted_m = minimum(maximum(rough_m, wary_m), params.sea_max_m)
     recovered_m = drop_m - _RECOVERY_M_S * params.dt
     recovered_m = where(sea < _FLAT, minimum(recovered_m, params.target_m - heights.kalman), recovered_m)
@@ -148,7 +146,7 @@ def _integrand(error_m: float, sag_m: float, sea: float, behind: bool) -> float:
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     """The integral pauses at the pitch limits, while the boat is too slow to fly, and behind a rising target."""
     heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
-    sea = minimum(finite_or(heights.roughness, _UNKNOWN_M) * params.per_sea_start, 1.0)
+    sea = minimum(finite_or(heights.roughness, 0.0) * params.per_sea_start, 1.0)
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)
     drop_m, rising = _lowered(params, state.drop_m, heights, sea, hull_borne)
     target_m = params.target_m - drop_m

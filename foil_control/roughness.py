@@ -16,8 +16,6 @@ _MOST_READINGS, _RECENCY = 45.0 * _READINGS_PER_S, 1.5
 """Later readings count for more, as the filter settles. In the end their weight fades in 45 / 1.5 = 30 s."""
 _SLOW_SHARE, _SLOW_WEIGHT = 0.07, 1.5
 """Waves that outlast a second count for more: the filter absorbs part of them, and the boat follows them down."""
-_LEAST_M2 = 1e-8
-"""So that the first reading, which is no surprise, is not taken for flat water."""
 
 
 class Waves(NamedTuple):
@@ -48,4 +46,4 @@ def unwatched(waves: Waves, dt: float) -> Waves:
 @kernel
 def at_most(waves: Waves) -> float:
     few = _DOUBTED / maximum(waves.readings, 1.0)
-    return sqrt(maximum(waves.mean_square_m2, _LEAST_M2) * (1.0 + (few * few) * (few * few)))
+    return sqrt(waves.mean_square_m2 * (1.0 + (few * few) * (few * few)))

@@ -3,10 +3,9 @@
 import time
 from typing import Any
 
-from flight_core.boat import FLIGHT_MODE, Interlock, Pulses
+from flight_core.boat import Pulses
 from flight_core.errors import InputError
 from flight_core.scalar import NAN
-from flight_core.signals import unset
 from flightgraph.foil import frames, wiring
 from flightgraph.foil.bus import Bus
 from flightgraph.foil.part import Part
@@ -42,10 +41,6 @@ class StandIn:
         for name, data, _ in self._bus.received():
             if name == codec.REAR:
                 self._rear_us = codec.unpack_word(self._layout, frames.payload_of(data))
-            elif name == codec.STATE:
-                engaged = frames.decoded(name, data)["mode"] == frames.FBWA
-                mode = FLIGHT_MODE.fbwa if engaged else FLIGHT_MODE.manual
-                self.part.samples[wiring.INTERLOCK] = unset(Interlock)._replace(flight_mode=mode)
 
     def tick(self, front: Pulses) -> set[str]:
         """Takes the next tick, and returns the topics that have a new sample."""

@@ -9,7 +9,7 @@ from flight_core.quaternion import unrotate
 from flight_core.scalar import single
 from flight_core.signals import Imu
 from flight_core.vector import ZERO, Vec3
-from foil_control import ahrs, estimator, kalman
+from foil_control import ahrs, estimator, height, kalman
 
 NAN, DT, G = math.nan, 0.02, 9.80665
 
@@ -83,6 +83,27 @@ def test_waves_are_rough_and_sensors_that_disagree_are_not():
     askew, rig = Rig().pings(100, 0.42, 0.62).heights.roughness, Rig()
     waves = [rig.pings(1, *[0.6 + 0.1 * math.sin(ping)] * 2).heights.roughness for ping in range(200)]
     assert askew < 0.02 and 0.055 < waves[-1] < 0.075
+
+
+def test_the_sea_is_rough_until_it_is_measured_and_the_smaller_it_is_the_sooner():
+    def seconds_rough(amplitude_m):
+        rig = Rig()
+        seen = [rig.pings(1, *[0.6 + amplitude_m * math.cos(2 * ping)] * 2).heights.roughness for ping in range(200)]
+        rough = np.array(seen[1:]) > height.SEA_START.default
+        assert (np.diff(rough.astype(int)) <= 0).all()
+        return 0.12 * rough.sum()
+
+    assert 2.0 < seconds_rough(0.01) < 4.0 and 7.0 < seconds_rough(0.055) < 12.0 and seconds_rough(0.11) > 23.0
+
+
+@pytest.mark.parametrize(("silent_s", "remembered"), [(7.0, True), (40.0, False)])
+def test_a_measured_sea_is_forgotten_only_in_a_long_silence(silent_s, remembered):
+    rig = Rig()
+    for ping in range(150):
+        rig.pings(1, *[0.6 + 0.01 * math.cos(2 * ping)] * 2)
+    rig.pings(round(silent_s / 0.12))
+    rig.pings(1, 0.61, 0.61)
+    assert (rig.pings(1, 0.59, 0.59).heights.roughness < height.SEA_START.default) == remembered
 
 
 def test_a_fouled_sensor_is_left_out():

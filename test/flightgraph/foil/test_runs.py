@@ -32,11 +32,17 @@ def test_the_boat_takes_off_from_under_the_gate_and_holds_its_height():
 
 
 def test_the_kalman_height_can_control():
-    run = fly("foil_chop", duration=18, params=QUICK | {"FOIL_HGT_SOURCE": 1})
-    assert run.holds("ground_truth/odom:position.z", band=(0.24, 0.36), by=14)
+    run = fly("foil_chop", duration=24, params=QUICK | {"FOIL_HGT_SOURCE": 1})
+    assert run.holds("ground_truth/odom:position.z", band=(0.24, 0.36), by=20)
     assert not np.array_equal(
         numbers(run, "foil/servos")[:100], numbers(fly("foil_chop", duration=2, params=QUICK), "foil/servos")[:100]
     )
+
+
+@pytest.mark.parametrize(("start_m", "low"), [(0.063, True), (2.0, False)])
+def test_a_boat_that_is_quickly_up_to_speed_stays_low_until_it_has_measured_the_waves(start_m, low):
+    run = fly("foil_chop", duration=7, params=QUICK | {"FOIL_SEA_START": start_m})
+    assert bool(run.holds("ground_truth/odom:position.z", band=(0.0, 0.17), by=0)) == low
 
 
 def test_disabled_foils_stay_neutral_and_both_heights_are_still_estimated():

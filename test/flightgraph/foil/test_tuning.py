@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -30,6 +31,9 @@ QUIET = dict.fromkeys(
     0.0,
 )
 HEADINGS = (180.0, 90.0, 60.0, 0.0)
+ALL_HEADINGS = (*HEADINGS, 75.0)
+LULLS = (22, 29, 36, 123, 151, 195, 242, 285)
+"""Seeds whose 0.30 m sea, from 75°, starts as a smaller one."""
 
 
 def rides(height, period, headings=HEADINGS, seeds=range(1, 11), **changes):
@@ -48,6 +52,27 @@ def test_heave_from_four_headings_on_ten_seeds(height, most_m):
 def test_riding_low_spares_the_foils_in_a_rough_sea_from_four_headings_on_ten_seeds():
     assert {each.outcome for each in rides(0.3, 2.2)} == {"completed"}
     assert sum(each.outcome == "ventilated" for each in rides(0.3, 2.2, FOIL_SEA_START=2.0)) > 10
+
+
+@pytest.mark.long
+def test_few_runs_fail_in_a_rough_sea_on_seeds_that_nothing_was_tuned_on():
+    failed = [
+        sum(not each.passed for each in rides(0.3, 2.2, [heading], range(100_001, 103_001))) for heading in ALL_HEADINGS
+    ]
+    assert max(failed) <= 0.007 * 3000 and sum(failed) <= 0.003 * 15_000
+
+
+def test_in_a_lull_of_a_rough_sea_the_boat_survives_by_not_climbing_after_crests():
+    def outcomes(**changes):
+        return Counter(each.outcome for each in rides(0.3, 2.2, [75.0], LULLS, **changes))
+
+    assert outcomes() == {"completed": len(LULLS)} and outcomes(FOIL_SEA_CREST=3.0)["ventilated"] >= 2
+
+
+@pytest.mark.parametrize(("height", "mass"), [(0.0, 200), (0.15, 170), (0.15, 200), (0.15, 230)])
+def test_the_boat_is_on_its_foils_within_30_s(height, mass):
+    run = flightgraph.fly("foil_chop", engine="compiled", duration=35, mass=mass, **{"sea.wave_height": height})
+    assert run.holds("ground_truth/odom:position.z", band=(0.25, 0.35), by=30) and run.passed
 
 
 def test_damping_is_at_least_a_half_from_7_to_12_m_s():

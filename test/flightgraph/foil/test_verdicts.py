@@ -47,7 +47,7 @@ def boat(duration, **keys):
         (10, {"params": QUICK | {"FOIL_HGT_TARGET": 0.1}}, "still on its hull"),
         (10, {"params": QUICK, "vehicle": {"base": "solar_boat", "max_thrust": 150}}, "still on its hull"),
         (35, {"params": QUICK | {"FOIL_SEA_START": 0}, "sea": CHOP}, "still on its hull"),
-        (18, {"params": QUICK, "events": [{"at": 11, "set": {"FOIL_HGT_TARGET": 0.1}}]}, "after it came off its foils"),
+        (22, {"events": [{"at": 15, "set": {"FOIL_HGT_TARGET": 0.1}}]}, "after it came off its foils"),
     ],
 )
 def test_a_boat_that_should_be_on_its_foils_and_is_not_fails(duration, keys, words):
@@ -59,7 +59,7 @@ def test_a_boat_that_should_be_on_its_foils_and_is_not_fails(duration, keys, wor
     ("duration", "keys"),
     [
         (3, {}),
-        (9, {}),
+        (7.5, {}),
         (20, {"sea": ROUGH, "params": QUICK}),
         (11, {"params": QUICK | {"HELM_ENABLE": 0}, "faults": both("off")}),
         (11, {"params": QUICK | {"HELM_ENABLE": 0}, "faults": [fault("enable", "off")]}),
@@ -91,7 +91,7 @@ def test_the_least_foiling_speed_is_where_the_front_foils_lift_their_share():
         (
             {"params": QUICK | {"FOIL_HGT_TARGET": 0.7}},
             "ventilated",
-            r"foil at 4\.\d\d s, 0\.10 m deep at 8\.0 m/s",
+            r"foil at \d\.\d\d s, 0\.10 m deep at 8\.0 m/s",
         ),
         (
             {
