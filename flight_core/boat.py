@@ -56,7 +56,7 @@ class Heights(NamedTuple):
     corrected: float
     kalman: float
     roughness: float
-    """The root mean square of the waves, as the sensors see them."""
+    """The root mean square of the waves as the sensors see them, and more while they have seen little."""
     climb: float
 
 

@@ -32,14 +32,14 @@ TOPICS: Topics = {
     LEFT: (SONAR_FRAMES[0], "The range in frame 0x011; NaN in a period without one"),
     RIGHT: (SONAR_FRAMES[1], "The range in frame 0x012; NaN in a period without one"),
     HELM: (BODY, "Speed from 0x201, m/s, and steering from 0x213"),
-    HEIGHTS: (WORLD, "Corrected height, Kalman height with its climb rate, and the sea's roughness"),
+    HEIGHTS: (WORLD, "Corrected height, Kalman height with its climb rate, and how rough the sea may be"),
     SENSING: (BODY, "Keys `left_fresh`, `right_fresh`, `rangefinder` and `kalman_started`"),
     INTERLOCK: (BODY, "Keys `flight_mode`, `cause`, `enabled` and `kalman_controls`"),
     WANTED: (BODY, "Wanted roll and pitch about x and y, rad; bow up is negative"),
     TARGET: (WORLD, "z is the ride height aimed at"),
     SERVOS: (BODY, "Pulse widths of the left, right and rear foil in `effort`, µs"),
     "foil/applied": (BODY, "The same, with the rear one as its node took it from 0x010"),
-    "verdict": (WORLD, "Keys `outcome` and `min_clearance_m`"),
+    "verdict": (WORLD, "The `outcome`, the least gaps, and for a failure its `reason`, time and figures"),
 }
 
 FROM_OUTSIDE = ("can_bridge", "imu", "ahrs", "helm")

@@ -32,7 +32,7 @@ QUIET = dict.fromkeys(
 )
 HEADINGS = (180.0, 90.0, 60.0, 0.0)
 ALL_HEADINGS = (*HEADINGS, 75.0)
-LULLS = (22, 29, 36, 123, 151, 195, 242, 285)
+LULLS = (285, 309, 559, 586)
 """Seeds whose 0.30 m sea, from 75°, starts as a smaller one."""
 
 
@@ -66,7 +66,7 @@ def test_in_a_lull_of_a_rough_sea_the_boat_survives_by_not_climbing_after_crests
     def outcomes(**changes):
         return Counter(each.outcome for each in rides(0.3, 2.2, [75.0], LULLS, **changes))
 
-    assert outcomes() == {"completed": len(LULLS)} and outcomes(FOIL_SEA_CREST=3.0)["ventilated"] >= 2
+    assert outcomes() == {"completed": len(LULLS)} and outcomes(FOIL_SEA_CREST=3.0) == {"ventilated": len(LULLS)}
 
 
 @pytest.mark.parametrize(("height", "mass"), [(0.0, 200), (0.15, 170), (0.15, 200), (0.15, 230)])
