@@ -16,6 +16,7 @@ _MOST_READINGS, _RECENCY = 45.0 * _READINGS_PER_S, 1.5
 """Later readings count for more, as the filter settles. In the end their weight fades in 45 / 1.5 = 30 s."""
 _SLOW_SHARE, _SLOW_WEIGHT = 0.07, 1.5
 """Waves that outlast a second count for more: the filter absorbs part of them, and the boat follows them down."""
+_MOST_M = 1.0
 
 
 class Waves(NamedTuple):
@@ -46,4 +47,4 @@ def unwatched(waves: Waves, dt: float) -> Waves:
 @kernel
 def at_most(waves: Waves) -> float:
     few = _DOUBTED / maximum(waves.readings, 1.0)
-    return sqrt(waves.mean_square_m2 * (1.0 + (few * few) * (few * few)))
+    return minimum(sqrt(waves.mean_square_m2 * (1.0 + (few * few) * (few * few))), _MOST_M)
