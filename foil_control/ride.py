@@ -1,8 +1,8 @@
 """A boat's job, and its test of success: while the pilot asks for it, the boat rides on its foils.
 
 The pilot asks with the enable switch, and with a speed at which the foils can carry the boat. The boat is on its foils
-while its keel is clear of the water on average. Waves give it longer to get there, and a rough sea excuses it.
-In any sea, the foils must be worked: in neutral they neither lift the boat nor keep it low.
+while its keel is clear of the water, or only skims the crests. Waves give it longer to get there, and a rough sea
+excuses it. In any sea, the foils must be worked: in neutral they neither lift the boat nor keep it low.
 """
 
 import math
@@ -30,8 +30,8 @@ _ROUGH_SHARE = 0.5
 _RIDDEN_S = 2.0
 """A shorter time on the foils is a hop."""
 _KEEL_SMOOTHING_S = 1.0
-_SPEED_MARGIN = 1.1
-"""Over the least speed, so that the foils have travel left for control."""
+_SKIMMING = 0.15
+"""The keel of a boat on its foils may be this deep in a crest, as a share of the significant wave height."""
 _NEUTRAL_RAD = math.radians(0.02)
 
 
@@ -39,6 +39,7 @@ class Params(NamedTuple):
     foiling_m_s: float
     cruise_m_s: float
     grace_s: float
+    skimming_m: float
     left_neutral_rad: float
     right_neutral_rad: float
     smoothing: float
@@ -58,10 +59,6 @@ class Ride(NamedTuple):
 AFLOAT = Ride(0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-def foiling_speed(values: Values) -> float:
-    return _SPEED_MARGIN * model.least_foiling_speed(values)
-
-
 def rough_height(values: Values) -> float:
     """The significant wave height from which the boat may ride low."""
     return _ROUGH_SHARE * max(float(values["foil_depth"] - values["ventilation_depth"] - values["keel_depth"]), 0.0)
@@ -76,9 +73,10 @@ def grace_s(sea: Sea, values: Values) -> float:
 def configure(sea: Sea, values: Values, dt: float) -> Params:
     neutral = attitude.neutral(values)
     return Params(
-        foiling_speed(values),
+        model.least_foiling_speed(values),
         values[helm.SPEED.name],
         grace_s(sea, values),
+        _SKIMMING * min(sea.wave_height, rough_height(values)),
         plant.angle_for(plant.actuator(values, "left", dt), neutral.left),
         plant.angle_for(plant.actuator(values, "right", dt), neutral.right),
         smoothing(_KEEL_SMOOTHING_S, dt),
@@ -92,7 +90,7 @@ def watched(params: Params, ride: Ride, switch: Pin, pilot: Helm, water: Water, 
     enabled = switch.level == 0.0
     asked = enabled & (pilot.speed >= params.foiling_m_s)
     keel_m = ride.keel_m + params.smoothing * (water.hull_depth - ride.keel_m)
-    clear_s = where(keel_m < 0.0, ride.clear_s + params.dt, 0.0)
+    clear_s = where(keel_m < params.skimming_m, ride.clear_s + params.dt, 0.0)
     riding = clear_s >= _RIDDEN_S
     turned_rad = maximum(abs(foils.left - params.left_neutral_rad), abs(foils.right - params.right_neutral_rad))
     idle = enabled & (maximum(pilot.speed, params.cruise_m_s) >= params.foiling_m_s) & (turned_rad < _NEUTRAL_RAD)
@@ -112,5 +110,5 @@ def failure(params: Params, ride: Ride, time_s: float, speed_m_s: float, ending:
     stayed_down = found(verdict.STAYED_ON_HULL, time_s, ride.off_s, speed_m_s)
     fell_back = found(verdict.BACK_ON_HULL, time_s, ride.off_s, speed_m_s)
     finding = where(on_hull & (ride.off_s > allowed_s), where(has_ridden, fell_back, stayed_down), FLYING)
-    idle = (ride.neutral_s > where(ending, _LAST_S, _LONGEST_S)) & on_hull
+    idle = (ride.neutral_s > where(ending, _LAST_S, _LONGEST_S)) & (ride.keel_m > 0.0)
     return where(idle, found(verdict.FOILS_NEUTRAL, time_s, ride.neutral_s, speed_m_s), finding)

@@ -40,6 +40,7 @@ def boat(duration, **keys):
         (14, {"faults": both("off", 10), "params": QUICK}, r"at 14\.00 s.* in neutral"),
         (9, {"faults": both("off", 3), "sea": ROUGH}, "in neutral"),
         (4, {"faults": [fault("enable", "off")]}, "in neutral"),
+        (4, {"faults": both("off"), "params": {"HELM_SPEED": 6.5}}, "in neutral"),
         (4, {"faults": [fault("enable", "wrong")]}, "in neutral"),
         (4, {"faults": [fault("attitude", "off")], "params": {"SERVO1_TRIM": 1600}}, "in neutral"),
         (30, {"faults": both("wrong", offset=0.3), "params": QUICK}, r"still on its hull at 17\.\d+ s.* 15\.0 s after"),

@@ -11,8 +11,9 @@ from flightgraph.build import load_graph
 
 RELEASED = Path(__file__).parent / "released"
 RUNS = sorted(RELEASED.iterdir())
-MENDED = {"0.2.0": {"boat/plant"}}
-"""The nodes that answer otherwise today. That boat started at its place in calm water, whatever the waves."""
+MENDED = {"0.2.0": {"boat/plant", "boat/height_estimator", "boat/height_controller", "boat/referee"}}
+"""The nodes that answer otherwise today. That boat started at its place in calm water, whatever the waves,
+and took the sea for flat until it had measured it."""
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
