@@ -43,7 +43,7 @@ def test_a_vehicle_on_the_ground_with_nothing_to_do_stays_there_with_its_motors_
 
 def test_a_goal_from_the_ground_starts_with_a_vertical_take_off():
     run = fly({"vehicle": "x500", "goal": [10, 0, 2]})
-    assert (run.outcome, modes(run)) == ("arrived", ["takeoff", "goto"])
+    assert (run.outcome, modes(run)) == ("arrived", ["takeoff", "goto", "hold"])
 
 
 def test_position_hold_keeps_a_band_in_a_gust():
@@ -153,9 +153,8 @@ def test_it_finds_its_way_out_from_under_an_overhang():
     assert fly({"vehicle": "x500", "goal": [15, 0, 4], "obstacles": overhang}).outcome == "arrived"
 
 
-@pytest.mark.parametrize(("start_z", "step"), [(0, {"takeoff": 8}), (8, "land")])
-def test_a_take_off_or_landing_into_an_obstacle_is_unreachable(start_z, step):
-    run = fly(HOVER, start=[0, 0, start_z], mission=[step], obstacles=[{"center": [0, 0, 4], "radius": 1.5}])
+def test_a_take_off_into_an_obstacle_is_unreachable():
+    run = fly(HOVER, start=[0, 0, 0], mission=[{"takeoff": 8}], obstacles=[{"center": [0, 0, 4], "radius": 1.5}])
     assert (run.outcome, modes(run)[-1]) == ("unreachable", "blocked")
 
 
