@@ -1,20 +1,20 @@
 """Plans a route, and how far along it to look ahead from each point. Points are the columns of arrays."""
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from drone_vff import polyline
 from drone_vff.obstacles import WALLS
-from drone_vff.polyline import clearances, distances, lengths
+from drone_vff.polyline import clearances, distances, lengths, table_of
 from flight_core.scene import ARRIVAL_RADIUS_M, Box, Sphere
 from flight_core.vector import Vec3
 
 _SPACING_M = 0.25
-_BAND_SPACING_M = 1.5
+_BAND_SPACING_M = 1.8
 _SHORTEST_LOOKAHEAD_M = 0.6
-_BULGE_M = 0.25
+_BULGE_M = 0.35
 """How far the route may bend from the chord to the sub-goal. At cruise speed that is a turn at 3 m/s²."""
 _OPEN_M = 10.0
 """A wider gap is no better."""
@@ -30,6 +30,8 @@ class Terrain(NamedTuple):
     """The least clearance that counts as a way through."""
     preferred_m: float
     lookahead_m: float
+    climb_cost: float
+    """A metre up or down costs as much as this many on the level."""
 
 
 class _Space(NamedTuple):
@@ -50,10 +52,6 @@ def _space(terrain: Terrain) -> _Space:
         low + inset,
         high - inset,
     )
-
-
-def _table(centers: np.ndarray, radii: Any) -> Sphere:
-    return Sphere(Vec3(*centers), radii, 0.0)
 
 
 def _nearest_free(space: _Space, floor_m: float, place: Vec3, within_m: float) -> np.ndarray | None:
@@ -95,7 +93,15 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
             return ends
         from drone_vff.roadmap import find_way  # SciPy is slow to load, and open air needs none.
 
-        found = find_way(space.centers[:, rows], space.radii[rows], box, ends, terrain.floor_m, terrain.preferred_m)
+        found = find_way(
+            space.centers[:, rows],
+            space.radii[rows],
+            box,
+            ends,
+            terrain.floor_m,
+            terrain.preferred_m,
+            terrain.climb_cost,
+        )
         if found and found[1] >= 0.4 * terrain.preferred_m:
             break
     return found[0] if found else None
@@ -104,7 +110,7 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
 def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """With each segment's gap to the obstacles."""
     most_m = max(terrain.preferred_m, _OPEN_M)
-    straight = clearances(_table(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
+    straight = clearances(table_of(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
     if straight[0] >= terrain.preferred_m:
         return ends, straight
     path = _way(terrain, space, ends)
@@ -113,9 +119,12 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
 
     rows = _reaching(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
     rows = rows if len(rows) else np.arange(1)
-    obstacles = _table(space.centers[:, rows], space.radii[rows])
+    obstacles = table_of(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
-        before_m, path = distances(path)[-1], polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m)
+        before_m, path = (
+            distances(path)[-1],
+            polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m, terrain.climb_cost),
+        )
         if distances(path)[-1] > 0.75 * before_m:
             break
 

@@ -5,11 +5,12 @@ from decimal import ROUND_DOWN, Context
 from typing import Any
 
 from drone_control import tuning
+from drone_vff.margin import margin_for
 from drone_vff.obstacles import obstacle_table, swept_gap
-from drone_vff.safety import margin_for
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
+from flight_core.scene import Wind
 from flight_core.table import leaves
 from flight_core.vector import norm, sub
 from flightgraph.params import px4
@@ -18,6 +19,8 @@ from flightgraph.scenario.document import at
 from flightgraph.scenario.keys import KEYS
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import CONSTANTS, Gains
+from quad_plant import effects
+from quad_plant.response import response_of
 
 _DYNAMICS = (
     "mass",
@@ -32,6 +35,7 @@ _DYNAMICS = (
     "attitude_hz",
     "position_hz",
 )
+_CALM = Wind()
 _OFF_BOUNDS_M = 0.01
 _GAINS_HOLD_WITHIN = 0.05
 MOST_HOVER_SHARE = 0.97
@@ -58,9 +62,20 @@ def _airframe(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> di
     return {**{name: declared[name].default for name in CONSTANTS}, **checked(estimates, declared), **given}
 
 
+def _gains_by_optional_terms(
+    then: Mapping[str, Any], now: Mapping[str, Any], declared: Mapping[str, Parameter]
+) -> list[tuple[float, float]]:
+    """Each P gain as derived with the optional terms of then, and with those of now."""
+    values = {name: parameter.default for name, parameter in declared.items()} | dict(now)
+    old = derived(values | {each.name: then.get(each.name, each.default) for each in effects.PARAMETERS}, declared)
+    return [(old[name], new) for name, new in derived(values, declared).items() if name.endswith("_P")]
+
+
 def _still_fit(gains: Gains, given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> bool:
     then, now = _airframe(gains.made_for, declared), _airframe(given, declared)
     pairs = [pair for name in _DYNAMICS for pair in zip(leaves(then[name]), leaves(now[name]), strict=True)]
+    if (effects.any_on(then) or effects.any_on(now)) and airframe.hover_share(now) < MOST_HOVER_SHARE:
+        pairs += _gains_by_optional_terms(then, now, declared)
     return all(abs(new - old) <= _GAINS_HOLD_WITHIN * old for old, new in pairs)
 
 
@@ -89,10 +104,11 @@ def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
     return values
 
 
-def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    return {
-        name: min(max(value, declared[name].low), declared[name].high) for name, value in tuning.derive(values).items()
-    }
+def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter], wind: Wind = _CALM) -> dict[str, Any]:
+    response = response_of(values)
+    sway_s = tuning.sway_s(values, response, norm(wind.mean))
+    found = tuning.derive(values, response, wind) | {"SAFE_MARGIN": margin_for(values, wind, sway_s)}
+    return {name: min(max(value, declared[name].low), declared[name].high) for name, value in found.items()}
 
 
 def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -101,7 +117,7 @@ def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         chosen, declared
     )
     _check_can_hover(values)
-    values |= derived(values, declared) | {"SAFE_MARGIN": margin_for(values, craft.scene.wind)} | chosen
+    values |= derived(values, declared, craft.scene.wind) | chosen
     _check_can_descend(values)
     check_start(craft, values["radius"])
     return values
