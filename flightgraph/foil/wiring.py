@@ -5,6 +5,7 @@ from dataclasses import replace
 from flight_core import imu
 from flightgraph.scenario.model import Craft
 from flightgraph.wire import BODY, EVENTS, TRUTH, WORLD, Topics, Wire
+from flightgraph.wiring import HEALTHY
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea
 
@@ -31,14 +32,14 @@ TOPICS: Topics = {
     LEFT: (SONAR_FRAMES[0], "The range in frame 0x011; NaN in a period without one"),
     RIGHT: (SONAR_FRAMES[1], "The range in frame 0x012; NaN in a period without one"),
     HELM: (BODY, "Speed from 0x201, m/s, and steering from 0x213"),
-    HEIGHTS: (WORLD, "Corrected height, Kalman height with its climb rate, and the sea's roughness"),
+    HEIGHTS: (WORLD, "Corrected height, Kalman height with its climb rate, and how rough the sea may be"),
     SENSING: (BODY, "Keys `left_fresh`, `right_fresh`, `rangefinder` and `kalman_started`"),
     INTERLOCK: (BODY, "Keys `flight_mode`, `cause`, `enabled` and `kalman_controls`"),
     WANTED: (BODY, "Wanted roll and pitch about x and y, rad; bow up is negative"),
     TARGET: (WORLD, "z is the ride height aimed at"),
     SERVOS: (BODY, "Pulse widths of the left, right and rear foil in `effort`, µs"),
     "foil/applied": (BODY, "The same, with the rear one as its node took it from 0x010"),
-    "verdict": (WORLD, "Keys `outcome` and `min_clearance_m`"),
+    "verdict": (WORLD, "The `outcome`, the least gaps, and for a failure its `reason`, time and figures"),
 }
 
 FROM_OUTSIDE = ("can_bridge", "imu", "ahrs", "helm")
@@ -61,11 +62,17 @@ def _simulated(craft: Craft) -> bool:
     return not is_real(craft)
 
 
+def _judging(wire: Wire, craft: Craft) -> Wire:
+    """The referee knows the true sea, and reads the enable switch ahead of any fault on its line."""
+    switch = ENABLE + HEALTHY * any(fault.target == "enable" for fault in craft.faults)
+    return wire._replace(block=referee.block(sea_of(craft)), topics=wire.topics | {"switch": switch})
+
+
 _MOTION = {"state": ATTITUDE, "imu": IMU}
 _RANGES = {"left": LEFT, "right": RIGHT}
 _SONARS = {"left_sonar": LEFT_SONAR, "right_sonar": RIGHT_SONAR}
 _ESTIMATES = {"heights": HEIGHTS, "sensing": SENSING}
-_JUDGED = {"truth": TRUTH, "water": WATER, "interlock": INTERLOCK, "target": TARGET, "verdict": "verdict"}
+_JUDGED = {"truth": TRUTH, "water": WATER, "foils": FOILS, "helm": DRIVEN, "switch": ENABLE, "verdict": "verdict"}
 
 WIRES = (
     Wire(
@@ -95,6 +102,6 @@ WIRES = (
         {**_MOTION, "attitude": WANTED, "interlock": INTERLOCK, "helm": HELM, "heights": HEIGHTS, "servos": SERVOS},
     ),
     Wire(link.REAR_NODE, {"command": SERVOS, "applied": "foil/applied"}, used=_simulated),
-    Wire(referee.BLOCK, _JUDGED, used=_simulated),
+    Wire(referee.block(Sea()), _JUDGED, used=_simulated, fitted=_judging),
     Wire(referee.ABSENT, {"verdict": "verdict"}, used=is_real),
 )
