@@ -27,6 +27,8 @@ _MOST_SWAY_S = 0.2
 _MOST_INTEGRAL_SHARE = 0.2
 """The highest corner of the rate loop's integral, as a share of its bandwidth."""
 _LEAST_SPEED_M_S = 1.5
+_EXCESS_WIND_SHARE = 0.3
+"""A wind in which a vehicle cannot stay level lowers its top speed by this share of the excess (measured)."""
 _STIFFENING_STEP = 1.02
 _MOST_STIFFENING = 3.0
 """Motors are quickened by overdriving them, and have no room for more (estimate)."""
@@ -122,13 +124,20 @@ def _rate_gains(axis: str, loops: _Loops, authority: float, damping: float, torq
     }
 
 
+def _top_speed(response: Response, wind: Wind) -> float:
+    """The most ground speed from which the vehicle can brake, and which it can hold against the wind."""
+    steady = norm(horizontal(wind.mean)) + wind.turbulence
+    excess = max(steady + wind.strongest_gust - response.top_braking_speed, 0.0)
+    in_wind = min(response.top_braking_speed - _EXCESS_WIND_SHARE * excess, response.top_airspeed - steady)
+    return min(response.top_braking_speed, max(in_wind, _LEAST_SPEED_M_S), USUAL_TOP_SPEED_M_S)
+
+
 def derive(values: Values, response: Response, wind: Wind) -> dict[str, float]:
     hover, busiest, spare = response.hover, response.busiest, _spare(response)
     lag_s = response.motor_lag_s + _delay_s(values)
     tilting = _stiff_enough(values, response)
     climb = min(0.2 / (lag_s + 1.0 / values["position_hz"]), 6.0)
     braking_speed = min(response.top_braking_speed, USUAL_TOP_SPEED_M_S)
-    upwind_speed = max(response.top_airspeed - norm(horizontal(wind.mean)) - wind.turbulence, _LEAST_SPEED_M_S)
 
     yaw = response.authority.z
     yaw_rate = min(
@@ -165,7 +174,7 @@ def derive(values: Values, response: Response, wind: Wind) -> dict[str, float]:
         "MPC_Z_VEL_I_ACC": climb * climb / 8.0,
         "MPC_XY_P": tilting.position,
         "MPC_Z_P": min(climb / 3.5, 1.5),
-        "MPC_XY_VEL_MAX": min(braking_speed, upwind_speed),
+        "MPC_XY_VEL_MAX": _top_speed(response, wind),
         "MPC_Z_VEL_MAX_DN": min(1.5, 0.75 * math.sqrt(values["gravity"] * (1.0 / busiest - 1.0))),
         "MPC_THR_HOVER": hover,
         "MPC_THR_MIN": 0.25 * hover,

@@ -2,7 +2,6 @@
 
 from flight_core.parameters import Values
 from flight_core.scene import Wind
-from flight_core.vector import norm
 
 _LEAST_SWAY_S = 0.07
 """Metres of margin for each m/s of turbulence (measured on the x500 in `forest`)."""
@@ -15,7 +14,6 @@ def margin_for(values: Values, wind: Wind, sway_s: float) -> float:
 
     `sway_s` is how many metres a hovering vehicle gives way to a change of wind of 1 m/s.
     """
-    gust = max((norm(gust.velocity) for gust in wind.gusts), default=0.0)
     blur = values["STATE_NOISY"] * 3.0 * (values["STATE_POS_NOISE"] + values["STATE_POS_BIAS"])
-    swept = max(_SWAY_SHARE * sway_s, _LEAST_SWAY_S) * (wind.turbulence + 0.3 * gust)
+    swept = max(_SWAY_SHARE * sway_s, _LEAST_SWAY_S) * (wind.turbulence + 0.3 * wind.strongest_gust)
     return float(0.04 + max(blur, 0.06) + swept)

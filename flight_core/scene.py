@@ -5,7 +5,7 @@ import math
 from typing import NamedTuple
 
 from flight_core.status import ACTION
-from flight_core.vector import NO_VECTOR, ZERO, Vec3
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, norm
 
 ARRIVAL_RADIUS_M = 0.5
 WORLD_M = 1e5
@@ -44,6 +44,10 @@ class Wind(NamedTuple):
     mean: Vec3 = ZERO
     turbulence: float = 0.0
     gusts: tuple[Gust, ...] = ()
+
+    @property
+    def strongest_gust(self) -> float:
+        return max((norm(gust.velocity) for gust in self.gusts), default=0.0)
 
 
 class Step(NamedTuple):

@@ -17,4 +17,5 @@ rate_hz: 60
 attitude_hz: 60
 position_hz: 60
 
-gains: [../gains/x500_cascade.yaml, ../gains/x500_field.yaml, ../gains/x500_safety.yaml]
+gains: [../gains/x500_cascade.yaml, ../gains/x500_field.yaml]
+params: {SAFE_APPROACH_TIME: 0.4}  # in sweeps of `forest`, both quicker and clearer than the default
