@@ -154,13 +154,15 @@ def configure(setup: Setup) -> Params:
     return Params(field, obstacle_table(setup.scene.obstacles), repulsion, _goal_braking(setup))
 
 
+BORROWED = (XY_SPEED_MAX, *BRAKING_PARAMETERS)
+"""The parameters of the cascade and the safety filter that say how the vehicle can brake."""
 BARE = Block(
     "guidance",
     "position_hz",
     Inputs,
     Outputs,
     step,
-    (*PARAMETERS, XY_SPEED_MAX, *BRAKING_PARAMETERS),
+    (*PARAMETERS, *BORROWED),
     configure,
     lambda _: State(0.0),
 )

@@ -17,7 +17,7 @@ from drone_vff.planner import Terrain, plan
 from flight_core.airframe import RADIUS
 from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
-from flight_core.parameters import Parameter, Values
+from flight_core.parameters import Parameter, Values, fixed
 from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, nearest_integer, negate, where
 from flight_core.scene import EVERYWHERE
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid
@@ -28,7 +28,7 @@ from flight_core.vector import NO_VECTOR, Vec3, add_scaled, all_finite, dot, nor
 PARAMETERS = (
     Parameter("ROUTE_CLEARANCE", 1.4, "m", 0.2, 20.0, "Gap from obstacles that a route prefers"),
     Parameter("ROUTE_LOOKAHEAD", 5.0, "m", 0.5, 50.0, "Distance to the sub-goal where the way is open"),
-    Parameter("ROUTE_CLIMB_COST", 2.0, "", 1.0, 20.0, "Level metres that a route would fly to save one up or down"),
+    fixed("ROUTE_CLIMB_COST", 2.0, "", 1.0, 20.0, "Level metres that a route would fly to save one up or down"),
     SAFE_MARGIN,
     RADIUS,
 )

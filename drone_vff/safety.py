@@ -31,7 +31,7 @@ from drone_vff.obstacles import barriers
 from drone_vff.planes import Plane, nearest_within, slack
 from flight_core.block import Block, Setup
 from flight_core.filters import low_pass, smoothing
-from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN
+from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
 from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
@@ -223,7 +223,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    (*PARAMETERS, CLIMB_GAIN, *BRAKING_PARAMETERS),
+    tuple(dict.fromkeys((*PARAMETERS, VELOCITY_GAIN, CLIMB_GAIN, *BRAKING_PARAMETERS))),
     configure,
     lambda setup: State(ZERO, ZERO),
 )

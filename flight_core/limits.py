@@ -1,11 +1,11 @@
 """Parameters that blocks of more than one package read: the safety filter brakes as the cascade will."""
 
-from flight_core.parameters import Parameter
+from flight_core.parameters import Parameter, fixed
 
 VELOCITY_GAIN = Parameter("MPC_XY_VEL_P_ACC", 1.8, "1/s", 0.05, 30.0, "Horizontal velocity P gain")
 CLIMB_GAIN = Parameter("MPC_Z_VEL_P_ACC", 4.0, "1/s", 0.05, 30.0, "Vertical velocity P gain")
 THRUST_MAX = Parameter("MPC_THR_MAX", 1.0, "", 0.05, 1.0, "Most thrust")
-USABLE_THRUST = Parameter(
+USABLE_THRUST = fixed(
     "SAFE_USABLE_THRUST", 1.0, "", 0.01, 100.0, "Thrust that braking counts on, over the nominal; weak rotors lower it"
 )
 TILT_MAX = Parameter("MPC_TILTMAX_AIR", 45.0, "deg", 5.0, 89.0, "Most tilt")

@@ -43,9 +43,8 @@ class Kind:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        return settings.declarations(
-            [*(parameter for wire in self.wires for parameter in wire.block.parameters), *gateway.PARAMETERS]
-        )
+        own = (each for wire in self.wires for each in wire.block.parameters if each not in wire.borrowed)
+        return settings.declarations([*own, *gateway.PARAMETERS])
 
 
 KINDS = {

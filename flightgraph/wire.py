@@ -29,3 +29,5 @@ class Wire(NamedTuple):
     """This row for one vehicle, where its block or topics depend on what the scenario says."""
     informed: Callable[["Wire", Craft, Mapping[str, Parameter]], "Wire"] = lambda wire, craft, declared: wire
     """The same, for a block that needs to know all the parameters of the vehicle's other blocks."""
+    borrowed: tuple[Parameter, ...] = ()
+    """Parameters that it reads from a later row. Lists have them at that row, so a config slot keeps its order."""

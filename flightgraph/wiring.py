@@ -117,8 +117,8 @@ QUADROTOR = (
         delayed=("mode", "selected"),
         used=_routed,
     ),
-    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed),
-    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare),
+    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed, borrowed=field.BORROWED),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare, borrowed=field.BORROWED),
     Wire(
         modes.BLOCK,
         {

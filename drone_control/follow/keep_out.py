@@ -17,7 +17,7 @@ _SLOW_M2_S2 = 0.1
 _CAUTION = 24.0
 """A lead that turns towards the path is seen late, and may soon turn harder than the path can. Tuned on the x500."""
 _OVERWHELMING, _DODGE = 0.5, 6.0
-_AGILE_M_S2, _AGILE_SHARE = 3.0, 0.5
+_AGILE_M_S2, _AGILE_SHARE = 2.5, 0.5
 """A lead counts as agile once its speed has changed faster than this, and than this share of the path's limit."""
 _SURGE_SMOOTHING_S, _MOVING_M_S = 0.15, 0.5
 _REMEMBERED_S, _REMEMBERED_AT_REST_S, _SETTLING_S = 120.0, 3.0, 2.0

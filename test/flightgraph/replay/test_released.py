@@ -11,9 +11,14 @@ from flightgraph.build import load_graph
 
 RELEASED = Path(__file__).parent / "released"
 RUNS = sorted(RELEASED.iterdir())
-MENDED = {"0.2.0": {"boat/plant", "boat/height_estimator", "boat/height_controller", "boat/referee"}}
-"""The nodes that answer otherwise today. That boat started at its place in calm water, whatever the waves,
-and took the sea for flat until it had measured it."""
+REFEREES = {f"{member}/referee" for member in ("boat", "chaser", "tracker")}
+MENDED = {
+    "0.1.0": {"route", "referee"},
+    "0.2.0": {"boat/plant", "boat/height_estimator", "boat/height_controller"} | REFEREES,
+    "0.3.0": {"boat/height_estimator", "boat/height_controller"} | REFEREES,
+}
+"""The nodes that answer otherwise today, as CHANGELOG.md says. Routes are straighter, and verdicts have reasons and
+separations. The boat took the sea for flat at first, and in 0.2.0 started at its place in calm water."""
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
