@@ -12,7 +12,7 @@ import numpy as np
 
 from flight_core.errors import InputError
 from flightgraph import filetypes
-from flightgraph.logs import bagged, delimited
+from flightgraph.logs import bagged, delimited, ulog_damage
 
 Columns = dict[str, np.ndarray]
 
@@ -62,8 +62,10 @@ def _ulog(path: Path) -> Columns:
 
     with _decoding("ULog"), redirect_stdout(io.StringIO()):
         log = ULog(str(path))
-    if log.file_corruption:
-        print(f"{path}: it is damaged in places, and the messages there were left out.", file=sys.stderr)
+    rows = sum(len(next(iter(topic.data.values()), ())) for topic in log.data_list)
+    lost = ulog_damage.left_out(path.read_bytes(), rows)
+    if lost or log.file_corruption:
+        print(f"{path}: left out as damaged or cut short: {' and '.join(lost) or 'no data'}.", file=sys.stderr)
     topics = [topic for topic in log.data_list if topic.multi_id == 0]
     return {f"{topic.name}:{field}": values for topic in topics for field, values in topic.data.items()}
 

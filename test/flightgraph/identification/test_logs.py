@@ -175,6 +175,25 @@ def test_a_ulog_needs_no_map_and_comes_in_our_frames(read, tmp_path):
         read_logs([tmp_path / "flight.ulg"])
 
 
+@pytest.mark.parametrize(
+    ("edit", "counts"),
+    [
+        (lambda data: data, ""),
+        (lambda data: data[:-10], "27 bytes"),
+        (lambda data: data[:-370] + b"\xff" * 74 + data[-296:], "74 bytes and 8 whole messages"),
+        (lambda data: data[:-367] + b"\x07" + data[-366:], "1 whole messages"),
+    ],
+    ids=["whole", "short", "erased flash", "unknown topic"],
+)
+def test_what_a_damaged_ulog_loses_is_counted(tmp_path, capsys, edit, counts):
+    """Each message has 37 bytes."""
+    pytest.importorskip("pyulog")
+    topics = {"sensor_combined": ("float[3] gyro_rad;float[3] accelerometer_m_s2;", table()[:, 1:7])}
+    (path := tmp_path / "flight.ulg").write_bytes(edit(ulog(topics)))
+    read_logs([path])
+    assert capsys.readouterr().err == f"{path}: left out as damaged or cut short: {counts}.\n" * bool(counts)
+
+
 def test_rotors_come_in_our_order_and_the_other_spin_turns_the_body(read):
     log = read(CLEAN, MAP + "rotors: [rear_right, front_right, rear_left, front_left]")
     assert np.array_equal(log.signals["rotor_speeds"].values, table()[:, [15, 16, 17, 14]])
