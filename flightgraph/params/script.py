@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_SET = re.compile(r"\bparam set(?P<default>-default)? (?P<name>\w+)(?P<value>.*)")
+_SET = re.compile(r"\bparam set(?P<default>-default)? (?:-\w )*(?P<name>\w+)(?P<value>.*)")
+"""It may have options, such as `-s` for silence."""
 _OPENS = re.compile(r"(if|case|for|while|until)\s")
 _CLOSES = re.compile(r"(fi|esac|done)\b")
 _FIRST_BOOT = re.compile(r"""if\s+\[\s+"?\$\{?AUTOCNF\}?"?\s+==?\s+"?yes"?\s+\]""")

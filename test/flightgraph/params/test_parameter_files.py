@@ -63,6 +63,7 @@ def params_with(text, vehicle="x500", **keys):
         "BAT_X 1\nparam set MC_AIRMODE 1",
         "if [ $AUTOCNF = yes ]\nthen\n\tparam set MC_ROLL_P 5.7\nfi\n"
         "if ver hwcmp X; then param set BAT_X 1; fi\nparam set MC_AIRMODE 1\n",
+        "param set-default -s MC_ROLL_P 5.7\nparam set-default -s BAT_X 1\nparam set MC_AIRMODE 1 fail\n",
         b"# 5 \xb0C\nMC_ROLL_P,5.7\nBAT_X,-1\nMC_AIRMODE,1\n",
     ],
 )
