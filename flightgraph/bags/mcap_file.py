@@ -50,6 +50,8 @@ class _Walk:
     """The ranges of bytes that could not be read."""
     checksum_holds: bool | None = None
     """That of the whole section. None if it has none, or was not reached."""
+    reached_end: bool = False
+    """Whether it found the record with which a recorder ends the section."""
     _checksum: int = 0
     _shared: dict[frozenset[int], frozenset[int]] = field(default_factory=dict)
 
@@ -81,6 +83,7 @@ class _Walk:
                 break
             content = self.file.read(length)
             if (opcode, length) == (Opcode.DATA_END, 4):
+                self.reached_end = True
                 if stated := int.from_bytes(content, "little"):
                     self.checksum_holds = stated == self._checksum and not self.gaps
                 return None
@@ -162,7 +165,7 @@ class McapFile(Storage):
             size = file.seek(0, 2)
             summary, walk = mcap.read_summary(file, size), _Walk(file, size)
             walk.run()
-        kinds = _trusted_kinds(walk, summary)
+        kinds, self.reached_end = _trusted_kinds(walk, summary), walk.reached_end
         self._blocks = [each for each in walk.blocks if each.channels and (each.is_chunk, each.checksummed) in kinds]
         self.checksummed = bool(walk.checksum_holds) or all(block.checksummed for block in self._blocks)
         counts = sum((walk.counts[kind] for kind in kinds), Counter[int]())

@@ -88,6 +88,9 @@ class Bag:
     def _hold_to(self, stated: Stated | None, names: list[str]) -> None:
         found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
         if stated and stated.counts == found and sorted(stated.files) == sorted(names):
+            if self._cut and self._files and self._files[-1].path.name == names[-1] and self._files[-1].reached_end:
+                self._cut = ""
+                self.harmless.append(f"{names[-1]} is damaged outside its messages")
             return
         missing = stated.counts.total() - found.total() if stated else 0
         if missing > 0 and (self._cut or isinstance(self._files[-1], SqliteFile)):  # SQLite has no mark at its end.

@@ -49,6 +49,8 @@ class Storage:
     """Damage that cost messages before the file's end, or may have."""
     cut: str = ""
     """Why it is taken to end early, if it does."""
+    reached_end: bool = False
+    """Whether it has the mark that follows a recording's last message."""
     harmless: list[str] = field(default_factory=list)
     """Damage that cost no message."""
     checksummed: bool = False

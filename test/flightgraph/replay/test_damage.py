@@ -142,7 +142,7 @@ def test_no_command_gives_a_wrong_number_with_status_0(flown, tmp_path, cli, cou
             if status or numbers == truth[command][2]:
                 continue
             # What comes before a cut is true, and is given as no more than that.
-            assert not isinstance(edit, partial) or edit.keywords["offset"] >= (flown / file).stat().st_size - 8
+            assert not isinstance(edit, partial)
             assert "without being closed" in said and command in ("csv", "validate", "compare", "report"), said
             if command == "csv":
                 assert all(truth[command][2][name].startswith(text) for name, text in numbers.items())

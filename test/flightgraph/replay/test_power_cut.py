@@ -51,6 +51,16 @@ def test_a_short_file_under_whole_metadata_gives_all_that_it_has(flown, tmp_path
         assert status == expected and "ends at 0.983 s" in said and f"counts {missing:,} more messages" in said
 
 
+@pytest.mark.parametrize("tail", [b"", bytes(4096)], ids=["short", "zeros"])
+@pytest.mark.parametrize("missing", [1, 4096])
+def test_a_file_that_lacks_only_the_end_of_its_index_is_a_whole_run(flown, tmp_path, cli, missing, tail):
+    run = spoilt(flown, tmp_path, lambda data: data[:-missing] + tail)
+    status, said = cli("replay", run)
+    assert status == 0 and "damaged outside its messages" in said
+    assert cli("report", run)[0] == 0 and load(run).summary == load(flown).summary
+    assert not Bag(run / "bag").needs_repair
+
+
 @pytest.mark.parametrize("edit", [lambda data: b"", lambda data: bytes(len(data)), lambda data: data[:200]])
 @pytest.mark.parametrize("has_metadata", [True, False])
 def test_an_unreadable_bag_never_exits_0_and_its_run_is_left_alone(flown, tmp_path, cli, edit, has_metadata):
