@@ -35,3 +35,17 @@ def sync(*paths: Path) -> None:
 def write_error(error: OSError, message: str) -> BrokenRunError | InputError:
     """Return the error for a failed write. A full or read-only disk breaks the run, and a wrong path is bad input."""
     return (BrokenRunError if error.errno in _UNWRITABLE else InputError)(message)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write a file so that a full disk or a power cut leaves either all of it, or the one that was there."""
+    scratch = path.with_name(f"{path.name}.tmp")
+    scratch.unlink(missing_ok=True)
+    try:
+        with scratch.open("x", encoding="utf-8") as file:
+            file.write(text)
+        sync(scratch)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    sync(path.parent)

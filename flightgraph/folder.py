@@ -93,5 +93,5 @@ def _plain(value: Any) -> Any:
 def write_summary(directory: Path, summary: dict[str, Any]) -> dict[str, Any]:
     """Gives it as saved."""
     saved: dict[str, Any] = _plain(summary)
-    (directory / SUMMARY_FILE).write_text(json.dumps(saved, indent=2) + "\n", "utf-8")
+    disk.replace_text(directory / SUMMARY_FILE, json.dumps(saved, indent=2) + "\n")
     return saved

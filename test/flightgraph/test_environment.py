@@ -110,6 +110,13 @@ def test_a_result_that_cannot_go_into_a_read_only_home_gives_status_3_and_the_cu
     assert done.returncode == 3 and ("--out" in done.stderr or "copy the run" in done.stderr)
 
 
+def test_a_report_that_finds_no_room_leaves_the_summary_as_it_was(tmp_path):
+    summary = fly("hover", duration=0.1, out=tmp_path / "run").directory / "summary.json"
+    before, wrapper = summary.read_bytes(), ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh"]
+    done = flightgraph(tmp_path, "report", "run", wrapper=wrapper)
+    assert done.returncode == 3 and "make room" in done.stderr and summary.read_bytes() == before
+
+
 @pytest.mark.parametrize(
     ("error", "words"),
     [
