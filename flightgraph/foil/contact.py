@@ -5,7 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import BrokenRunError, InputError
+from flight_core.errors import BrokenRunError
+from flightgraph import disk
+from flightgraph.judge.decision import BROKEN
 
 BUS_FILE = "bus.json"
 UNHEARD, LOST = "boat_unheard", "boat_lost"
@@ -64,8 +66,9 @@ class Contact:
 
 
 def save(directory: Path, figures: dict[str, Any]) -> None:
+    """A run first saves none, so that it cannot pass if a power cut or a full disk keeps it from saving them."""
     try:
-        (directory / BUS_FILE).write_text(json.dumps(figures, indent=2) + "\n", "utf-8")
+        disk.replace_text(directory / BUS_FILE, json.dumps(figures, indent=2) + "\n")
     except OSError as error:
         raise BrokenRunError(f"cannot write {directory / BUS_FILE}: {error.strerror}; make room") from None
 
@@ -88,7 +91,10 @@ def judged(directory: Path | None, summary: dict[str, Any]) -> dict[str, Any]:
     try:
         failure = _failure(bus := json.loads(path.read_bytes()))
     except (OSError, ValueError, LookupError, TypeError):
-        raise InputError(f"{path} is damaged, so the run cannot be judged; restore it from a copy") from None
+        if summary["outcome"] == BROKEN:
+            return summary
+        reason = f"{BUS_FILE} is unfinished or damaged, so it is not known whether the boat was heard"
+        return summary | {"passed": False, "outcome": BROKEN, "reason": reason}
     if failure and summary["passed"]:
         summary = summary | {"passed": False, "outcome": failure[0], "reason": failure[1]}
     return summary | {"bus": bus}

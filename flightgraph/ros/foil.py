@@ -132,6 +132,7 @@ def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[st
     """This process is the bridge, and the controller is its child. Returns the run, and the count of frames."""
     with closing(Bus(address, frames.Sender.SENDS)) as bus, ExitStack() as cleanup:
         directory = folder.create(graph.name, graph.document, out)
+        contact.save(directory, {})
         ours, theirs = multiprocessing.Pipe()
         child = multiprocessing.get_context("fork").Process(
             target=controller.main, args=(graph, directory, theirs, ours), name="controller", daemon=True

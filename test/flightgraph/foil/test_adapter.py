@@ -153,3 +153,19 @@ def test_a_run_passes_only_if_it_kept_contact_and_its_summary_has_the_counts(
     assert bool(heights) == (0 < summary["bus"]["read"].get("HeightLeft", 0) <= heights)
     main(["report", str(tmp_path / "run")])
     assert json.loads((tmp_path / "run" / "summary.json").read_text()) == summary
+
+
+@needs_ros
+def test_a_run_whose_counts_were_not_saved_gets_a_report_and_does_not_pass(tmp_path):
+    """The process ends as in a power cut, after its bag is closed."""
+    script = (
+        "import os, sys; from flightgraph.cli import main; from flightgraph.foil.bus import Bus;"
+        "Bus.counts = lambda self: os._exit(9); main(sys.argv[1:])"
+    )
+    command = ["foil", "run", "--interface", "virtual", "--channel", "a", "--duration", "0.1", "--out", tmp_path]
+    assert subprocess.run([sys.executable, "-c", script, *command]).returncode == 9
+    for left in ((tmp_path / "bus.json").read_bytes(), b""):
+        (tmp_path / "bus.json").write_bytes(left)
+        assert main(["report", str(tmp_path)]) == 0
+        summary = json.loads((tmp_path / "summary.json").read_text())
+        assert (summary["outcome"], summary["passed"]) == ("broken", False)
