@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from flight_core.errors import InputError
 
 _COLOUR = r"\x1b\[[\d;]*m"
+_CTRL_C = "^C"
 _FRAME = r"(?P<channel>\S+)\s+(?:[RT]X [B-] [E-]\s+)?(?P<id>[\dA-Fa-f]{3}|[\dA-Fa-f]{8})"
 _SCREEN = re.compile(rf"\s*(?:\((?P<time>[^)]*)\))?\s*{_FRAME}\s+\[(?P<length>\d\d?)\](?P<data>[^']*)")
 _FROM_ZERO = re.compile(rf"\s*\((?P<time>0\d\d\.\d+)\)\s+{_FRAME}#")
@@ -36,12 +37,14 @@ def _payload(length: str, shown: str) -> str:
 
 
 def log_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Lines that are already in the log's form pass through."""
+    """Lines that are already in the log's form pass through. After Ctrl-C, those of the shell are left out."""
     latest_s: dict[tuple[str, str], float] = {}
+    stopped = False
     for line in lines:
         if "\x1b" in line:
             line = re.sub(_COLOUR, "", line)
-        if _REMARK.match(line):
+        stopped, line = stopped or line.startswith(_CTRL_C), line.removeprefix(_CTRL_C)
+        if _REMARK.match(line) or (stopped and not FIRST.match(line)):
             continue
         if "[" in line and (shown := _SCREEN.match(line)):
             if shown["time"] is None:

@@ -197,6 +197,13 @@ def test_every_line_that_is_left_out_is_counted(replay, tmp_path, name, frame, o
     assert f"2 HeightLeft; ignored: {counts}\n" in said and "as a title: 1." in said
 
 
+def test_a_copy_of_the_terminal_may_have_ctrl_c_and_the_prompt(replay, tmp_path):
+    frame = " (5.{})  can0  011   [3]  02 DB 01\n".format
+    rows = ["$ candump -ta can0\n", frame(1), "^C" + frame(2), "pi@boat:~ $ ls\n", "notes\n", "pi@boat:~ $ "]
+    (tmp_path / "in.log").write_text("".join(rows))
+    assert "2 HeightLeft; ignored: 3 non-frame\n" in replay(None)[1]
+
+
 @pytest.mark.parametrize("ending", [".asc", ".blf", ".csv", ".trc", ".asc.gz"])
 def test_the_frames_are_stamped_on_a_clock_that_is_not_a_date(replay, ending):
     frames, _ = replay(heights(0.5, 500, start=12.5 - START), out=f"out{ending}")
