@@ -28,6 +28,9 @@ _MOST_TILT_DEG, _TILT_ALLOWANCE_DEG = 60.0, 15.0
 _FASTEST_SINK_M_S, _SINK_ALLOWANCE_M_S = 4.0, 1.5
 _STOPPED_SHARE = 0.05
 """Of the rotor speed in a hover."""
+_CLIMB_M_S, _CLIMB_WEIGHTS = 0.1, 1.1
+"""A setpoint asks for a climb from this speed, or else from this thrust."""
+_LIFT_OFF_S = 2.0
 
 
 class Limits(NamedTuple):
@@ -35,6 +38,7 @@ class Limits(NamedTuple):
     tilt_deg: float
     sink_m_s: float
     stopped_rad_s: float
+    climb_m_s2: float
     dt: float
 
 
@@ -45,6 +49,8 @@ class Past(NamedTuple):
     speed_m_s: float
     emptied_s: float
     """When the battery ran out; unset until then."""
+    unlifted_s: float
+    """How long it has lain on the ground while asked to climb."""
 
 
 def limits(values: Values, bounds: Box, dt: float) -> Limits:
@@ -54,14 +60,18 @@ def limits(values: Values, bounds: Box, dt: float) -> Limits:
         max(_MOST_TILT_DEG, values["MPC_TILTMAX_AIR"] + _TILT_ALLOWANCE_DEG),
         max(_FASTEST_SINK_M_S, values["MPC_Z_VEL_MAX_DN"] + _SINK_ALLOWANCE_M_S),
         _STOPPED_SHARE * airframe.hover_rotor_speed(values),
+        _CLIMB_WEIGHTS * values["gravity"],
         dt,
     )
 
 
 @kernel
-def remembered(past: Past, inputs: Inputs) -> Past:
+def remembered(limit: Limits, past: Past, inputs: Inputs) -> Past:
+    truth, asked = inputs.truth, inputs.selected
     empties = (inputs.battery.percentage <= 0.0) & negate(is_finite(past.emptied_s))
-    return Past(inputs.truth.position, norm(inputs.truth.linear), where(empties, inputs.time_s, past.emptied_s))
+    climbs = where(at_velocity_level(asked), asked.velocity.z > _CLIMB_M_S, asked.acceleration.z > limit.climb_m_s2)
+    unlifted_s = where(on_ground(truth) & climbs, past.unlifted_s + limit.dt, 0.0)
+    return Past(truth.position, norm(truth.linear), where(empties, inputs.time_s, past.emptied_s), unlifted_s)
 
 
 @kernel
@@ -127,4 +137,5 @@ def loss_of_control(limit: Limits, past: Past, inputs: Inputs) -> Finding:
     stopped = found(verdict.ROTORS_STOPPED, now_s, height_m, norm(truth.linear))
     loss = where(rotors_stopped(limit, inputs), stopped, loss)
     loss = where(is_finite(past.emptied_s), found(verdict.BATTERY_FALL, now_s, height_m, past.emptied_s), loss)
-    return where(on_ground(truth), FLYING, loss)
+    unlifted = where(past.unlifted_s > _LIFT_OFF_S, found(verdict.NOT_LIFTED, now_s, past.unlifted_s, 0.0), FLYING)
+    return where(on_ground(truth), unlifted, loss)

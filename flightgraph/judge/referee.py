@@ -173,7 +173,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     finding = _first(state.finding, _first(harm, _first(blockage, finding)))
 
     there_s = where(there, state.there_s + params.dt, minimum(state.there_s + params.dt, 0.0))
-    past = control.remembered(state.past, inputs)
+    past = control.remembered(params.limits, state.past, inputs)
     watched = blocked & (ending | (blocked_s >= BLOCKED_S)) & is_valid(inputs.truth) & negate(is_failure(state.finding))
     return (
         State(finding, past, job, clearance_m, room_m, there_s, blocked_s, blockage, state.stopped),
@@ -198,7 +198,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     start = setup.scene.start
     job = Job(mission.NOT_STARTED, station.at_start(start), tracking.NOT_TRACKING, tracking.NOT_FOLLOWING)
-    return State(FLYING, control.Past(start, 0.0, NAN), job, FAR_M, 0.0, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
+    return State(FLYING, control.Past(start, 0.0, NAN, 0.0), job, FAR_M, 0.0, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
 
 
 def on_event(state: State, event: Event) -> State:

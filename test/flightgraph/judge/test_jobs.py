@@ -135,6 +135,19 @@ FAILURES = {
         {**HOVER, "start": [-60, 0, 4], "follow": "parked", "params": {"FOLL_OFS_Y": -5}, "duration": 3},
         ("not_following", "from its offset point"),
     ),
+    **{
+        f"never leaves the ground for {job}": (
+            {"vehicle": "x500", "start": [0, 0, 0], "faults": ALL_ROTORS_OFF, "duration": 3, **keys},
+            ("missed", r"lay on the ground at 3\.00 s, after [23]\.\d s of being asked to climb"),
+        )
+        for job, keys in {
+            "a slow climb": {"trajectory": [{"velocity": [0, 0, 0.8], "for": 4}]},
+            "a thrust": {"trajectory": [{"attitude_deg": [0, 0, 0], "thrust": 1.5, "for": 4}]},
+            "a pilot": {"events": [{"at": 0, "velocity": [0, 0, 1], "for": 2}]},
+            "a lead": {"follow": {"lead": "parked", "at": [3, 0, 0]}, "params": {"FOLL_OFS_Y": -3}},
+            "a take-off": {"mission": [{"takeoff": 2}]},
+        }.items()
+    },
 }
 
 PASSES = {
