@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flight_core import verdict
 from flight_core.scalar import NAN, is_finite, kernel, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M
-from flight_core.status import ACTION
+from flight_core.status import ACTION, MODE
 from flight_core.vector import NO_VECTOR, Vec3, all_finite, norm, sub
 from flight_core.verdict import FLYING, Finding, found
 from flightgraph.judge.inputs import Inputs, on_ground
@@ -27,9 +27,11 @@ class Progress(NamedTuple):
     """Whether the last step that was not a hold is a landing or a kill."""
     replaced: float
     """Whether a command has replaced the mission. A step that then ends was not meant to be finished."""
+    steered: float
+    """Whether a pilot has flown during the mission's `hold`, after which the goal before it no longer counts."""
 
 
-NOT_STARTED = Progress(ACTION.wait, NAN, NO_VECTOR, ACTION.wait, 0.0, 0.0)
+NOT_STARTED = Progress(ACTION.wait, NAN, NO_VECTOR, ACTION.wait, 0.0, 0.0, 0.0)
 
 
 @kernel
@@ -38,7 +40,9 @@ def progressed(last: Progress, inputs: Inputs) -> Progress:
     done, grounds = action == ACTION.done, (action == ACTION.land) | (action == ACTION.kill)
     landed = where(done | (action == ACTION.hold), last.landed, where(grounds, 1.0, 0.0))
     last_step = where(done, last.last_step, action)
-    return Progress(action, steps_left, inputs.goal.position, last_step, landed, last.replaced)
+    steered = (last_step == ACTION.hold) & ((last.steered > 0.0) | (inputs.mode.mode == MODE.pilot))
+    goal = where(steered, NO_VECTOR, inputs.goal.position)
+    return Progress(action, steps_left, goal, last_step, landed, last.replaced, where(steered, 1.0, 0.0))
 
 
 @kernel

@@ -204,6 +204,12 @@ PASSES = {
         for error in (-3, 3)
     },
     "a goal on the ground, under an obstacle": {**HOVER, "goal": [5, 0, 0], "obstacles": BALL, "duration": 20},
+    "steering during a mission's last hold": {
+        "vehicle": "x500",
+        "mission": [{"takeoff": 2}, {"hold": 7}],
+        "events": [{"at": 4, "velocity": [2, 0, 1], "for": 2}],
+        "duration": 12,
+    },
     "standing on the ground": {"vehicle": "x500", "duration": 1, "wind": GALE},
 }
 
