@@ -158,6 +158,9 @@ MISSED_HEIGHT = _reason(
     "missed_height", OUTCOME.missed, "was at a height of {0:.2f} m {at}, after a take-off to {1:g} m"
 )
 MISSED_GROUND = _reason("missed_ground", OUTCOME.missed, "was still {0:.2f} m up {at}, after its landing")
+LANDED_SHORT = _reason(
+    "landed_short", OUTCOME.missed, "stood on the ground {at} with its motors off, {0:.1f} m from its goal"
+)
 NOT_LIFTED = _reason("not_lifted", OUTCOME.missed, "lay on the ground {at}, after {0:.1f} s of being asked to climb")
 NEVER_HEARD = _reason("never_heard", OUTCOME.not_following, "had not heard its lead {at}, after {0:.1f} s of waiting")
 LEFT_BEHIND = _reason(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from flight_core import verdict
+from flight_core.piloting import LANDED
 from flight_core.scalar import NAN, is_finite, kernel, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M
 from flight_core.status import ACTION, MODE
@@ -83,7 +84,10 @@ def final_miss(now: Progress, inputs: Inputs) -> Finding:
 @kernel
 def out_of_time(now: Progress, inputs: Inputs) -> Finding:
     truth, now_s = inputs.truth, inputs.time_s
-    short = found(verdict.SHORT_OF_GOAL, now_s, norm(sub(truth.position, now.goal)), norm(truth.linear))
+    off_m = norm(sub(truth.position, now.goal))
+    parked = (now.action == ACTION.goto) & on_ground(truth) & (inputs.flight.flight_state == LANDED)
+    short = found(verdict.SHORT_OF_GOAL, now_s, off_m, norm(truth.linear))
+    short = where(parked, found(verdict.LANDED_SHORT, now_s, off_m, 0.0), short)
     unfinished = found(verdict.UNFINISHED, now_s, truth.position.z, now.steps_left + 1.0)
     finding = where(all_finite(now.goal) & (now.action != ACTION.hold), short, unfinished)
     return where(now.action == ACTION.kill, found(verdict.KILLED, now_s, 0.0, 0.0), finding)

@@ -17,6 +17,7 @@ GALE = {"mean": [18, 0, 0]}
 ALL_ROTORS_OFF = [fault(f"rotor_{index}", "off") for index in range(4)]
 TINY_BATTERY = {"base": "x500", "battery_capacity": 1000, "power_coefficient": 2e-7}
 BALL = [{"center": [5, 0, 4], "radius": 2}]
+RADIO_FAILS = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 1, "radio": "off"}]
 POSITION_HOLD = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 0.1, "console": "do nav.position.hold(on)"}]
 
 
@@ -148,6 +149,10 @@ FAILURES = {
             "a take-off": {"mission": [{"takeoff": 2}]},
         }.items()
     },
+    "is landed by the radio failsafe on its way": (
+        {**HOVER, "start": [0, 0, 2], "goal": [30, 0, 2], "rules": "default", "events": RADIO_FAILS, "duration": 10},
+        ("missed", r"stood on the ground at 10\.00 s with its motors off, 2\d\.\d m from its goal"),
+    ),
 }
 
 PASSES = {
