@@ -89,7 +89,7 @@ def _first(finding: Finding, otherwise: Finding) -> Finding:
 
 @kernel
 def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
-    following = tracking.followed(job.following, inputs, params.dt)
+    following = tracking.followed(job.following, inputs, job.progress.replaced > 0.0, params.dt)
     return Job(
         mission.progressed(job.progress, inputs),
         station.kept(params.braking_m_s2, job.station, inputs, following.lost_s),

@@ -20,7 +20,9 @@ _SLIP_M_S, _SLIP_SHARE = 1.0, 0.5
 _TILT_ERROR_DEG = 20.0
 _NEAR_M, _NEAR_S = 3.0, 0.5
 """A follower is at its offset point within this distance, plus as far as it flies in this time."""
-_ASTRAY_S = 5.0
+_ASTRAY_S, _FAR_FACTOR = 5.0, 5.0
+"""It may be further for this long, unless it is this many times as far and not closing in."""
+_CLOSING_M_S = 0.5
 
 
 class Tracking(NamedTuple):
@@ -38,10 +40,13 @@ class Following(NamedTuple):
     lost_s: float
     miss: Finding
     """As of the lead's last report, since a follower cannot follow what it does not hear."""
+    error_m: float
+    joining: float
+    """Whether it was then on its first way to the lead. That is a miss only if the job runs to its end."""
 
 
 NOT_TRACKING = Tracking(NO_VECTOR, FLYING)
-NOT_FOLLOWING = Following(0.0, 0.0, 0.0, 0.0, 0.0, FLYING)
+NOT_FOLLOWING = Following(0.0, 0.0, 0.0, 0.0, 0.0, FLYING, NAN, 0.0)
 
 
 @kernel
@@ -86,21 +91,36 @@ def _followed(last: Following, inputs: Inputs, dt: float) -> Following:
     near, off = error_m <= most_m, (error_m > most_m) & negate(lost)
     astray_s = where(near, 0.0, where(off, last.astray_s + dt, last.astray_s))
     been_near = (last.been_near > 0.0) | near
-    left_behind = off & ((astray_s > _ASTRAY_S) | negate(been_near))
+    closing = error_m < last.error_m - _CLOSING_M_S * dt
+    outrun = (error_m > _FAR_FACTOR * most_m) & negate(closing)
+    left_behind = off & ((astray_s > _ASTRAY_S) | outrun | negate(been_near))
+    joining = negate(been_near) & (closing | (maximum(astray_s, waited_s) <= _ASTRAY_S))
 
     miss = where(left_behind, found(verdict.LEFT_BEHIND, now_s, error_m, astray_s), FLYING)
-    miss = where(near | (is_finite(inputs.fix.x) & negate(lost)) | (last.heard == 0.0), miss, last.miss)
+    reported = near | (is_finite(inputs.fix.x) & negate(lost)) | (last.heard == 0.0)
+    joining = where(reported, joining, last.joining > 0.0) & (phase != PHASE.too_far)
+    miss = where(reported, miss, where(lost & joining, FLYING, last.miss))
     miss = where(phase == PHASE.too_far, found(verdict.GAVE_UP, now_s, NAN, NAN), miss)
     miss = where(heard, miss, found(verdict.NEVER_HEARD, now_s, waited_s, 0.0))
     lost_s = where(phase == PHASE.lost, last.lost_s + dt, 0.0)
-    return Following(waited_s, where(heard, 1.0, 0.0), where(been_near, 1.0, 0.0), astray_s, lost_s, miss)
+    return Following(
+        waited_s,
+        where(heard, 1.0, 0.0),
+        where(been_near, 1.0, 0.0),
+        astray_s,
+        lost_s,
+        miss,
+        error_m,
+        where(joining, 1.0, 0.0),
+    )
 
 
 @kernel
-def followed(following: Following, inputs: Inputs, dt: float) -> Following:
+def followed(following: Following, inputs: Inputs, commanded: bool, dt: float) -> Following:
     """A miss stands when the vehicle is sent to do something else, until it follows again."""
     phase = inputs.follow.follow
     asked = (inputs.task.action == ACTION.follow) & (phase != PHASE.off) & (inputs.mode.mode != MODE.pilot)
     if anywhere(asked):
         following = where(asked, _followed(following, inputs, dt), following)
-    return following
+    called_off = negate(asked) & (commanded | (inputs.task.action == ACTION.follow))
+    return where(called_off & (following.joining > 0.0), NOT_FOLLOWING, following)

@@ -17,6 +17,7 @@ GALE = {"mean": [18, 0, 0]}
 ALL_ROTORS_OFF = [fault(f"rotor_{index}", "off") for index in range(4)]
 TINY_BATTERY = {"base": "x500", "battery_capacity": 1000, "power_coefficient": 2e-7}
 BALL = [{"center": [5, 0, 4], "radius": 2}]
+JOINING = {**HOVER, "start": [-70, 0, 4], "follow": "parked", "params": {"FOLL_OFS_Y": -5}}
 RADIO_FAILS = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 1, "radio": "off"}]
 POSITION_HOLD = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 0.1, "console": "do nav.position.hold(on)"}]
 
@@ -133,7 +134,7 @@ FAILURES = {
         ("not_following", "m from its offset point at 10.8"),
     ),
     "never gets to its lead": (
-        {**HOVER, "start": [-60, 0, 4], "follow": "parked", "params": {"FOLL_OFS_Y": -5}, "duration": 3},
+        {**JOINING, "duration": 3},
         ("not_following", "from its offset point"),
     ),
     **{
@@ -152,6 +153,24 @@ FAILURES = {
     "is landed by the radio failsafe on its way": (
         {**HOVER, "start": [0, 0, 2], "goal": [30, 0, 2], "rules": "default", "events": RADIO_FAILS, "duration": 10},
         ("missed", r"stood on the ground at 10\.00 s with its motors off, 2\d\.\d m from its goal"),
+    ),
+    "is outrun in its last seconds": (
+        {"vehicle": "x500", "follow": {"lead": "line", "speed": 8}, "params": {"MPC_XY_VEL_MAX": 1}, "duration": 7},
+        ("not_following", r"was [23]\d\.\d m from its offset point"),
+    ),
+    "has not gained on its lead when it is called off": (
+        {
+            **JOINING,
+            "params": {"FOLL_OFS_Y": -5, "MPC_XY_VEL_MAX": 1},
+            "follow": {"lead": "line", "speed": 2},
+            "events": [{"at": 7, "hold": True}],
+            "duration": 9,
+        },
+        ("not_following", "from its offset point at 6"),
+    ),
+    "is told to follow a lead that is too far": (
+        {**JOINING, "start": [-200, 0, 4], "events": [{"at": 0, "follow": True}], "duration": 2},
+        ("not_following", "gave up"),
     ),
 }
 
@@ -214,6 +233,21 @@ PASSES = {
         "mission": [{"takeoff": 2}, {"hold": 7}],
         "events": [{"at": 4, "velocity": [2, 0, 1], "for": 2}],
         "duration": 12,
+    },
+    "a follower that is called off before the first fix": {
+        **JOINING,
+        "events": [{"at": 0.1, "hold": True}],
+        "duration": 1,
+    },
+    "a follower that is called off on its way to the lead": {
+        **JOINING,
+        "events": [{"at": 6, "hold": True}],
+        "duration": 12,
+    },
+    "a lead that is lost on the way to it": {
+        **JOINING,
+        "follow": {"lead": "parked", "link": {"outages": [{"at": 2}]}},
+        "duration": 8,
     },
     "standing on the ground": {"vehicle": "x500", "duration": 1, "wind": GALE},
 }
