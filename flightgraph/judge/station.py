@@ -22,6 +22,8 @@ _ALOFT_M = 0.3
 """A station this high cannot be kept on the ground."""
 _MAKING_WAY_S = 10.0
 """How long a follower has to get out of a lost lead's way."""
+_ADRIFT_M_S = 2.0
+"""One that is this far from the velocity that it is asked for is not making way, but drifting."""
 _STICK_MOVED = 0.02
 
 
@@ -52,7 +54,9 @@ def _pilot_holds(station: Station, inputs: Inputs) -> bool:
 def _is_led(inputs: Inputs, lost_s: float) -> bool:
     """Whether the job is to go somewhere. Without modes, as under PX4, nothing says that the vehicle is to stay."""
     action, phase = inputs.task.action, inputs.follow.follow
-    follows = (action == ACTION.follow) & (phase != PHASE.off) & (phase != PHASE.waiting) & (lost_s < _MAKING_WAY_S)
+    adrift = norm(sub(world_velocity(inputs.truth), inputs.selected.velocity)) > _ADRIFT_M_S
+    stays = (lost_s >= _MAKING_WAY_S) | ((lost_s > 0.0) & adrift)
+    follows = (action == ACTION.follow) & (phase != PHASE.off) & (phase != PHASE.waiting) & negate(stays)
     travels = (action == ACTION.goto) | (action == ACTION.land) | (action == ACTION.kill)
     return travels | follows | is_active(inputs.trajectory) | negate(is_finite(inputs.mode.mode))
 

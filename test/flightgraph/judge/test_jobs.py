@@ -172,6 +172,15 @@ FAILURES = {
         {**JOINING, "start": [-200, 0, 4], "events": [{"at": 0, "follow": True}], "duration": 2},
         ("not_following", "gave up"),
     ),
+    "is blown away while its lead is lost": (
+        {
+            "vehicle": "x500",
+            "follow": {"lead": "parked", "at": [0, 0, 50], "link": {"outages": [{"at": 1}]}},
+            "wind": gust(4, 9, 20),
+            "duration": 11,
+        },
+        ("off_station", "off station at 11"),
+    ),
 }
 
 PASSES = {
