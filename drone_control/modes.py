@@ -145,6 +145,13 @@ def _choose(state: State, inputs: Inputs) -> tuple[float, bool]:
 
 
 @kernel
+def is_called_off(last_action: float, action: float) -> bool:
+    """Whether the place that a take-off or a trajectory was going to has just ceased to be the place to hold."""
+    moves_on = (action == ACTION.wait) | (action == ACTION.land) | (action == ACTION.takeoff)
+    return ((last_action == ACTION.takeoff) & (action == ACTION.wait)) | ((last_action == ACTION.track) & moves_on)
+
+
+@kernel
 def _anchor(params: Params, state: State, mode: float, source: Setpoint, inputs: Inputs) -> Vec3:
     """While another source flies, the place to hold is the one it names, or where braking would end."""
     here, velocity = inputs.state.position, world_velocity(inputs.state)
@@ -152,7 +159,7 @@ def _anchor(params: Params, state: State, mode: float, source: Setpoint, inputs:
     stop = with_z(stop, maximum(stop.z, _CLEAR_OF_GROUND_M))
     begins_landing = (mode == MODE.land) & (state.mode != MODE.land)
     led = is_active(source) | negate(all_finite(state.anchor)) | (begins_landing & is_active(inputs.pilot))
-    anchor = where(led, set_or(source.position, stop), state.anchor)
+    anchor = where(led | is_called_off(state.action, inputs.task.action), set_or(source.position, stop), state.anchor)
     takeoff_z = where(inputs.task.action == ACTION.takeoff, finite_or(inputs.goal.position.z, 1.0), 1.0)
     anchor = where(begins_landing & (inputs.task.action == ACTION.land), set_or(inputs.goal.position, anchor), anchor)
     anchor = with_z(anchor, where(mode == MODE.takeoff, takeoff_z, where(mode == MODE.land, stop.z, anchor.z)))

@@ -7,7 +7,7 @@ passed can still come to harm or lose control while others of its fleet fly on, 
 from typing import NamedTuple
 
 from drone_control.mission import COMMANDS
-from drone_control.modes import BRAKING
+from drone_control.modes import BRAKING, is_called_off
 from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
@@ -90,9 +90,10 @@ def _first(finding: Finding, otherwise: Finding) -> Finding:
 @kernel
 def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
     following = tracking.followed(job.following, inputs, job.progress.replaced > 0.0, params.dt)
+    called_off = is_called_off(job.progress.action, inputs.task.action)
     return Job(
         mission.progressed(job.progress, inputs),
-        station.kept(params.braking_m_s2, job.station, inputs, following.lost_s),
+        station.kept(params.braking_m_s2, job.station, inputs, following.lost_s, called_off),
         tracking.tracked(job.tracking, inputs),
         following,
     )

@@ -276,6 +276,19 @@ def test_a_job_that_is_done_passes(name):
     assert summary["passed"] and "reason" not in summary, summary.get("reason")
 
 
+FAR_SETPOINT = {**HOVER, "start": [0, 0, 2], "trajectory": [{"position": [40, 0, 2], "for": 9}]}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "command"),
+    [({"vehicle": "x500", "mission": [{"takeoff": 20}]}, "hold"), (FAR_SETPOINT, "hold"), (FAR_SETPOINT, "land")],
+)
+def test_a_command_stops_a_take_off_or_a_trajectory_short_of_its_place(scenario, command):
+    run = fly(scenario, events=[{"at": 1, command: True}], duration=10)
+    assert run.passed, run.summary["reason"]
+    assert norm(run["ground_truth/odom"].value.position).max() < 8
+
+
 @pytest.mark.parametrize("speed", [2, 5, 12])
 def test_it_has_arrived_only_once_it_is_slow_at_its_goal(speed):
     run = fly(HOVER, goal=[40, 0, 4], params={"v_ideal": speed}, duration=40, engine="compiled")
