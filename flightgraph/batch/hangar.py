@@ -133,7 +133,7 @@ def _result(squadron: Squadron, lane: int) -> Result:
         to_goal_m = norm(sub(last(TRUTH).position, last("mission/goal").position))
         rms = Vec3(*(math.sqrt(max(total, 0.0) / (sim_time or 1.0)) for total in last(score.TOPIC)))
     members = {vehicle: of_vehicle(graph.scenario, last("verdict", vehicle), sim_time) for vehicle in vehicles}
-    outcome, passed, reason, clearance_m, separation_m = with_criteria(
+    outcome, passed, reason, clearance_m, separation_m, _ = with_criteria(
         graph, of_flight(graph.scenario, members, sim_time)
     )
     return Result(outcome, sim_time, clearance_m, to_goal_m, rms, passed, reason, separation_m)

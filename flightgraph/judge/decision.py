@@ -21,6 +21,8 @@ class Decision(NamedTuple):
     reason: str = ""
     min_clearance: float = math.nan
     min_separation: float = math.nan
+    failed_s: float = math.inf
+    """When a vehicle failed, if its referee says so."""
 
     def gaps(self, in_fleet: bool) -> dict[str, Any]:
         """As summary.json has them."""
@@ -37,7 +39,8 @@ def of_vehicle(scenario: Scenario, verdict: Verdict, end_s: float) -> Decision:
         outcome, reason = INTERRUPTED, f"was stopped at {end_s:.2f} s, before it had an outcome"
     elif outcome not in PASSING:
         reason = reason or f"had the outcome {outcome} at {end_s:.2f} s, for which its referee gave no reason"
-    return Decision(outcome, outcome in PASSING, reason, verdict.min_clearance_m, verdict.min_separation_m)
+    failed_s = verdict.at_s if math.isfinite(verdict.at_s) else math.inf
+    return Decision(outcome, outcome in PASSING, reason, verdict.min_clearance_m, verdict.min_separation_m, failed_s)
 
 
 def _least(gaps_m: Sequence[float]) -> float:
@@ -45,11 +48,11 @@ def _least(gaps_m: Sequence[float]) -> float:
 
 
 def of_flight(scenario: Scenario, vehicles: Mapping[str, Decision], end_s: float) -> Decision:
-    """A fleet has the outcome of its first member that failed, or with `expect` the first that failed otherwise.
+    """A fleet has the outcome of its earliest failure, or with `expect` the earliest of another kind.
 
     A boat's clearance is its margin from ventilating, so that counts only among boats.
     """
-    failed = [name for name, own in vehicles.items() if not own.passed]
+    failed = sorted((name for name in vehicles if not vehicles[name].passed), key=lambda name: vehicles[name].failed_s)
     unexpected = [name for name in failed if vehicles[name].outcome != scenario.expect]
     name = next(iter(unexpected + failed), None)
     if name is None:

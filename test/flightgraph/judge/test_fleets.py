@@ -38,6 +38,13 @@ def test_two_vehicles_that_meet_have_collided(engine):
     assert_same_flight(run, fly(head_on(0), engine=engine))
 
 
+def test_the_earliest_failure_is_the_fleets():
+    slow, broken = {"start": [0, 0, 3], "goal": [30, 0, 3]}, {"start": [0, 5, 3], "faults": [fault("rotor_0", "off")]}
+    run = fly({"vehicle": "x500", "fleet": {"a": slow, "b": broken}, "duration": 2})
+    assert outcomes(run) == {"a": "timeout", "b": "crashed"}
+    assert run.outcome == "crashed" and run.summary["reason"].startswith("b met the ground")
+
+
 def test_two_that_pass_report_their_least_separation():
     run = fly(head_on(1.5))
     a, b = (np.array(run[f"{name}/ground_truth/odom"].value.position) for name in "ab")
