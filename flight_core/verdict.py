@@ -176,6 +176,9 @@ STUCK = _reason("stuck", OUTCOME.timeout, "had been stopped for {0:.1f} s {at}, 
 SHORT_OF_GOAL = _reason(
     "short_of_goal", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m from its goal and moving at {1:.1f} m/s"
 )
+STILL_LANDING = _reason(
+    "still_landing", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m up, in a landing that a rule had begun"
+)
 UNFINISHED = _reason(
     "unfinished", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m up, with {1:.0f} of its mission's steps to do"
 )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from flight_core import verdict
-from flight_core.piloting import LANDED
+from flight_core.piloting import LANDED, LANDING
 from flight_core.scalar import NAN, is_finite, kernel, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M
 from flight_core.status import ACTION, MODE
@@ -79,6 +79,13 @@ def step_miss(last: Progress, inputs: Inputs) -> Finding:
 def final_miss(now: Progress, inputs: Inputs) -> Finding:
     """How the vehicle is not where its mission ends."""
     return _miss(now.goal, now.landed > 0.0, ARRIVAL_RADIUS_M, AT_THE_END_M, inputs)
+
+
+@kernel
+def unfinished_landing(inputs: Inputs) -> Finding:
+    """Of one that is no step of the mission, such as the radio failsafe's."""
+    aloft = (inputs.flight.control == LANDING) & negate(on_ground(inputs.truth))
+    return where(aloft, found(verdict.STILL_LANDING, inputs.time_s, inputs.truth.position.z, 0.0), FLYING)
 
 
 @kernel

@@ -138,7 +138,8 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
     finding = where(settled & stayed, done, where(over & landed & shut_down, miss, FLYING))
 
     endless = (action == ACTION.wait) | (action == ACTION.follow) | (action == ACTION.track)
-    kept_up = _first(job.following.miss, _first(job.tracking.miss, _first(miss, done)))
+    kept_up = _first(miss, _first(mission.unfinished_landing(inputs), done))
+    kept_up = _first(job.following.miss, _first(job.tracking.miss, kept_up))
     late = _first(where(action == ACTION.done, miss, FLYING), mission.out_of_time(progress, inputs))
     late = where(state.blocked_s > 0.0, found(verdict.STUCK, inputs.time_s, state.blocked_s, 0.0), late)
     at_the_end = where((endless & (inputs.task.steps_left == 0.0)) | (settled & negate(has_goal)), kept_up, late)

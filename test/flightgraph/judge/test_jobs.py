@@ -181,6 +181,10 @@ FAILURES = {
         },
         ("off_station", "off station at 11"),
     ),
+    "is blown away in the radio failsafe's landing": (
+        {**HIGH, "rules": "default", "events": RADIO_FAILS, "wind": GALE, "duration": 6},
+        ("timeout", r"at 6\.00 s, 9\d\.\d m up, in a landing that a rule had begun"),
+    ),
 }
 
 PASSES = {
