@@ -90,10 +90,11 @@ def _first(finding: Finding, otherwise: Finding) -> Finding:
 @kernel
 def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
     following = tracking.followed(job.following, inputs, job.progress.replaced > 0.0, params.dt)
+    progress = mission.progressed(job.progress, inputs)
     called_off = is_called_off(job.progress.action, inputs.task.action)
     return Job(
-        mission.progressed(job.progress, inputs),
-        station.kept(params.braking_m_s2, job.station, inputs, following.lost_s, called_off),
+        progress,
+        station.kept(params.braking_m_s2, job.station, inputs, progress.goal, following.lost_s, called_off),
         tracking.tracked(job.tracking, inputs),
         following,
     )

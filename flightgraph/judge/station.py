@@ -62,13 +62,13 @@ def _is_led(inputs: Inputs, lost_s: float) -> bool:
 
 
 @kernel
-def kept(braking_m_s2: float, station: Station, inputs: Inputs, lost_s: float, called_off: bool) -> Station:
+def kept(braking_m_s2: float, station: Station, inputs: Inputs, goal: Vec3, lost_s: float, called_off: bool) -> Station:
     here, velocity, action = inputs.truth.position, world_velocity(inputs.truth), inputs.task.action
     piloted = (inputs.mode.mode == MODE.pilot) | (inputs.flight.control == LANDING)
     pilot_holds = _pilot_holds(station, inputs)
     led = where(piloted, negate(pilot_holds), called_off | _is_led(inputs, lost_s))
     stop = add_scaled(here, velocity, 0.5 * norm(velocity) / braking_m_s2)
-    named = where((action == ACTION.goto) | (action == ACTION.land), NO_VECTOR, inputs.goal.position)
+    named = where((action == ACTION.goto) | (action == ACTION.land), NO_VECTOR, goal)
     named = where(piloted, inputs.selected.position, set_or(inputs.trajectory.position, named))
     place = set_or(named, where(led, stop, station.place))
 

@@ -243,9 +243,9 @@ PASSES = {
     "a goal on the ground, under an obstacle": {**HOVER, "goal": [5, 0, 0], "obstacles": BALL, "duration": 20},
     "steering during a mission's last hold": {
         "vehicle": "x500",
-        "mission": [{"takeoff": 2}, {"hold": 7}],
-        "events": [{"at": 4, "velocity": [2, 0, 1], "for": 2}],
-        "duration": 12,
+        "mission": [{"takeoff": 2}, {"goto": [1, 0, 2]}, {"hold": 9}],
+        "events": [{"at": 5, "velocity": [5, 0, 1], "for": 2}],
+        "duration": 15,
     },
     "a follower that is called off before the first fix": {
         **JOINING,
