@@ -78,7 +78,8 @@ def kept(braking_m_s2: float, station: Station, inputs: Inputs, goal: Vec3, lost
     distance_m = norm(sub(here, place))
     nearest_m = where(moved, distance_m, minimum(station.nearest_m, distance_m))
     off_m = distance_m - nearest_m
-    worse = (off_m > station.worst_m) & (nearest_m <= AT_THE_END_M)
+    # A trajectory may name a place behind a vehicle, which must first brake.
+    worse = (off_m > station.worst_m) & ((nearest_m <= AT_THE_END_M) | (action != ACTION.track))
     worst_m, worst_s = where(worse, (off_m, inputs.time_s), (station.worst_m, station.worst_s))
     return Station(place, nearest_m, off_m, worst_m, worst_s, where(pilot_holds, 1.0, 0.0))
 

@@ -185,6 +185,16 @@ FAILURES = {
         {**HIGH, "rules": "default", "events": RADIO_FAILS, "wind": GALE, "duration": 6},
         ("timeout", r"at 6\.00 s, 9\d\.\d m up, in a landing that a rule had begun"),
     ),
+    "is blown away while it brakes for a hold, and comes back": (
+        {
+            **HIGH,
+            "goal": [90, 0, 100],
+            "events": [{"at": 3, "hold": True}],
+            "wind": {"gusts": [{"at": 3, "for": 4, "velocity": [0, 24, 0]}]},
+            "duration": 25,
+        },
+        ("off_station", "where 5 m is allowed"),
+    ),
 }
 
 PASSES = {
