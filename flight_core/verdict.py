@@ -158,6 +158,10 @@ MISSED_HEIGHT = _reason(
     "missed_height", OUTCOME.missed, "was at a height of {0:.2f} m {at}, after a take-off to {1:g} m"
 )
 MISSED_GROUND = _reason("missed_ground", OUTCOME.missed, "was still {0:.2f} m up {at}, after its landing")
+LANDED_SHORT = _reason(
+    "landed_short", OUTCOME.missed, "stood on the ground {at} with its motors off, {0:.1f} m from its goal"
+)
+NOT_LIFTED = _reason("not_lifted", OUTCOME.missed, "lay on the ground {at}, after {0:.1f} s of being asked to climb")
 NEVER_HEARD = _reason("never_heard", OUTCOME.not_following, "had not heard its lead {at}, after {0:.1f} s of waiting")
 LEFT_BEHIND = _reason(
     "left_behind", OUTCOME.not_following, "was {0:.1f} m from its offset point {at}, and had been off it for {1:.1f} s"
@@ -171,6 +175,9 @@ NO_WAY_UP_OR_DOWN = _reason(
 STUCK = _reason("stuck", OUTCOME.timeout, "had been stopped for {0:.1f} s {at}, although the way was open")
 SHORT_OF_GOAL = _reason(
     "short_of_goal", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m from its goal and moving at {1:.1f} m/s"
+)
+STILL_LANDING = _reason(
+    "still_landing", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m up, in a landing that a rule had begun"
 )
 UNFINISHED = _reason(
     "unfinished", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m up, with {1:.0f} of its mission's steps to do"

@@ -7,7 +7,7 @@ passed can still come to harm or lose control while others of its fleet fly on, 
 from typing import NamedTuple
 
 from drone_control.mission import COMMANDS
-from drone_control.modes import BRAKING
+from drone_control.modes import BRAKING, is_called_off
 from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
@@ -89,10 +89,12 @@ def _first(finding: Finding, otherwise: Finding) -> Finding:
 
 @kernel
 def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
-    following = tracking.followed(job.following, inputs, params.dt)
+    following = tracking.followed(job.following, inputs, job.progress.replaced > 0.0, params.dt)
+    progress = mission.progressed(job.progress, inputs)
+    called_off = is_called_off(job.progress.action, inputs.task.action)
     return Job(
-        mission.progressed(job.progress, inputs),
-        station.kept(params.braking_m_s2, job.station, inputs, following.lost_s),
+        progress,
+        station.kept(params.braking_m_s2, job.station, inputs, progress.goal, following.lost_s, called_off),
         tracking.tracked(job.tracking, inputs),
         following,
     )
@@ -137,7 +139,8 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
     finding = where(settled & stayed, done, where(over & landed & shut_down, miss, FLYING))
 
     endless = (action == ACTION.wait) | (action == ACTION.follow) | (action == ACTION.track)
-    kept_up = _first(job.following.miss, _first(job.tracking.miss, _first(miss, done)))
+    kept_up = _first(miss, _first(mission.unfinished_landing(inputs), done))
+    kept_up = _first(job.following.miss, _first(job.tracking.miss, kept_up))
     late = _first(where(action == ACTION.done, miss, FLYING), mission.out_of_time(progress, inputs))
     late = where(state.blocked_s > 0.0, found(verdict.STUCK, inputs.time_s, state.blocked_s, 0.0), late)
     at_the_end = where((endless & (inputs.task.steps_left == 0.0)) | (settled & negate(has_goal)), kept_up, late)
@@ -173,7 +176,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     finding = _first(state.finding, _first(harm, _first(blockage, finding)))
 
     there_s = where(there, state.there_s + params.dt, minimum(state.there_s + params.dt, 0.0))
-    past = control.remembered(state.past, inputs)
+    past = control.remembered(params.limits, state.past, inputs)
     watched = blocked & (ending | (blocked_s >= BLOCKED_S)) & is_valid(inputs.truth) & negate(is_failure(state.finding))
     return (
         State(finding, past, job, clearance_m, room_m, there_s, blocked_s, blockage, state.stopped),
@@ -198,7 +201,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     start = setup.scene.start
     job = Job(mission.NOT_STARTED, station.at_start(start), tracking.NOT_TRACKING, tracking.NOT_FOLLOWING)
-    return State(FLYING, control.Past(start, 0.0, NAN), job, FAR_M, 0.0, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
+    return State(FLYING, control.Past(start, 0.0, NAN, 0.0), job, FAR_M, 0.0, 0.0, 0.0, _NOT_LOOKED_INTO, 0.0)
 
 
 def on_event(state: State, event: Event) -> State:

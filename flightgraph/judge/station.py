@@ -22,6 +22,8 @@ _ALOFT_M = 0.3
 """A station this high cannot be kept on the ground."""
 _MAKING_WAY_S = 10.0
 """How long a follower has to get out of a lost lead's way."""
+_ADRIFT_M_S = 2.0
+"""One that is this far from the velocity that it is asked for is not making way, but drifting."""
 _STICK_MOVED = 0.02
 
 
@@ -52,19 +54,21 @@ def _pilot_holds(station: Station, inputs: Inputs) -> bool:
 def _is_led(inputs: Inputs, lost_s: float) -> bool:
     """Whether the job is to go somewhere. Without modes, as under PX4, nothing says that the vehicle is to stay."""
     action, phase = inputs.task.action, inputs.follow.follow
-    follows = (action == ACTION.follow) & (phase != PHASE.off) & (phase != PHASE.waiting) & (lost_s < _MAKING_WAY_S)
+    adrift = norm(sub(world_velocity(inputs.truth), inputs.selected.velocity)) > _ADRIFT_M_S
+    stays = (lost_s >= _MAKING_WAY_S) | ((lost_s > 0.0) & adrift)
+    follows = (action == ACTION.follow) & (phase != PHASE.off) & (phase != PHASE.waiting) & negate(stays)
     travels = (action == ACTION.goto) | (action == ACTION.land) | (action == ACTION.kill)
     return travels | follows | is_active(inputs.trajectory) | negate(is_finite(inputs.mode.mode))
 
 
 @kernel
-def kept(braking_m_s2: float, station: Station, inputs: Inputs, lost_s: float) -> Station:
+def kept(braking_m_s2: float, station: Station, inputs: Inputs, goal: Vec3, lost_s: float, called_off: bool) -> Station:
     here, velocity, action = inputs.truth.position, world_velocity(inputs.truth), inputs.task.action
     piloted = (inputs.mode.mode == MODE.pilot) | (inputs.flight.control == LANDING)
     pilot_holds = _pilot_holds(station, inputs)
-    led = where(piloted, negate(pilot_holds), _is_led(inputs, lost_s))
+    led = where(piloted, negate(pilot_holds), called_off | _is_led(inputs, lost_s))
     stop = add_scaled(here, velocity, 0.5 * norm(velocity) / braking_m_s2)
-    named = where((action == ACTION.goto) | (action == ACTION.land), NO_VECTOR, inputs.goal.position)
+    named = where((action == ACTION.goto) | (action == ACTION.land), NO_VECTOR, goal)
     named = where(piloted, inputs.selected.position, set_or(inputs.trajectory.position, named))
     place = set_or(named, where(led, stop, station.place))
 
@@ -74,7 +78,8 @@ def kept(braking_m_s2: float, station: Station, inputs: Inputs, lost_s: float) -
     distance_m = norm(sub(here, place))
     nearest_m = where(moved, distance_m, minimum(station.nearest_m, distance_m))
     off_m = distance_m - nearest_m
-    worse = (off_m > station.worst_m) & (nearest_m <= AT_THE_END_M)
+    # A trajectory may name a place behind a vehicle, which must first brake.
+    worse = (off_m > station.worst_m) & ((nearest_m <= AT_THE_END_M) | (action != ACTION.track))
     worst_m, worst_s = where(worse, (off_m, inputs.time_s), (station.worst_m, station.worst_s))
     return Station(place, nearest_m, off_m, worst_m, worst_s, where(pilot_holds, 1.0, 0.0))
 

@@ -17,6 +17,8 @@ GALE = {"mean": [18, 0, 0]}
 ALL_ROTORS_OFF = [fault(f"rotor_{index}", "off") for index in range(4)]
 TINY_BATTERY = {"base": "x500", "battery_capacity": 1000, "power_coefficient": 2e-7}
 BALL = [{"center": [5, 0, 4], "radius": 2}]
+JOINING = {**HOVER, "start": [-70, 0, 4], "follow": "parked", "params": {"FOLL_OFS_Y": -5}}
+RADIO_FAILS = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 1, "radio": "off"}]
 POSITION_HOLD = [{"at": 0, "sticks": {"throttle": 0}}, {"at": 0.1, "console": "do nav.position.hold(on)"}]
 
 
@@ -132,8 +134,66 @@ FAILURES = {
         ("not_following", "m from its offset point at 10.8"),
     ),
     "never gets to its lead": (
-        {**HOVER, "start": [-60, 0, 4], "follow": "parked", "params": {"FOLL_OFS_Y": -5}, "duration": 3},
+        {**JOINING, "duration": 3},
         ("not_following", "from its offset point"),
+    ),
+    **{
+        f"never leaves the ground for {job}": (
+            {"vehicle": "x500", "start": [0, 0, 0], "faults": ALL_ROTORS_OFF, "duration": 3, **keys},
+            ("missed", r"lay on the ground at 3\.00 s, after [23]\.\d s of being asked to climb"),
+        )
+        for job, keys in {
+            "a slow climb": {"trajectory": [{"velocity": [0, 0, 0.8], "for": 4}]},
+            "a thrust": {"trajectory": [{"attitude_deg": [0, 0, 0], "thrust": 1.5, "for": 4}]},
+            "a pilot": {"events": [{"at": 0, "velocity": [0, 0, 1], "for": 2}]},
+            "a lead": {"follow": {"lead": "parked", "at": [3, 0, 0]}, "params": {"FOLL_OFS_Y": -3}},
+            "a take-off": {"mission": [{"takeoff": 2}]},
+        }.items()
+    },
+    "is landed by the radio failsafe on its way": (
+        {**HOVER, "start": [0, 0, 2], "goal": [30, 0, 2], "rules": "default", "events": RADIO_FAILS, "duration": 10},
+        ("missed", r"stood on the ground at 10\.00 s with its motors off, 2\d\.\d m from its goal"),
+    ),
+    "is outrun in its last seconds": (
+        {"vehicle": "x500", "follow": {"lead": "line", "speed": 8}, "params": {"MPC_XY_VEL_MAX": 1}, "duration": 7},
+        ("not_following", r"was [23]\d\.\d m from its offset point"),
+    ),
+    "has not gained on its lead when it is called off": (
+        {
+            **JOINING,
+            "params": {"FOLL_OFS_Y": -5, "MPC_XY_VEL_MAX": 1},
+            "follow": {"lead": "line", "speed": 2},
+            "events": [{"at": 7, "hold": True}],
+            "duration": 9,
+        },
+        ("not_following", "from its offset point at 6"),
+    ),
+    "is told to follow a lead that is too far": (
+        {**JOINING, "start": [-200, 0, 4], "events": [{"at": 0, "follow": True}], "duration": 2},
+        ("not_following", "gave up"),
+    ),
+    "is blown away while its lead is lost": (
+        {
+            "vehicle": "x500",
+            "follow": {"lead": "parked", "at": [0, 0, 50], "link": {"outages": [{"at": 1}]}},
+            "wind": gust(4, 9, 20),
+            "duration": 11,
+        },
+        ("off_station", "off station at 11"),
+    ),
+    "is blown away in the radio failsafe's landing": (
+        {**HIGH, "rules": "default", "events": RADIO_FAILS, "wind": GALE, "duration": 6},
+        ("timeout", r"at 6\.00 s, 9\d\.\d m up, in a landing that a rule had begun"),
+    ),
+    "is blown away while it brakes for a hold, and comes back": (
+        {
+            **HIGH,
+            "goal": [90, 0, 100],
+            "events": [{"at": 3, "hold": True}],
+            "wind": {"gusts": [{"at": 3, "for": 4, "velocity": [0, 24, 0]}]},
+            "duration": 25,
+        },
+        ("off_station", "where 5 m is allowed"),
     ),
 }
 
@@ -191,6 +251,27 @@ PASSES = {
         for error in (-3, 3)
     },
     "a goal on the ground, under an obstacle": {**HOVER, "goal": [5, 0, 0], "obstacles": BALL, "duration": 20},
+    "steering during a mission's last hold": {
+        "vehicle": "x500",
+        "mission": [{"takeoff": 2}, {"goto": [1, 0, 2]}, {"hold": 9}],
+        "events": [{"at": 5, "velocity": [5, 0, 1], "for": 2}],
+        "duration": 15,
+    },
+    "a follower that is called off before the first fix": {
+        **JOINING,
+        "events": [{"at": 0.1, "hold": True}],
+        "duration": 1,
+    },
+    "a follower that is called off on its way to the lead": {
+        **JOINING,
+        "events": [{"at": 6, "hold": True}],
+        "duration": 12,
+    },
+    "a lead that is lost on the way to it": {
+        **JOINING,
+        "follow": {"lead": "parked", "link": {"outages": [{"at": 2}]}},
+        "duration": 8,
+    },
     "standing on the ground": {"vehicle": "x500", "duration": 1, "wind": GALE},
 }
 
@@ -207,6 +288,19 @@ def test_a_job_that_is_not_done_fails_and_says_why(name):
 def test_a_job_that_is_done_passes(name):
     summary = fly(PASSES[name]).summary
     assert summary["passed"] and "reason" not in summary, summary.get("reason")
+
+
+FAR_SETPOINT = {**HOVER, "start": [0, 0, 2], "trajectory": [{"position": [40, 0, 2], "for": 9}]}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "command"),
+    [({"vehicle": "x500", "mission": [{"takeoff": 20}]}, "hold"), (FAR_SETPOINT, "hold"), (FAR_SETPOINT, "land")],
+)
+def test_a_command_stops_a_take_off_or_a_trajectory_short_of_its_place(scenario, command):
+    run = fly(scenario, events=[{"at": 1, command: True}], duration=10)
+    assert run.passed, run.summary["reason"]
+    assert norm(run["ground_truth/odom"].value.position).max() < 8
 
 
 @pytest.mark.parametrize("speed", [2, 5, 12])
