@@ -172,6 +172,9 @@ NO_WAY = _reason("no_way", OUTCOME.unreachable, "had no way {1:.2f} m wide to it
 NO_WAY_UP_OR_DOWN = _reason(
     "no_way_up_or_down", OUTCOME.unreachable, "had no way from a height of {0:.1f} m to one of {1:g} m {at}"
 )
+TRAJECTORY_CUT = _reason(
+    "trajectory_cut", OUTCOME.timeout, "ran out of time {at}, {0:.1f} s before its trajectory's last segment"
+)
 STUCK = _reason("stuck", OUTCOME.timeout, "had been stopped for {0:.1f} s {at}, although the way was open")
 SHORT_OF_GOAL = _reason(
     "short_of_goal", OUTCOME.timeout, "ran out of time {at}, {0:.1f} m from its goal and moving at {1:.1f} m/s"

@@ -66,9 +66,11 @@ def esc_wire(command: str, used: Callable[[Craft], bool] = lambda craft: True) -
     return Wire(esc.BLOCK, {"command": command, "output": "esc/rotors"}, used=used, fitted=_supervised)
 
 
-def _with_true_battery(wire: Wire, craft: Craft) -> Wire:
+def _for_its_job(wire: Wire, craft: Craft) -> Wire:
+    """The referee knows the trajectory, and reads the battery ahead of any fault."""
+    block = referee.of_trajectory(craft.extras["trajectory"].segments) if "trajectory" in craft.extras else wire.block
     spoilt = any(fault.target == "battery" for fault in craft.faults)
-    return wire._replace(topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
+    return wire._replace(block=block, topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
 
 
 _PLANT = {
@@ -154,7 +156,7 @@ QUADROTOR = (
     ),
     Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
     esc_wire("allocation/rotors"),
-    Wire(referee.BLOCK, _JUDGED, fitted=_with_true_battery),
+    Wire(referee.BLOCK, _JUDGED, fitted=_for_its_job),
 )
 
 FAULT_NODES = {

@@ -4,10 +4,13 @@ Contact is tested along the straight line between samples, so no speed can skip 
 passed can still come to harm or lose control while others of its fleet fly on, and a new command gives it a new job.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from drone_control.mission import COMMANDS
 from drone_control.modes import BRAKING, is_called_off
+from drone_control.trajectory import Segment
 from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
@@ -51,6 +54,8 @@ class Params(NamedTuple):
     last_s: float
     open_ended: float
     dt: float
+    last_segment_s: float = 0.0
+    """How far into the trajectory its last segment begins."""
 
 
 class Job(NamedTuple):
@@ -95,7 +100,7 @@ def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
     return Job(
         progress,
         station.kept(params.braking_m_s2, job.station, inputs, progress.goal, following.lost_s, called_off),
-        tracking.tracked(job.tracking, inputs),
+        tracking.tracked(job.tracking, inputs, params.dt),
         following,
     )
 
@@ -140,7 +145,8 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
 
     endless = (action == ACTION.wait) | (action == ACTION.follow) | (action == ACTION.track)
     kept_up = _first(miss, _first(mission.unfinished_landing(inputs), done))
-    kept_up = _first(job.following.miss, _first(job.tracking.miss, kept_up))
+    kept_up = _first(tracking.cut_off(job.tracking, inputs, params.last_segment_s), _first(job.tracking.miss, kept_up))
+    kept_up = _first(job.following.miss, kept_up)
     late = _first(where(action == ACTION.done, miss, FLYING), mission.out_of_time(progress, inputs))
     late = where(state.blocked_s > 0.0, found(verdict.STUCK, inputs.time_s, state.blocked_s, 0.0), late)
     at_the_end = where((endless & (inputs.task.steps_left == 0.0)) | (settled & negate(has_goal)), kept_up, late)
@@ -209,6 +215,8 @@ def on_event(state: State, event: Event) -> State:
     if event.name in COMMANDS:
         finding = FLYING if is_pass(state.finding) else state.finding
         job = job._replace(progress=job.progress._replace(replaced=1.0))
+        if event.name == "track":
+            job = job._replace(tracking=tracking.NOT_TRACKING)
         return state._replace(finding=finding, job=job, there_s=-_COMMAND_S)
     if event.name in _NEW_PLACE:
         return state._replace(job=job._replace(station=job.station._replace(held_by_pilot=0.0)))
@@ -231,3 +239,9 @@ BLOCK = Block(
     on_event=on_event,
     renew=_looked_into,
 )
+
+
+def of_trajectory(segments: Sequence[Segment]) -> Block:
+    """The referee of a vehicle that has this trajectory to fly."""
+    last_segment_s = float(sum(segment.seconds for segment in segments[:-1]))
+    return replace(BLOCK, configure=lambda setup: configure(setup)._replace(last_segment_s=last_segment_s))

@@ -29,6 +29,7 @@ class Tracking(NamedTuple):
     position: Vec3
     """The trajectory's last setpoint, if that was a position. It stays in force after the trajectory's end."""
     miss: Finding
+    played_s: float
 
 
 class Following(NamedTuple):
@@ -45,7 +46,7 @@ class Following(NamedTuple):
     """Whether it was then on its first way to the lead. That is a miss only if the job runs to its end."""
 
 
-NOT_TRACKING = Tracking(NO_VECTOR, FLYING)
+NOT_TRACKING = Tracking(NO_VECTOR, FLYING, 0.0)
 NOT_FOLLOWING = Following(0.0, 0.0, 0.0, 0.0, 0.0, FLYING, NAN, 0.0)
 
 
@@ -68,15 +69,24 @@ def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
 
 
 @kernel
-def tracked(tracking: Tracking, inputs: Inputs) -> Tracking:
+def tracked(tracking: Tracking, inputs: Inputs, dt: float) -> Tracking:
     """A pilot who takes over ends the job."""
     tracks = inputs.task.action == ACTION.track
     if anywhere(tracks):
         playing = is_active(inputs.trajectory)
         position = where(playing, inputs.trajectory.position, tracking.position)
         miss = where(playing | all_finite(position), _setpoint_miss(position, inputs), tracking.miss)
-        tracking = where(inputs.mode.mode == MODE.pilot, NOT_TRACKING, Tracking(position, miss))
-    return where(tracks, tracking, NOT_TRACKING)
+        position, miss = where(inputs.mode.mode == MODE.pilot, (NO_VECTOR, FLYING), (position, miss))
+        tracking = Tracking(position, miss, where(tracks, tracking.played_s + dt, tracking.played_s))
+    return where(tracks, tracking, Tracking(NO_VECTOR, FLYING, tracking.played_s))
+
+
+@kernel
+def cut_off(tracking: Tracking, inputs: Inputs, last_segment_s: float) -> Finding:
+    """The failure of a flight that ends before its trajectory's last segment has begun."""
+    early = (inputs.task.action == ACTION.track) & (tracking.played_s < last_segment_s)
+    cut = found(verdict.TRAJECTORY_CUT, inputs.time_s, last_segment_s - tracking.played_s, 0.0)
+    return where(early & (inputs.mode.mode != MODE.pilot), cut, FLYING)
 
 
 @kernel

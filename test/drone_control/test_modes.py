@@ -28,7 +28,8 @@ def test_it_takes_off_lands_and_does_so_again(vehicle):
     assert modes(run) == ["takeoff", "goto", "land", "landed", "takeoff", "hold", "land", "landed"]
     time_s, truth = run["ground_truth/odom"]
     touch_downs = np.flatnonzero((truth.position.z[1:] == 0.0) & (truth.position.z[:-1] > 0.0))
-    assert len(touch_downs) == 2
+    peaks_m = np.array([part.max() for part in np.split(truth.position.z, touch_downs + 1)[:-1]])
+    assert (peaks_m > 1).sum() == 2 and (peaks_m[peaks_m <= 1] < 1e-5).all()  # Noise in the thrust can lift it a hair.
     assert (world_velocity(truth).z[touch_downs] > -0.9).all()
     assert (truth.position.x[-1], truth.position.y[-1]) == pytest.approx((6, 0), abs=0.2)
     at_rest = np.searchsorted(time_s, run["mode"].time[4]) - 1

@@ -134,6 +134,6 @@ def test_the_service_stops_the_rotors_under_a_users_block(deaf, live):
 
 @pytest.mark.parametrize("keys", [BY_EVENT, BY_STEP], ids=["event", "step"])
 def test_it_stops_the_rotors_under_px4(keys):
-    run, _ = bridged(lambda autopilot: autopilot.follow(lambda time_s: [0.1] * 4), **keys)
+    run, _ = bridged(lambda autopilot: autopilot.follow(lambda time_s: [0.1] * 4), open_ended=True, **keys)
     assert_stops_at_half_a_second(run)
     assert numbers(run, "px4/rotors")[-10].min() > 700

@@ -59,7 +59,7 @@ def test_the_suite_is_shipped():
     [
         ("rotor_loss", {"faults": [], "expect": None, "duration": 1.5}, "max_yaw_rate_deg_s is"),
         ("flip", {"MC_ROLLRATE_MAX": 220, "duration": 4}, "rolled_deg is"),
-        ("attitude_steps", {"duration": 1}, "yaw_rise_s is not reached, and should be at most 1"),
+        ("attitude_steps", {"duration": 5.3}, "yaw_rise_s is not reached, and should be at most 1"),
     ],
 )
 def test_a_missed_criterion_fails_the_flight_and_is_named(name, change, missed):

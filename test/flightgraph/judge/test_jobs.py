@@ -99,6 +99,10 @@ FAILURES = {
         {**HOVER, "obstacles": BALL, "trajectory": [{"position": [5, 0, 4], "for": 5}]},
         ("missed", r"2\.\d m from its trajectory's setpoint"),
     ),
+    "ends before its trajectory's last segment": (
+        {**HOVER, "duration": 2, "trajectory": [{"position": [0, 0, 4], "for": 5}, {"position": [9, 0, 4], "for": 5}]},
+        ("timeout", r"at 2\.00 s, 3\.0 s before its trajectory's last segment"),
+    ),
     "is kept from it in a mission's step": (
         {
             **HOVER,
