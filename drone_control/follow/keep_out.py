@@ -16,7 +16,6 @@ _SOONEST_S, _LATEST_S = 0.5, 1.2
 _SLOW_M2_S2 = 0.1
 _CAUTION = 24.0
 """A lead that turns towards the path is seen late, and may soon turn harder than the path can. Tuned on the x500."""
-_OVERWHELMING, _DODGE = 0.5, 6.0
 _AGILE_M_S2, _AGILE_SHARE = 2.5, 0.5
 """A lead counts as agile once its speed has changed faster than this, and than this share of the path's limit."""
 _SURGE_SMOOTHING_S, _MOVING_M_S = 0.15, 0.5
@@ -109,14 +108,8 @@ def evading(limit: Limits, top_speed: float, keep_out_m: float, path: Motion, le
     room = sqrt(maximum(keep_out_m * keep_out_m - height * height, 0.0))
     outward = where(norm(miss) > 0.0, unit(miss), _left_of(drift))
     push = dot(outward, lead.acceleration)
-    least = push + 2.0 * (room - norm(miss)) / (t * t)
-    needed = minimum(least + _CAUTION * push * maximum(push, 0.0) / limit.acceleration, limit.acceleration)
-
-    # A lead that cannot be outrun or outbraked is dodged across the line on which it comes.
-    left = _left_of(gap)
-    dodge = scale(left, where(dot(left, drift) < 0.0, -1.0, 1.0))
-    overwhelmed = clip(least / limit.acceleration - _OVERWHELMING, 0.0, 1.0)
-    outward = where(overwhelmed > 0.0, unit(add_scaled(outward, dodge, _DODGE * overwhelmed)), outward)
+    push += _CAUTION * push * maximum(push, 0.0) / limit.acceleration
+    needed = minimum(push + 2.0 * (room - norm(miss)) / (t * t), limit.acceleration)
     across = add_scaled(wanted, outward, -dot(outward, wanted))
     left_over = sqrt(maximum(limit.acceleration * limit.acceleration - needed * needed, 0.0))
     evasive = add_scaled(limit_norm(across, left_over), outward, needed)
