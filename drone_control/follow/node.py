@@ -1,9 +1,8 @@
 """The Follow node: velocity = the path's + FOLL_POS_P (the path's position - the vehicle's).
 
 The path starts from the vehicle's own state whenever another source has been flying. A vehicle
-that is held back, as by the safety filter, drags the path's position and velocity along on a short leash,
-so that the path leads it back within the limits, and keeps the vehicle itself from the lead.
-The lead is tracked even while Follow is off.
+that is held back, as by the safety filter, drags the path's position along on a short leash, so
+that the path then leads it back within the limits. The lead is tracked even while Follow is off.
 """
 
 from typing import NamedTuple
@@ -26,7 +25,7 @@ from flight_core.signals import INACTIVE, Odometry, Setpoint, is_valid, world_ve
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, add, add_scaled, all_finite, limit_norm, norm, sub
 
-_LEASH_M, _LEASH_M_S = 0.25, 1.0
+_LEASH_M = 0.25
 _RETURN, _LAND = 1.0, 2.0
 _NOWHERE = Odometry(NO_VECTOR, NO_ROTATION, NO_VECTOR, NO_VECTOR)
 
@@ -110,10 +109,8 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     target, overload = eased(params.most, offset_point(place, offset, lead, lead_heading), lead, state.overload, dt)
 
     leashed = add(here, limit_norm(sub(state.path.position, here), _LEASH_M))
-    moving = world_velocity(sensed)
-    ahead_by = sub(state.path.velocity, moving)
-    held = where(norm(ahead_by) > _LEASH_M_S, add(moving, limit_norm(ahead_by, _LEASH_M_S)), state.path.velocity)
-    path = where(in_command, Motion(leashed, held, state.path.acceleration), Motion(here, moving, ZERO))
+    path = Motion(leashed, state.path.velocity, state.path.acceleration)
+    path = where(in_command, path, Motion(here, world_velocity(sensed), ZERO))
     heading = where(in_command, state.heading, Motion(along_x(yaw_of(sensed.orientation)), ZERO, ZERO))
     lead_height_m = where(tracked, lead.position.z, state.lead_height_m)
     wariness = where(
@@ -123,7 +120,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     )
     rise_m = where(chasing, wariness.rise_m, place.keep_out_m)
     kept_clear = over_the_lead(place, rise_m, path.position.z, lead_height_m)
-    ahead = chased(params.most, kept_clear, path, target, lead, chasing, dt)
+    ahead = chased(params.most, kept_clear, path, target, lead, world_velocity(sensed), chasing, dt)
     wanted = wanted_heading(params.yaw_behaviour, path, target, lead, lead_heading)
 
     rotation, turning = from_yaw(heading.position.x), Vec3(0.0, 0.0, heading.velocity.x)

@@ -19,6 +19,7 @@ from flight_core.vector import (
     ZERO,
     Vec3,
     add,
+    add_scaled,
     horizontal,
     limit_norm,
     norm,
@@ -36,6 +37,8 @@ _SPARE_SHARE = 0.6
 _MOST_YAW_ACCELERATION = math.tau
 _YAW_TORQUE_SHARE = 0.5
 _DROP_SHARE = 0.4
+_ADRIFT_M_S = 1.1
+"""Tuned on the x500 in `follow_forest`. With less, trees trap it more often."""
 _LEAST = 1e-3
 _EASY_LOAD, _OVERLOAD_S, _EASING = 0.7, 2.0, 6.0
 
@@ -100,13 +103,18 @@ def _vertical(a: Vec3) -> Vec3:
 
 @kernel
 def chased(
-    most: Envelope, place: Placement, path: Motion, target: Motion, lead: Motion, chasing: bool, dt: float
+    most: Envelope, place: Placement, path: Motion, target: Motion, lead: Motion, flown: Vec3, chasing: bool, dt: float
 ) -> Motion:
-    """The path one period on. When it is not chasing it brakes, but still makes way for where the lead would be."""
+    """The path one period on. When it is not chasing it brakes, but still makes way for where the lead would be.
+
+    A path that has run away from the velocity really `flown` returns to it, so the keep-out guards the real course.
+    """
     error = sub(target.position, path.position)
     free = add(target.velocity, add(approach(most.level, horizontal(error)), approach(most.vertical, _vertical(error))))
     free = where(chasing, free, ZERO)
-    possible = with_z(limit_norm(horizontal(free), most.speed), free.z)
+    adrift = where(chasing, clip((norm(sub(path.velocity, flown)) - _ADRIFT_M_S) / _ADRIFT_M_S, 0.0, 1.0), 0.0)
+    reined = where(adrift > 0.0, add_scaled(free, horizontal(sub(flown, free)), adrift), free)
+    possible = with_z(limit_norm(horizontal(reined), most.speed), free.z)
     clear = set_or(round_the_lead(most.level, place.keep_out_m, path, lead, possible), ZERO)
     sink = minimum(closing_speed(most.vertical, path.position.z - place.floor_m), most.down)
     velocity = with_z(limit_norm(horizontal(clear), most.speed), minimum(maximum(clear.z, -sink), most.up))
