@@ -37,8 +37,8 @@ _SPARE_SHARE = 0.6
 _MOST_YAW_ACCELERATION = math.tau
 _YAW_TORQUE_SHARE = 0.5
 _DROP_SHARE = 0.4
-_ADRIFT_M_S = 1.1
-"""Tuned on the x500 in `follow_forest`. With less, trees trap it more often."""
+_ADRIFT_M_S = 1.4
+"""Tuned on the x500. With less it is slow to catch up, and with more it hits its lead more often."""
 _LEAST = 1e-3
 _EASY_LOAD, _OVERLOAD_S, _EASING = 0.7, 2.0, 6.0
 

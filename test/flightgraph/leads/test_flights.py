@@ -257,3 +257,9 @@ def test_it_keeps_out_of_the_way_of_a_lead_that_turns_back(lead, speed, follower
     behind = {"follow": {"lead": "lead", "link": {"latency": 0.1}}, "params": {"FOLL_OFS_Y": -behind_m}}
     fleet = {"lead": {"vehicle": lead, **out_and_back}, "follower": {"vehicle": follower, **behind}}
     assert fly({"fleet": fleet, "duration": 15}, engine="compiled").summary["min_separation"] > 0.3
+
+
+def test_it_catches_up_again_with_a_lead_that_has_turned_back():
+    lead = {"vehicle": "blackbird", "start": [0, 0, 4], "goals": [[40, 0, 4], [-20, 0, 4]], "params": {"v_ideal": 10}}
+    follower = {"follow": {"lead": "lead", "link": {"latency": 0.1}}, "params": {"FOLL_OFS_Y": -3}}
+    assert fly({"vehicle": "x500", "fleet": {"lead": lead, "f": follower}, "duration": 15}, engine="compiled").passed
