@@ -36,7 +36,7 @@ $(OLDEST)/installed: setup.py constraints-oldest.txt | setup
 old-can: setup
 	$(BIN)/python -m pip install --quiet --upgrade --no-deps --constraint constraints-oldest.txt --target $(OLD_CAN) python-can
 	PYTHONPATH=$(OLD_CAN) $(BIN)/python -m pytest -m "not long" -k "not compiled and not multicast and not contact" \
-	  $(addprefix test/flightgraph/foil/test_,adapter.py bus.py logs.py)
+	  $(addprefix test/flightgraph/tools/boat_bus/test_,adapter.py bus.py logs.py)
 
 evidence: tools
 	$(BIN)/python -m verification $(ARGS)
@@ -48,8 +48,8 @@ lint: setup
 	$(BIN)/lint-imports
 
 docs: setup
-	$(BIN)/python -m flightgraph.reference > docs/reference.md
-	$(BIN)/python -m flightgraph.behaviors.reference > docs/behavior-reference.md
+	$(BIN)/python -m flightgraph.tools.manual.reference > docs/reference.md
+	$(BIN)/python -m flightgraph.tools.manual.behavior_reference > docs/behavior-reference.md
 
 golden: setup
 	$(BIN)/python test/golden/traces.py

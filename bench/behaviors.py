@@ -9,8 +9,8 @@ from flight_core.quaternion import LEVEL
 from flight_core.radio import Link, Sticks
 from flight_core.signals import Battery, Odometry, unset
 from flight_core.vector import ZERO, Vec3
-from flightgraph.behaviors.console import Alone
-from flightgraph.build import load_graph
+from flightgraph.graph.build import load_graph
+from flightgraph.tools.console.session import Alone
 from ng_behaviors.world import Inputs
 
 TICKS, REPEATS = 5000, 7

@@ -28,13 +28,13 @@ from flight_core.scalar import kernel, select
 from flight_core.signals import Setpoint, go_to
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3, norm, sub
-from flightgraph.build import build_graph
-from flightgraph.compiled.lanes import INT32, Lanes, spread
-from flightgraph.compiled.program import Program
-from flightgraph.compiled.squadron import WIDTH, Squadron
+from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
+from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
+from flightgraph.engines.compiled.program import Program
+from flightgraph.features.multirotor.multirotor_nodes import QUADROTOR
+from flightgraph.graph.build import build_graph
+from flightgraph.graph.wire import Wire
 from flightgraph.scenario.load import load_scenario
-from flightgraph.wire import Wire
-from flightgraph.wiring import QUADROTOR
 from quad_plant import model, plant
 
 HZ, BATCH, REPEATS = 500, 512, 7
@@ -95,12 +95,12 @@ def ours(work, flights, threads=1):
     graph = graph_of(work, seconds)
     program, times = Program(graph), []
     for _ in range(REPEATS):
-        squadrons = [Squadron(program, [program.fill(graph)] * width, width) for _ in range(flights // width)]
+        groups = [LaneGroup(program, [program.fill(graph)] * width, width) for _ in range(flights // width)]
         with ThreadPoolExecutor(threads) as pool:
             started = time.perf_counter()
-            list(pool.map(Squadron.fly, squadrons))
+            list(pool.map(LaneGroup.fly, groups))
             times.append(time.perf_counter() - started)
-    end = squadrons[-1].last_sample(width - 1, "ground_truth/odom").position
+    end = groups[-1].last_sample(width - 1, "ground_truth/odom").position
     assert norm(sub(end, graph.scenario.crafts[0].scene.start if work == "physics" else TARGET)) < 0.1, end
     return flights * seconds * HZ / min(times)
 

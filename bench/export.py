@@ -3,10 +3,10 @@
 import tempfile
 import time
 
-import autopilot
 from embedded.rig import DETAILED
+from helpers import autopilot
 
-from flightgraph.export.files import export
+from flightgraph.tools.export.files import export
 
 FLIGHT_S = 20.0
 

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from flightgraph import fly
-from flightgraph.batch.hangar import Hangar, Order
-from flightgraph.batch.revision import portable
-from flightgraph.build import load_graph
-from flightgraph.foil import linear
+from flightgraph.graph.build import load_graph
+from flightgraph.tools.batch.batch import Batch, Order
+from flightgraph.tools.batch.revision import portable
+from foil_control.analysis import linear
 
 HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}
 SEAS = ((0.0, 1.5), (0.15, 1.5), (0.3, 2.2))
@@ -30,9 +30,9 @@ def ride(seeds: str = "10", first: str = "1") -> None:
     for height, period in SEAS:
         print(f"Hs {height:.2f} m")
         scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
-        hangar = Hangar(json.loads(json.dumps(portable(load_graph(scenario)))))
+        batch = Batch(json.loads(json.dumps(portable(load_graph(scenario)))))
         for name, direction in HEADINGS.items() if height else [("calm", 0)]:
-            results = hangar.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
+            results = batch.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
             heaves = 1e3 * np.array([each.rms.x for each in results if each.outcome == "completed"])
             failures = Counter(each.outcome for each in results if each.outcome != "completed")
             print(

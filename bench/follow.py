@@ -15,10 +15,10 @@ from flight_core.signals import unset
 from flight_core.table import leaves, rebuild
 from flight_core.vector import norm, sub
 from flightgraph import fly
-from flightgraph.batch.sweep import sweep
-from flightgraph.build import load_graph
-from flightgraph.compiled.program import Program
-from flightgraph.compiled.squadron import Squadron
+from flightgraph.engines.compiled.lane_group import LaneGroup
+from flightgraph.engines.compiled.program import Program
+from flightgraph.graph.build import load_graph
+from flightgraph.tools.batch.sweep import sweep
 
 PLAIN = Path(__file__).parents[1] / "examples/plain_follow.yaml"
 SEEDS = range(1, 11)
@@ -41,10 +41,10 @@ def flown(scenario, changes):
     """Every topic at Follow's ticks, straight from the compiled engine's log, which is many times as quick as `fly`."""
     graph = load_graph(scenario, changes)
     program = Program(graph)
-    squadron, dt = Squadron(program, [program.fill(graph)], width=1), graph.node("follow").setup.dt
-    log, kept = np.empty((squadron.chunk_ticks, program.logged_slots)), []
-    while squadron.flying:
-        rows = log[: squadron.fly_chunk(log)]
+    group, dt = LaneGroup(program, [program.fill(graph)], width=1), graph.node("follow").setup.dt
+    log, kept = np.empty((group.chunk_ticks, program.logged_slots)), []
+    while group.flying:
+        rows = log[: group.fly_chunk(log)]
         kept.append(rows[np.abs(rows[:, 0] / dt - np.rint(rows[:, 0] / dt)) < 1e-6])
     columns, topics = np.vstack(kept).T, {}
     for name, first in program.topics.items():

@@ -6,14 +6,14 @@ from typing import Any
 __version__ = "0.3.0"
 
 _EXPORTS = {
-    "fly": "flightgraph.flight",
-    "sweep": "flightgraph.batch.sweep",
-    "calibrate": "flightgraph.calibration.calibrate",
-    "linearize": "flightgraph.plant",
-    "Plant": "flightgraph.plant",
-    "casadi_model": "flightgraph.export.functions",
-    "load": "flightgraph.run",
-    "Run": "flightgraph.run",
+    "fly": "flightgraph.engines.flight",
+    "sweep": "flightgraph.tools.batch.sweep",
+    "calibrate": "flightgraph.tools.calibration.calibrate",
+    "linearize": "flightgraph.tools.plant",
+    "Plant": "flightgraph.tools.plant",
+    "casadi_model": "flightgraph.tools.export.functions",
+    "load": "flightgraph.runs.run",
+    "Run": "flightgraph.runs.run",
     "InputError": "flight_core.errors",
     "BrokenRunError": "flight_core.errors",
 }

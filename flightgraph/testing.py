@@ -7,9 +7,9 @@ import numpy as np
 
 from flight_core.errors import InputError, known
 from flight_core.table import leaf_names, leaves
-from flightgraph.replay.regression import diff, replay
-from flightgraph.replay.source import Place
-from flightgraph.run import Run
+from flightgraph.engines.playback.source import Place
+from flightgraph.runs.run import Run
+from flightgraph.tools.replay.regression import diff, replay
 
 _INSTANT_S = 2e-9
 """Stamps are whole nanoseconds, rounded down."""

@@ -1,6 +1,6 @@
 """Flies a quadrotor by radio and behavior rules. `--show-args` lists the arguments."""
 
-from flightgraph.ros.launch_actions import flight_description
+from flightgraph.engines.ros.launch_actions import flight_description
 
 
 def generate_launch_description():

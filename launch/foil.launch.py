@@ -1,6 +1,6 @@
 """Runs the hydrofoil boat. `--show-args` lists the arguments."""
 
-from flightgraph.ros.launch_actions import flight_description
+from flightgraph.engines.ros.launch_actions import flight_description
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """Follows a moving lead. `--show-args` lists the arguments."""
 
-from flightgraph.ros.launch_actions import flight_description
+from flightgraph.engines.ros.launch_actions import flight_description
 
 
 def generate_launch_description():

@@ -1,7 +1,7 @@
 """Plays a bag to viewers and live nodes. `--show-args` lists the arguments."""
 
-from flightgraph.ros.launch_actions import description
-from flightgraph.ros.playback import ARGUMENTS, LaunchedReplay
+from flightgraph.engines.ros.launch_actions import description
+from flightgraph.engines.ros.playback import ARGUMENTS, LaunchedReplay
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """Flies a quadrotor past obstacles. `--show-args` lists the arguments."""
 
-from flightgraph.ros.launch_actions import flight_description
+from flightgraph.engines.ros.launch_actions import flight_description
 
 
 def generate_launch_description():

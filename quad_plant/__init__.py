@@ -1,1 +1,1 @@
-"""The simulated quadrotor and its surroundings."""
+"""The simulated quadrotor, its sensors and the wind."""

@@ -22,7 +22,7 @@ def data():
 def live(tmp_path):
     """See live.py."""
     pytest.importorskip("rclpy", reason="ROS 2 is not installed")
-    from live import Live
+    from helpers.live import Live
 
     graph = Live(tmp_path)
     yield graph

@@ -4,7 +4,7 @@ import runpy
 import sys
 from types import SimpleNamespace
 
-from flights import ROOT
+from helpers.flights import ROOT
 from packaging.requirements import Requirement
 from packaging.version import Version
 

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from flight_core.errors import InputError, known
-from flightgraph import folder
-from flightgraph.datasheet.stamp import stamp
+from flightgraph.base import folder
+from flightgraph.tools.datasheet.stamp import stamp
 from verification import ledger
 from verification.requirements import GRADES
 from verification.stages import STAGES, Job

@@ -13,7 +13,7 @@ from flight_core.quaternion import Quat, normalised
 from flight_core.scalar import maximum, minimum, where
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, dot, scale
-from flightgraph.plant import Plant
+from flightgraph.tools.plant import Plant
 from quad_plant.model import LONGEST_STEP_S, Motion, Quadrotor, State
 
 _NUMBERS = 48

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from flightgraph.reference import table
+from flightgraph.tools.manual.reference import table
 from verification.evidence import MET, Result, Verdict, worst
 from verification.requirements import GRADES, LEAST_FOR_THE_TOP, REQUIREMENTS, SCORECARD, Requirement
 

@@ -65,12 +65,12 @@ _SHEET, _LOOP = "verification/test_datasheet.py", "verification/test_closed_loop
 _PORTABLE = (
     Tests("quad_plant/*"),
     Tests("verification/test_jacobians.py"),
-    Tests("flightgraph/ros/test_lockstep.py", "each_shipped_scenario*flip"),
-    Tests("flightgraph/ros/test_lockstep.py", "each_shipped_scenario*wind_gust"),
-    Tests("flightgraph/compiled/test_same_bits.py", "each_shipped_scenario*flip"),
+    Tests("flightgraph/engines/ros/test_lockstep.py", "each_shipped_scenario*flip"),
+    Tests("flightgraph/engines/ros/test_lockstep.py", "each_shipped_scenario*wind_gust"),
+    Tests("flightgraph/engines/compiled/test_same_bits.py", "each_shipped_scenario*flip"),
 )
 """What runs in every environment: the plant, and flights as nodes and compiled."""
-_REAL, _SIMULATED = (f"flightgraph/identification/test_{name}.py" for name in ("real_flights", "simulated"))
+_REAL, _SIMULATED = (f"flightgraph/tools/identification/test_{name}.py" for name in ("real_flights", "simulated"))
 
 REQUIREMENTS = (
     Requirement("S1", "C", "The equations and invariants are written down", (Tests(_CONTRACT, "*has_the_equations"),)),
@@ -226,20 +226,23 @@ REQUIREMENTS = (
         "A",
         "Scenarios run to MCAP and CSV traces, and three checks to playable reports",
         (
-            Tests("flightgraph/ros/test_lockstep.py", "the_bag_holds"),
-            Tests("flightgraph/replay/test_export.py"),
+            Tests("flightgraph/engines/ros/test_lockstep.py", "the_bag_holds"),
+            Tests("flightgraph/tools/replay/test_export.py"),
             Tests(_SHEET, "the_demos"),
         ),
     ),
     Requirement(
-        "D2", "A", "A violation leaves a step that replays bit for bit", (Tests("flightgraph/replay/test_repro.py"),)
+        "D2",
+        "A",
+        "A violation leaves a step that replays bit for bit",
+        (Tests("flightgraph/tools/replay/test_repro.py"),),
     ),
     Requirement(
         "D3",
         "A",
         "A diff names the first field that differs",
         tuple(
-            Tests("flightgraph/replay/test_regression.py", name)
+            Tests("flightgraph/tools/replay/test_regression.py", name)
             for name in ("every_differing", "diff_tells", "tolerances")
         ),
     ),
@@ -295,7 +298,11 @@ REQUIREMENTS = (
         "BB-I2",
         "A",
         "The plant meets its criteria in ten kinds of closed-loop flight",
-        (Tests(_LOOP, "the_manoeuvre"), Tests(_LOOP, "it_does_so", "long"), Tests("flightgraph/test_metrics.py")),
+        (
+            Tests(_LOOP, "the_manoeuvre"),
+            Tests(_LOOP, "it_does_so", "long"),
+            Tests("flightgraph/features/manoeuvres/test_metrics.py"),
+        ),
     ),
     Requirement(
         "BB-I3",
@@ -322,7 +329,7 @@ REQUIREMENTS = (
         "BB-I6",
         "A+",
         "A bridge lets another flight stack fly the plant",
-        (Tests("flightgraph/bridge/test_protocol.py"),),
+        (Tests("flightgraph/features/px4/test_protocol.py"),),
         "A scripted client speaks the protocol; no test runs PX4. docs/px4.md has the flights of a real one",
     ),
     Requirement("R1", "A", "Releases have a semantic version and a changelog", (Tests(_CONTRACT, "one_semantic"),)),
@@ -330,7 +337,7 @@ REQUIREMENTS = (
         "R2", "A+", "One command builds the evidence, and grades by it", (Tests("verification/test_ledger.py"),)
     ),
     Requirement("R3", "A+", "Consumers have a contract test to copy", (Tests(_CONTRACT, "a_copy"),)),
-    Requirement("R4", "B", "Eight golden traces hold", (Tests("flightgraph/replay/test_golden.py"),)),
+    Requirement("R4", "B", "Eight golden traces hold", (Tests("flightgraph/tools/replay/test_golden.py"),)),
 )
 
 SCORECARD = {

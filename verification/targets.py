@@ -14,28 +14,28 @@ from typing import Any, NamedTuple
 
 from can import Message
 
+from drone_control.follow.leads import gpx, tlog, track
 from flight_core.errors import InputError
 from flight_core.quaternion import is_rotation
 from flight_core.signals import unset
 from flight_core.table import leaves, rebuild
-from flightgraph import shipped
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import MIRRORS
 from flightgraph.bags.reader import read_bag
-from flightgraph.build import SHIPPED_PARAMETERS, build_graph, load_graph
-from flightgraph.foil import frames, table
-from flightgraph.leads import gpx, tlog, track
-from flightgraph.logs.log import read_logs
-from flightgraph.logs.maps import read_map
+from flightgraph.base import shipped
+from flightgraph.base.document import parse
+from flightgraph.features.boat import autopilot_table, frames
+from flightgraph.features.multirotor import repro
+from flightgraph.features.multirotor.derivation import checked
+from flightgraph.graph.build import SHIPPED_PARAMETERS, build_graph, load_graph
 from flightgraph.params import px4
 from flightgraph.params.dump import Dump
-from flightgraph.plant import Plant
-from flightgraph.replay import repro
-from flightgraph.scenario.document import parse
 from flightgraph.scenario.load import load_scenario
 from flightgraph.scenario.vehicle import CONSTANTS, read_parameter_file
-from flightgraph.settings import checked
+from flightgraph.tools.logs.log import read_logs
+from flightgraph.tools.logs.maps import read_map
+from flightgraph.tools.plant import Plant
 from foil_control.codec import ATTITUDE
 from ng_behaviors import vocabulary
 from ng_behaviors.language import Interpreter, typed_command
@@ -169,7 +169,9 @@ TARGETS = {
     "rules": Target(_rules, "rules/*.rules"),
     "console": Target(_console, "rules/*.rules"),
     "can_frames": Target(_can_frames),
-    "boat_settings": Target(lambda data, scratch: table.check(_file(data, scratch / "any.param")), "boat/*.param"),
+    "boat_settings": Target(
+        lambda data, scratch: autopilot_table.check(_file(data, scratch / "any.param")), "boat/*.param"
+    ),
     "log_csv": Target(lambda data, scratch: read_logs([_file(data, scratch / "any.csv")], "nanobench")),
     "column_map": Target(lambda data, scratch: read_map(str(_file(data, scratch / "any.yaml"))), "logs/*.yaml"),
     "messages": Target(_messages),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flight_core.errors import InputError
 from flightgraph.bags.storage import METADATA
-from flightgraph.scenario.document import read
+from flightgraph.base.document import read
 
 _STORAGE_NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<part>\d{1,6}))?(?P<ending>\.(?:mcap|db3)(?:\.zstd)?)", re.IGNORECASE)
 

@@ -12,8 +12,8 @@ from flight_core.scalar import NAN
 from flight_core.signals import Battery, Events, Imu, Odometry, Rotors, Setpoint, Wrench
 from flight_core.status import ModeStatus, Task, Verdict
 from flight_core.vector import Vec3
-from flightgraph.bridge import messages as navigation
-from flightgraph.foil.messages import CARRIERS
+from flightgraph.bags import navigation_messages as navigation
+from flightgraph.bags.boat_messages import CARRIERS
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"

@@ -17,7 +17,7 @@ from flightgraph.bags.layout import Stated, read_stated, storage_files
 from flightgraph.bags.mcap_file import McapFile
 from flightgraph.bags.sqlite_file import SqliteFile, needs_recovery, recovered_copy
 from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
-from flightgraph.disk import write_error
+from flightgraph.base.disk import write_error
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 """No CDR message starts with it, so it marks those that rosbag2 compressed one by one."""

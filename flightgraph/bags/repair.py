@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from flightgraph import disk
 from flightgraph.bags.cdr import typestore
 from flightgraph.bags.layout import is_storage
 from flightgraph.bags.reader import Bag
 from flightgraph.bags.storage import CUT_SHORT, LOST, REPLAYED
 from flightgraph.bags.writer import BagWriter
+from flightgraph.base import disk
 
 
 def _original(run: Path, count: int) -> Path:

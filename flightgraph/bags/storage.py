@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flight_core.errors import InputError
-from flightgraph.scenario.document import parse
+from flightgraph.base.document import parse
 
 METADATA = "metadata.yaml"
 CUT_SHORT, LOST, REPLAYED = MARKS = ("flightgraph_cut_short", "flightgraph_lost", "flightgraph_replayed")

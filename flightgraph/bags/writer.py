@@ -14,11 +14,12 @@ from mcap import records
 from mcap.data_stream import RecordBuilder
 from mcap.writer import Writer
 
-from flightgraph import __version__, disk
+from flightgraph import __version__
 from flightgraph.bags import metadata
 from flightgraph.bags.cdr import typestore
 from flightgraph.bags.mcap_records import CHANNELS_COPY
 from flightgraph.bags.storage import DEFAULT_DEPTH, METADATA, NODE_KEY, QOS_KEY, Contents
+from flightgraph.base import disk
 
 _FLUSH_S = 0.5
 _SYNC_S = 0.2

@@ -8,13 +8,13 @@ from typing import Any
 
 from flight_core.errors import InputError
 from flight_core.signals import Event, Events
+from flightgraph.base.interruption import Interruption
+from flightgraph.base.options import Options
+from flightgraph.engines.block_runner import BlockRunner, Inbox, inbox_for
 from flightgraph.engines.health import health
 from flightgraph.engines.pacing import Pacer
-from flightgraph.engines.signals import Interruption
-from flightgraph.graph import Graph, Node, Topic
-from flightgraph.options import Options
-from flightgraph.recording import Recording
-from flightgraph.stage import Inbox, Stage, inbox_for
+from flightgraph.engines.recording import Recording
+from flightgraph.graph.model import Graph, Node, Topic
 
 
 class DirectEngine:
@@ -26,7 +26,7 @@ class DirectEngine:
                 raise InputError(f"{node.name} is {kind}, which needs the ros engine; drop --engine direct")
         self._graph, self._options = graph, options
         self._readers: dict[str, list[Callable[[Any], None]]] = {name: [] for name in graph.topics}
-        self.stages = {node: Stage(graph, node, self._connect) for node in hosted or graph.nodes}
+        self.runners = {node: BlockRunner(graph, node, self._connect) for node in hosted or graph.nodes}
         self._pacer = Pacer(graph.pace(options.speed), graph.timekeeper.setup.dt)
 
     def _connect(self, topic: Topic, delayed: bool) -> Inbox:
@@ -35,14 +35,14 @@ class DirectEngine:
         return inbox
 
     def outputs(self, tick: int, node: Node) -> Any:
-        stage = self.stages[node]
-        stage.ready()
-        return stage.fire()
+        runner = self.runners[node]
+        runner.ready()
+        return runner.fire()
 
     def ticks(self, interruption: Interruption) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
         """Each tick's samples, by topic, up to the end of the flight."""
         graph, readers = self._graph, self._readers
-        gateway = self.stages[graph.gateway]
+        gateway = self.runners[graph.gateway]
         for tick, nodes in graph.schedule():
             if interruption.since and graph.gateway is nodes[0]:
                 gateway.outside.append(Event("stop"))
@@ -61,10 +61,10 @@ class DirectEngine:
                 return
 
     def health(self) -> Events:
-        for stage in self.stages.values():
-            stage.ready()
-        timed = self._graph.timekeeper if self._graph.timekeeper in self.stages else self._graph.gateway
-        return tuple(health(stage, self._pacer if node is timed else None) for node, stage in self.stages.items())
+        for runner in self.runners.values():
+            runner.ready()
+        timed = self._graph.timekeeper if self._graph.timekeeper in self.runners else self._graph.gateway
+        return tuple(health(runner, self._pacer if node is timed else None) for node, runner in self.runners.items())
 
     def fly_into(self, directory: Path, interruption: Interruption) -> None:
         encoders = {name: topic.codec.encode for name, topic in self._graph.topics.items()}

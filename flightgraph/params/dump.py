@@ -12,8 +12,8 @@ import numpy as np
 
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter
+from flightgraph.base.document import at, parse
 from flightgraph.params.script import commands_in_force
-from flightgraph.scenario.document import at, parse
 
 OWN = "# flightgraph-parameter"
 """Starts a row that only we read: to a ground station it is a comment."""

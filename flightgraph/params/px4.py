@@ -9,8 +9,8 @@ from typing import Any
 
 from flight_core import airframe
 from flight_core.parameters import Parameter, Values
+from flightgraph.base.document import at
 from flightgraph.params.dump import OWN, Dump
-from flightgraph.scenario.document import at
 
 TORQUE_SCALE = {
     name: scale
@@ -54,7 +54,7 @@ def misfits(values: Values, vehicle: Values) -> list[str]:
 
 def write_qgc(path: str | os.PathLike[str], values: Values) -> None:
     """A QGroundControl file at PX4's scale, without the vehicle's constants. Names that PX4 lacks go in comments."""
-    from flightgraph.build import SHIPPED_PARAMETERS  # It reads parameter files, and so imports this module.
+    from flightgraph.graph.build import SHIPPED_PARAMETERS  # It reads parameter files, and so imports this module.
 
     rows, own = [], []
     for name, value in sorted(values.items()):

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from flight_core.vector import norm
+from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Banner, Section, asset, write_page
 from flightgraph.report.registry import sections
 from flightgraph.report.view import View
-from flightgraph.run import Run
-from flightgraph.summary import outcome_text, summarise
-from flightgraph.wire import TRUTH
+from flightgraph.runs.run import Run
+from flightgraph.runs.summary import outcome_text, summarise
 
 
 def _banner(run: Run, views: Sequence[View]) -> Banner:

@@ -14,11 +14,11 @@ from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3, norm, sub
 from flightgraph.bags.codec import spell
-from flightgraph.kinds import KINDS
-from flightgraph.run import Run, Series
+from flightgraph.graph.kinds import KINDS
+from flightgraph.graph.wire import TRUTH
+from flightgraph.runs.run import Run, Series
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.vehicle import QUADROTOR
-from flightgraph.wire import TRUTH
 
 MOST_SAMPLES = 8000
 """Of one topic, shared by a fleet. This bounds the size of the file."""

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from flight_core.scene import Step
 from flight_core.status import ACTION
-from flightgraph.behaviors import key as rules
-from flightgraph.bridge import key as px4
-from flightgraph.foil.sea import BOAT, read_sea
-from flightgraph.leads import key as follow
-from flightgraph.manoeuvres import keys as manoeuvres
+from flightgraph.features.boat.sea import BOAT, read_sea
+from flightgraph.features.follow import lead_config as follow
+from flightgraph.features.manoeuvres import manoeuvre_config as manoeuvres
+from flightgraph.features.px4 import bridge_config as px4
+from flightgraph.features.rules import rule_config as rules
 
 
 class Extra(NamedTuple):

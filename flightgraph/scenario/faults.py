@@ -6,7 +6,7 @@ from typing import Any
 from flight_core.errors import InputError, known
 from flight_core.faults import KINDS, TARGETS, Fault
 from flight_core.signals import unset
-from flightgraph.scenario.document import mapping
+from flightgraph.base.document import mapping
 from flightgraph.scenario.world import seconds
 
 MAX_FAULTS = 100

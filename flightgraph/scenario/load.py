@@ -11,11 +11,11 @@ import numpy as np
 from flight_core.errors import InputError, known
 from flight_core.scene import EVERYWHERE, Scene, Sphere
 from flight_core.verdict import OUTCOME
-from flightgraph import shipped
-from flightgraph.noise import stream_seed
+from flightgraph.base import shipped
+from flightgraph.base.document import at, flag, items, mapping, number, plain, read, ros_name, text, whole
+from flightgraph.base.noise import stream_seed
 from flightgraph.params.dump import Dump
 from flightgraph.scenario import world
-from flightgraph.scenario.document import at, flag, items, mapping, number, plain, read, ros_name, text, whole
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.faults import MAX_FAULTS, read_fault
 from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, replaces

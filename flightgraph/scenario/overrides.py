@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from flight_core.errors import InputError, known
-from flightgraph import shipped
-from flightgraph.scenario.document import MAX_DEPTH, at, mapping, text
+from flightgraph.base import shipped
+from flightgraph.base.document import MAX_DEPTH, at, mapping, text
 from flightgraph.scenario.extras import EXTRAS
 from flightgraph.scenario.keys import CRAFT_KEYS, KEYS, MISSION_KEYS, replaces
 

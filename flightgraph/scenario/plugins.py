@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flightgraph.scenario.document import at, items, mapping, ros_name, text
+from flightgraph.base.document import at, items, mapping, ros_name, text
 
 
 class Plugin(NamedTuple):

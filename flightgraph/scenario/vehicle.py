@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
-from flightgraph import filetypes, shipped
-from flightgraph.foil.sea import BOAT
+from flightgraph.base import filetypes, shipped
+from flightgraph.base.document import MAX_DEPTH, at, items, mapping, parse_file, read, read_bytes, text
+from flightgraph.features.boat.sea import BOAT
 from flightgraph.params.dump import Dump, read_dump
-from flightgraph.scenario.document import MAX_DEPTH, at, items, mapping, parse_file, read, read_bytes, text
 from foil_control import sheet
 from quad_plant import effects
 

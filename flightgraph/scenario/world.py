@@ -10,8 +10,8 @@ from flight_core.errors import InputError
 from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Sphere, Step, Wind
 from flight_core.status import ACTION
 from flight_core.vector import NO_VECTOR, Vec3, with_z
-from flightgraph.filetypes import refuse_by_name
-from flightgraph.scenario.document import at, flag, items, mapping, number, vector, whole
+from flightgraph.base.document import at, flag, items, mapping, number, vector, whole
+from flightgraph.base.filetypes import refuse_by_name
 
 MAX_OBSTACLES = 5000
 MAX_STEPS = 1000

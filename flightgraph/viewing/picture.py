@@ -5,10 +5,10 @@ from functools import lru_cache
 from flight_core.errors import InputError
 from flight_core.scene import Scene
 from flightgraph.bags import cdr
-from flightgraph.foil.sea import BOAT
-from flightgraph.graph import Graph
+from flightgraph.features.boat.sea import BOAT
+from flightgraph.features.boat.viewer import Boat
+from flightgraph.graph.model import Graph
 from flightgraph.viewing import shapes
-from flightgraph.viewing.boat import Boat
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.shapes import MARKERS, TEXT, TRANSFORMS
 from flightgraph.viewing.template import PointLists, Template

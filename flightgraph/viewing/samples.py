@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from flightgraph.bags import cdr
-from flightgraph.graph import Graph
+from flightgraph.graph.model import Graph
 
 
 class Samples:

@@ -5,7 +5,7 @@ from typing import Any
 
 from flight_core.scene import EVERYWHERE, Scene
 from flightgraph.bags import cdr
-from flightgraph.wire import WORLD
+from flightgraph.graph.wire import WORLD
 
 MARKERS, TRANSFORMS, TEXT = "visualization_msgs/msg/MarkerArray", "tf2_msgs/msg/TFMessage", "std_msgs/msg/String"
 ARROW, SPHERE, LINE_STRIP, LINE_LIST = 0, 2, 4, 5

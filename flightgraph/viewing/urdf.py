@@ -9,7 +9,7 @@ from flight_core.parameters import Values
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN
 from flight_core.vector import ZERO, Vec3
 from flightgraph.bags.messages import ROTOR_JOINTS
-from flightgraph.wire import BODY, WORLD
+from flightgraph.graph.wire import BODY, WORLD
 
 _COLOURS = {"frame": "0.75 0.75 0.78 1", "front": "0.9 0.25 0.2 0.8", "rear": "0.3 0.5 0.9 0.8"}
 

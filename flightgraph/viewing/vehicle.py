@@ -10,12 +10,12 @@ from flight_core.scene import ARRIVAL_RADIUS_M
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.vector import NO_VECTOR, ZERO, Vec3
 from flightgraph.bags import cdr
-from flightgraph.graph import Graph
+from flightgraph.graph.model import Graph
+from flightgraph.graph.wire import BODY, TRUTH, WORLD
 from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.template import INTEGER, NUMBER, PACKED_POINT, POINT, STAMP
 from flightgraph.viewing.urdf import add_quadrotor, rotor_frames
-from flightgraph.wire import BODY, TRUTH, WORLD
 
 PATH_POINTS = 400
 _PATH_SPACING_M = 0.25

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import NOT_FINITE, all_nan, assert_matches_px4, draws, flipped, gap, px4_rows, x500
+from helpers.kernels import NOT_FINITE, all_nan, assert_matches_px4, draws, flipped, gap, px4_rows, x500
 
 from drone_control.allocation import QUAD_X, Mixer, mix
 from flight_core.rotors import STOPPED, clip4

@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import (
+from helpers.kernels import (
     Bench,
     assert_matches_px4,
     euler,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import odometry, values_of
+from helpers.kernels import odometry, values_of
 
 from drone_control import land_detector, modes
 from drone_control.land_detector import IN_THE_AIR, Evidence, has_landed, in_contact, unloading, watch

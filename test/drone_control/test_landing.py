@@ -2,8 +2,18 @@
 
 import numpy as np
 import pytest
-from flights import assert_same_flight, fault
-from landing import CASES, VEHICLES, assert_clear, assert_lands, height_off_by, path_of, ring, shipped_wind, sphere
+from helpers.flights import assert_same_flight, fault
+from helpers.landing import (
+    CASES,
+    VEHICLES,
+    assert_clear,
+    assert_lands,
+    height_off_by,
+    path_of,
+    ring,
+    shipped_wind,
+    sphere,
+)
 
 from flight_core.status import MODE
 from flightgraph import fly

@@ -8,11 +8,11 @@ from flight_core.signals import Setpoint, world_velocity
 from flight_core.status import MODE
 from flight_core.vector import NO_VECTOR, Vec3, with_z
 from flightgraph import fly
-from flightgraph.build import load_graph
+from flightgraph.base.interruption import Interruption
+from flightgraph.base.options import Options
 from flightgraph.engines.direct import DirectEngine
-from flightgraph.engines.signals import Interruption
-from flightgraph.gateway import Steer
-from flightgraph.options import Options
+from flightgraph.graph.build import load_graph
+from flightgraph.graph.gateway import Steer
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 3]}
 
@@ -101,7 +101,7 @@ def steered_by(setpoint, seconds):
     """The last true state, after a pilot's setpoint and again after the vehicle has been left to hold."""
     graph = load_graph(HOVER, {"duration": seconds + 5, "start": [0, 0, 10]})
     engine = DirectEngine(graph, Options())
-    engine.stages[graph.gateway].outside.append(Steer("", setpoint, seconds))
+    engine.runners[graph.gateway].outside.append(Steer("", setpoint, seconds))
     truth = {tick / graph.tick_hz: dict(samples)["ground_truth/odom"] for tick, samples in engine.ticks(Interruption())}
     assert np.linalg.norm(truth[seconds + 5].linear) < 0.3
     return truth[seconds]

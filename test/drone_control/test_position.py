@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import Px4Row, assert_matches_px4, flipped, flipped_quat, gap, px4_rows, rotation_gap
+from helpers.kernels import Px4Row, assert_matches_px4, flipped, flipped_quat, gap, px4_rows, rotation_gap
 from transforms3d.euler import quat2euler
 
 from drone_control.position import PositionGains, limit_sum, velocity_setpoint

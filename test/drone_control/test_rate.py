@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from kernel_helpers import NOT_FINITE, Bench, assert_matches_px4, draws, gap, px4_rows, x500
+from helpers.kernels import NOT_FINITE, Bench, assert_matches_px4, draws, gap, px4_rows, x500
 from scipy import signal
 
 from drone_control import rate

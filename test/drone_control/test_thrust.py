@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from kernel_helpers import assert_matches_px4, euler, flipped, gap, px4_rows, rotation_gap
+from helpers.kernels import assert_matches_px4, euler, flipped, gap, px4_rows, rotation_gap
 
 from drone_control.thrust import attitude_for, limit_tilt
 from flight_core.vector import Vec3, norm, unit

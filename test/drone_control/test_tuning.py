@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from airframes import random_vehicle
+from helpers.airframes import random_vehicle
 
+from drone_control.analysis.loops import shortfall
 from flightgraph import InputError, fly
-from flightgraph.build import load_graph
-from flightgraph.calibration.loops import shortfall
+from flightgraph.graph.build import load_graph
 from quad_plant.effects import THRUST_GAINS, TORQUE_GAINS
 
 FOREST_WIND = {"mean": [0, 3, 0], "turbulence": 1.0}

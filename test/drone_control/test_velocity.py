@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import ALOFT, NOT_FINITE, Bench, all_nan, euler, gap, odometry, rotation_gap
+from helpers.kernels import ALOFT, NOT_FINITE, Bench, all_nan, euler, gap, odometry, rotation_gap
 from transforms3d.euler import quat2euler
 from transforms3d.quaternions import quat2mat
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from planning import FLOOR_M, gaps, planned
+from helpers.planning import FLOOR_M, gaps, planned
 from scipy import ndimage
 
 from flight_core.scene import EVERYWHERE, Box

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from airframes import random_vehicle
+from helpers.airframes import random_vehicle
 
 from flightgraph import fly, sweep
 

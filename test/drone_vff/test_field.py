@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import NOT_FINITE, Bench, euler, gap, odometry
+from helpers.kernels import NOT_FINITE, Bench, euler, gap, odometry
 
 from drone_vff import field
 from flight_core.scene import Scene, Sphere

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from flights import ENGINES
+from helpers.flights import ENGINES
 
 from flight_core.signals import world_velocity
 from flight_core.status import MODE

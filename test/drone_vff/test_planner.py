@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from planning import FLOOR_M, GOAL, ROOM, START, gaps, planned
+from helpers.planning import FLOOR_M, GOAL, ROOM, START, gaps, planned
 from scipy import ndimage
 
 from drone_vff import polyline

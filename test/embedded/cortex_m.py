@@ -9,8 +9,8 @@ import numpy as np
 from embedded import rig
 
 from flightgraph import casadi_model
-from flightgraph.export.c_source import identifier
-from flightgraph.reference import table
+from flightgraph.tools.export.c_source import identifier
+from flightgraph.tools.manual.reference import table
 
 CORES = {
     "Cortex-M4F": ("mps2-an386", "-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16"),

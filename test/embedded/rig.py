@@ -8,12 +8,12 @@ import numpy as np
 from golden.traces import FLIGHTS
 
 from flight_core.table import leaves, rebuild
-from flightgraph.build import load_graph
+from flightgraph.base.interruption import Interruption
+from flightgraph.base.options import Options
 from flightgraph.engines.direct import DirectEngine
-from flightgraph.engines.signals import Interruption
-from flightgraph.export.c_source import identifier
-from flightgraph.export.files import c_files
-from flightgraph.options import Options
+from flightgraph.graph.build import load_graph
+from flightgraph.tools.export.c_source import identifier
+from flightgraph.tools.export.files import c_files
 from quad_plant import effects
 
 HERE = Path(__file__).parent
@@ -48,7 +48,7 @@ class Flight(NamedTuple):
 def recorded(scenario, **keys):
     graph = load_graph(scenario, keys)
     engine = DirectEngine(graph, Options("direct"))
-    plant = engine.stages[graph.timekeeper]
+    plant = engine.runners[graph.timekeeper]
     states = [plant.state for tick, _ in engine.ticks(Interruption()) if tick % plant.node.period == 0]
     return Flight(
         graph.scenario.crafts[0].model,

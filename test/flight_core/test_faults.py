@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from flights import fault
+from helpers.flights import fault
 from transforms3d.euler import euler2quat
 from transforms3d.quaternions import qmult
 

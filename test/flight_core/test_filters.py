@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from kernel_helpers import assert_matches_px4, draws, gap, px4_rows
+from helpers.kernels import assert_matches_px4, draws, gap, px4_rows
 from scipy import signal
 
 from flight_core import filters

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from kernel_helpers import NOT_FINITE, Bench, all_nan, draws, gap, values_of
+from helpers.kernels import NOT_FINITE, Bench, all_nan, draws, gap, values_of
 
 from flight_core import imu
 from flight_core.signals import Imu

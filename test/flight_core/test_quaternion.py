@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from kernel_helpers import draws, euler, gap, rotation_gap
+from helpers.kernels import draws, euler, gap, rotation_gap
 from transforms3d import quaternions as oracle
 from transforms3d.euler import quat2euler
 

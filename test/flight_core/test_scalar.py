@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import NOT_FINITE
+from helpers.kernels import NOT_FINITE
 
 from flight_core import scalar
 from flight_core.scalar import clip, finite_or, nearest_integer, single, where, wrap_angle

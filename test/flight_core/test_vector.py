@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from kernel_helpers import draws, gap
+from helpers.kernels import draws, gap
 
 from flight_core.vector import ZERO, Vec3, add, cross, distance_to_segment, dot, limit_norm, norm, unit
 

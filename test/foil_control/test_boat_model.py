@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import values_of
+from helpers.kernels import values_of
 
 from flight_core.quaternion import LEVEL
 from flight_core.vector import ZERO, Vec3

@@ -5,22 +5,22 @@ import struct
 
 import pytest
 from can import Message
+from helpers.kernels import euler
 from hypothesis import given
 from hypothesis import strategies as st
-from kernel_helpers import euler
 
 from flight_core.boat import CAUSE, FLIGHT_MODE, RANGEFINDER, Heights, Interlock, Pulses, Range, Sensing
 from flight_core.quaternion import LEVEL, NO_ROTATION
-from flightgraph.foil import frames, wiring
+from flightgraph.features.boat import boat_nodes, frames
 from foil_control import ahrs, codec
 
 NAN = math.nan
 FLYING = {
-    wiring.SERVOS: Pulses(1582.0, 1420.0, 1500.0),
-    wiring.ATTITUDE: ahrs.attitude_only(LEVEL),
-    wiring.HEIGHTS: Heights(0.3, 0.513, 0.0, 0.0),
-    wiring.SENSING: Sensing(1.0, 1.0, RANGEFINDER.good, 1.0),
-    wiring.INTERLOCK: Interlock(FLIGHT_MODE.fbwa, CAUSE.none, 1.0, 0.0),
+    boat_nodes.SERVOS: Pulses(1582.0, 1420.0, 1500.0),
+    boat_nodes.ATTITUDE: ahrs.attitude_only(LEVEL),
+    boat_nodes.HEIGHTS: Heights(0.3, 0.513, 0.0, 0.0),
+    boat_nodes.SENSING: Sensing(1.0, 1.0, RANGEFINDER.good, 1.0),
+    boat_nodes.INTERLOCK: Interlock(FLIGHT_MODE.fbwa, CAUSE.none, 1.0, 0.0),
 }
 
 
@@ -47,41 +47,41 @@ def test_the_controller_sends_these_three_frames_and_no_other():
 
 
 def test_the_rear_command_is_little_endian_on_request():
-    assert sent({wiring.SERVOS: Pulses(0.0, 0.0, 1000.0)}, CAN_REAR_LITTLE=1)[0x010] == "e8 03"
+    assert sent({boat_nodes.SERVOS: Pulses(0.0, 0.0, 1000.0)}, CAN_REAR_LITTLE=1)[0x010] == "e8 03"
 
 
 def test_attitude_is_right_side_down_bow_up_and_clockwise_from_north():
     q = euler(math.radians(-5.0), math.radians(-2.0), math.radians(100.0))
-    data = bytes.fromhex(sent({wiring.ATTITUDE: ahrs.attitude_only(q)})[0x250])
+    data = bytes.fromhex(sent({boat_nodes.ATTITUDE: ahrs.attitude_only(q)})[0x250])
     assert struct.unpack("<hhH", data) == (-500, 200, 35_000)
     assert abs(sum(a * b for a, b in zip(frames.attitude_in(data), q, strict=True))) == pytest.approx(1.0, abs=1e-12)
 
 
 def test_an_unknown_attitude_is_not_sent_as_level():
-    assert 0x250 not in sent({wiring.ATTITUDE: ahrs.attitude_only(NO_ROTATION)})
+    assert 0x250 not in sent({boat_nodes.ATTITUDE: ahrs.attitude_only(NO_ROTATION)})
 
 
 NOTHING = {
-    wiring.HEIGHTS: Heights(NAN, NAN, NAN, NAN),
-    wiring.SENSING: Sensing(0.0, 0.0, RANGEFINDER.not_connected, 0.0),
-    wiring.INTERLOCK: Interlock(FLIGHT_MODE.manual, CAUSE.disabled, 0.0, 0.0),
+    boat_nodes.HEIGHTS: Heights(NAN, NAN, NAN, NAN),
+    boat_nodes.SENSING: Sensing(0.0, 0.0, RANGEFINDER.not_connected, 0.0),
+    boat_nodes.INTERLOCK: Interlock(FLIGHT_MODE.manual, CAUSE.disabled, 0.0, 0.0),
 }
 
 
 @pytest.mark.parametrize(
     ("topic", "fields", "bits"),
     [
-        (wiring.INTERLOCK, {}, ()),
-        (wiring.INTERLOCK, {"enabled": 1.0}, (0,)),
-        (wiring.SENSING, {"left_fresh": 1.0}, (1,)),
-        (wiring.SENSING, {"right_fresh": 1.0}, (2,)),
-        (wiring.SENSING, {"left_fresh": 1.0, "right_fresh": 1.0}, (1, 2, 3)),
-        (wiring.HEIGHTS, {"corrected": 0.3}, (4,)),
-        (wiring.INTERLOCK, {"kalman_controls": 1.0}, (5,)),
-        (wiring.SENSING, {"kalman_started": 1.0, "left_fresh": 1.0}, (1, 6, 7, 8, 9)),
-        (wiring.SENSING, {"kalman_started": 1.0}, (7, 8, 9)),
-        (wiring.HEIGHTS, {"kalman": 0.3}, (10,)),
-        (wiring.HEIGHTS, {"climb": 0.0}, (11,)),
+        (boat_nodes.INTERLOCK, {}, ()),
+        (boat_nodes.INTERLOCK, {"enabled": 1.0}, (0,)),
+        (boat_nodes.SENSING, {"left_fresh": 1.0}, (1,)),
+        (boat_nodes.SENSING, {"right_fresh": 1.0}, (2,)),
+        (boat_nodes.SENSING, {"left_fresh": 1.0, "right_fresh": 1.0}, (1, 2, 3)),
+        (boat_nodes.HEIGHTS, {"corrected": 0.3}, (4,)),
+        (boat_nodes.INTERLOCK, {"kalman_controls": 1.0}, (5,)),
+        (boat_nodes.SENSING, {"kalman_started": 1.0, "left_fresh": 1.0}, (1, 6, 7, 8, 9)),
+        (boat_nodes.SENSING, {"kalman_started": 1.0}, (7, 8, 9)),
+        (boat_nodes.HEIGHTS, {"kalman": 0.3}, (10,)),
+        (boat_nodes.HEIGHTS, {"climb": 0.0}, (11,)),
     ],
 )
 def test_each_status_bit_is_in_its_place(topic, fields, bits):
@@ -91,7 +91,7 @@ def test_each_status_bit_is_in_its_place(topic, fields, bits):
 
 def test_an_invalid_height_is_ffff_and_no_valid_one_is():
     assert sent(NOTHING)[0x251].startswith("ff ff ff ff")
-    assert sent({wiring.HEIGHTS: Heights(-0.02, 99.0, 0.0, 0.0)})[0x251].startswith("00 00 fe ff")
+    assert sent({boat_nodes.HEIGHTS: Heights(-0.02, 99.0, 0.0, 0.0)})[0x251].startswith("00 00 fe ff")
 
 
 def test_heights_are_read_in_millimetres_from_each_side():

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import Bench, euler
+from helpers.kernels import Bench, euler
 
 from flight_core.boat import RANGEFINDER, Range
 from flight_core.quaternion import unrotate

@@ -6,7 +6,7 @@ import pytest
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 installation, and is on no package index")
 
-from live import DEADLINE_S
+from helpers.live import DEADLINE_S
 
 import flightgraph
 from flightgraph.testing import assert_same

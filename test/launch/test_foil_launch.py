@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from flights import assert_same_flight
+from helpers.flights import assert_same_flight
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 installation, and is on no package index")
 

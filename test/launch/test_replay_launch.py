@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from live import DEADLINE_S
+from helpers.live import DEADLINE_S
 
 import flightgraph
 

@@ -10,10 +10,10 @@ import pytest
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 installation, and is on no package index")
 launch_pytest = pytest.importorskip("launch_pytest")
 
+from helpers.live import DEADLINE_S, has_ended
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch_pytest.actions import ReadyToTest
-from live import DEADLINE_S, has_ended
 from nav_msgs.msg import Odometry
 
 import flightgraph

@@ -4,8 +4,8 @@ import math
 import re
 
 import pytest
-from behaving import Bench
-from flights import ROOT
+from helpers.flights import ROOT
+from helpers.rules import Bench
 
 from flight_core.quaternion import from_small_rotation
 from flight_core.scene import Scene, Step

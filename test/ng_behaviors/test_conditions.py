@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from behaving import CENTRED, Bench
+from helpers.rules import CENTRED, Bench
 
 from flight_core.follow import CONTACT, FollowStatus
 from flight_core.piloting import FlightStatus
@@ -12,7 +12,7 @@ from flight_core.scene import Scene, Sphere
 from flight_core.signals import Battery, go_to
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.vector import Vec3
-from flightgraph.build import load_graph
+from flightgraph.graph.build import load_graph
 from ng_behaviors.vocabulary import shipped
 
 SCENE = Scene(obstacles=(Sphere(Vec3(10.0, 0.0, 0.0), 1.0, 1.0),))

@@ -2,8 +2,8 @@ import math
 import re
 
 import pytest
-from behaving import Bench, x500
-from flights import ROOT
+from helpers.flights import ROOT
+from helpers.rules import Bench, x500
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,7 +11,7 @@ from flight_core.errors import InputError
 from flight_core.piloting import FLIGHT_STATES
 from flight_core.radio import Link, Sticks
 from flight_core.table import leaves
-from flightgraph.behaviors.reference import reference
+from flightgraph.tools.manual.behavior_reference import reference
 from ng_behaviors.completion import completions
 from ng_behaviors.configs import read_config
 from ng_behaviors.language import Interpreter, typed_command

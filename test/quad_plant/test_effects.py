@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from plants import FULL, PLAIN, random_motion, seeded
+from helpers.plants import FULL, PLAIN, random_motion, seeded
 
 from flight_core.quaternion import rotate
 from flight_core.rotors import STOPPED, YAW_SIGN, dot4, each
@@ -13,8 +13,8 @@ from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3
 from flightgraph import fly
-from flightgraph.build import load_graph
-from flightgraph.plant import Plant
+from flightgraph.graph.build import load_graph
+from flightgraph.tools.plant import Plant
 from quad_plant import detailed, effects, model, plant
 from quad_plant.rollout import flown, hover_speed, hovering
 

@@ -1,5 +1,5 @@
 import pytest
-from kernel_helpers import NOT_FINITE, Bench
+from helpers.kernels import NOT_FINITE, Bench
 
 from flight_core.rotors import STOPPED, each
 from flight_core.scene import Scene

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from kernel_helpers import NOT_FINITE, Bench, values_of
+from helpers.kernels import NOT_FINITE, Bench, values_of
 
 from flight_core import airframe
 from flight_core.errors import InputError

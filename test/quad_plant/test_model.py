@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import ALOFT, euler, gap, rotation_gap, values_of
+from helpers.kernels import ALOFT, euler, gap, rotation_gap, values_of
 from transforms3d.euler import quat2euler
 from transforms3d.quaternions import quat2mat
 

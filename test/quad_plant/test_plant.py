@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import ALOFT, NOT_FINITE, Bench, all_nan, euler, gap, x500
+from helpers.kernels import ALOFT, NOT_FINITE, Bench, all_nan, euler, gap, x500
 
 from flight_core.errors import InputError
 from flight_core.rotors import STOPPED, each

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from kernel_helpers import Bench, draws
+from helpers.kernels import Bench, draws
 
 from flight_core.rotors import each
 from flight_core.scene import Scene

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from kernel_helpers import Bench, draws, euler, gap, odometry
+from helpers.kernels import Bench, draws, euler, gap, odometry
 
 from flight_core.quaternion import conjugate, multiply
 from flight_core.signals import Odometry, is_valid, unset, world_velocity

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from kernel_helpers import Bench, draws, gap
+from helpers.kernels import Bench, draws, gap
 
 from flight_core.scene import Gust, Scene, Wind
 from flight_core.vector import ZERO, Vec3

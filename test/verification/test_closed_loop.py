@@ -4,12 +4,13 @@ import json
 import re
 
 import pytest
-from flights import ROOT, assert_same_flight
+from helpers.flights import ROOT, assert_same_flight
 
-from flightgraph import fly, shipped, sweep
+from flightgraph import fly, sweep
+from flightgraph.base import shipped
+from flightgraph.base.document import parse
 from flightgraph.cli import main
-from flightgraph.manoeuvres.keys import METRICS, PLANT_METRICS, STEPPED
-from flightgraph.scenario.document import parse
+from flightgraph.features.manoeuvres.manoeuvre_config import METRICS, PLANT_METRICS, STEPPED
 from flightgraph.scenario.load import load_scenario
 
 SUITE = (
@@ -69,7 +70,7 @@ def test_a_missed_criterion_fails_the_flight_and_is_named(name, change, missed):
 
 
 def test_a_recorded_flight_has_the_metrics_of_every_sample_shows_them_and_replays(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("flightgraph.conclusion.REPORT_SAMPLES", 100)
+    monkeypatch.setattr("flightgraph.engines.finish.REPORT_SAMPLES", 100)
     assert main(["fly", "attitude_steps", "--engine", "direct", "--set", "duration=1.3", "--out", str(tmp_path)]) == 1
     assert "pitch_rise_s is not reached" in capsys.readouterr().out
     in_memory = fly("attitude_steps", duration=1.3)

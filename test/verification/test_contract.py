@@ -6,7 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from flights import ROOT
+from helpers.flights import ROOT
 
 import flightgraph
 from flight_core import airframe

@@ -5,13 +5,14 @@ import math
 
 import numpy as np
 import pytest
-from plants import FULL, usable
+from helpers.plants import FULL, usable
 
 from flightgraph import __version__
 from flightgraph.cli import main
-from flightgraph.datasheet import accuracy_figures, demos, dynamics, numerics, sheet
-from flightgraph.datasheet.scalars import SCALARS
-from flightgraph.plant import Plant
+from flightgraph.tools.datasheet import accuracy_figures, demos, sheet
+from flightgraph.tools.plant import Plant
+from quad_plant.analysis import dynamics, numerics
+from quad_plant.analysis.scalars import SCALARS
 from quad_plant.rollout import errors, flown, hovering
 
 VEHICLE = """

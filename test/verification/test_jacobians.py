@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from plants import FULL, PLAIN, random_motion, seeded
+from helpers.plants import FULL, PLAIN, random_motion, seeded
 from scipy.linalg import expm
 from scipy.spatial.transform import Rotation
 
@@ -15,9 +15,9 @@ from flight_core.quaternion import Quat, multiply
 from flight_core.scalar import sqrt
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
-from flightgraph.datasheet import dynamics
-from flightgraph.plant import Plant
+from flightgraph.tools.plant import Plant
 from quad_plant import linear, model
+from quad_plant.analysis import dynamics
 from quad_plant.rollout import flown, hover_speed, hovering
 
 WIND = Vec3(2.0, -1.0, 0.5)

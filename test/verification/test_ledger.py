@@ -7,7 +7,7 @@ import sys
 import tarfile
 
 import pytest
-from flights import ROOT
+from helpers.flights import ROOT
 
 from flight_core.scalar import clip
 from verification import __main__ as command

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from plants import FULL, PLAIN, random_motion, seeded, usable
+from helpers.plants import FULL, PLAIN, random_motion, seeded, usable
 
 from flight_core.quaternion import LEVEL, from_yaw
 from flight_core.signals import Rotors
 from flight_core.table import same_bits
 from flight_core.vector import ZERO
-from flightgraph.datasheet import numerics
-from flightgraph.plant import Plant
+from flightgraph.tools.plant import Plant
 from quad_plant import model
+from quad_plant.analysis import numerics
 from quad_plant.rollout import GROUPS, attitude_error, hovering, rollout
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from plants import FULL, PLAIN, seeded
+from helpers.plants import FULL, PLAIN, seeded
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
@@ -10,9 +10,9 @@ from flight_core.quaternion import Quat
 from flight_core.rotors import STOPPED, each, scale4
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
-from flightgraph.datasheet.symmetry import random_commands
-from flightgraph.plant import Plant
+from flightgraph.tools.plant import Plant
 from quad_plant import model
+from quad_plant.analysis.symmetry import random_commands
 from quad_plant.rollout import attitude_error, hover_speed, hovering, rollout
 
 DT, STEPS, TOLERANCE = 1e-3, 2000, 1e-6

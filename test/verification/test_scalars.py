@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
-from plants import FULL, seeded, usable
+from helpers.plants import FULL, seeded, usable
 
 from flight_core.quaternion import z_axis
 from flight_core.table import leaves
 from flight_core.vector import ZERO, Vec3
-from flightgraph.datasheet import cost, numerics
-from flightgraph.datasheet.scalars import SCALARS, operations
+from flightgraph.tools.datasheet import cost
 from quad_plant import model
+from quad_plant.analysis import numerics
+from quad_plant.analysis.scalars import SCALARS, operations
 from quad_plant.invariants import violation
 from quad_plant.rollout import hovering
 from verification.cases import CASE_BYTES, case_from

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from kernel_helpers import Bench, gap, odometry
+from helpers.kernels import Bench, gap, odometry
 from transforms3d.euler import quat2euler
 
 from flight_core.piloting import COMPASS

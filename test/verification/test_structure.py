@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from plants import FULL, PLAIN, random_motion, seeded
+from helpers.plants import FULL, PLAIN, random_motion, seeded
 from transforms3d.quaternions import quat2mat
 
 from flight_core.quaternion import Quat, from_yaw, multiply, rotate, squared_norm
 from flight_core.rotors import STOPPED
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, add, dot, scale
-from flightgraph.datasheet import symmetry
 from quad_plant import model
+from quad_plant.analysis import symmetry
 from quad_plant.invariants import EPSILON
 from quad_plant.rollout import hover_speed, hovering, rollout
 

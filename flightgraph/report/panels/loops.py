@@ -8,11 +8,11 @@ import numpy as np
 from flight_core.quaternion import Quat, unrotate, yaw_of
 from flight_core.signals import world_velocity
 from flight_core.vector import UP
+from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section
 from flightgraph.report.plots import BLUE, GREY, ORANGE, Row, Trace, line, time_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View
-from flightgraph.wire import TRUTH
 
 SELECTED, SAFE = "setpoint/selected", "setpoint/safe"
 _BODY_AXES = ("roll", "pitch", "yaw")

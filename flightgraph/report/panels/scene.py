@@ -8,15 +8,15 @@ import numpy as np
 
 from flight_core.scene import EVERYWHERE, WORLD_M
 from flight_core.table import leaves
-from flightgraph.judge.decision import PASSING
-from flightgraph.leads.key import KEY
-from flightgraph.leads.sources import Member
-from flightgraph.leads.wiring import ESTIMATE, LEAD_TRUTH
+from flightgraph.features.follow.lead_config import KEY
+from flightgraph.features.follow.lead_nodes import ESTIMATE, LEAD_TRUTH
+from flightgraph.features.follow.sources import Member
+from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section, label
 from flightgraph.report.plots import GREEN, GREY, PALETTE, RED, Trace
 from flightgraph.report.registry import run_panel
 from flightgraph.report.view import View
-from flightgraph.wire import TRUTH
+from flightgraph.runs.decision import PASSING
 
 NEAR_M = 1.5
 _LEAST_REACH_M = 50.0

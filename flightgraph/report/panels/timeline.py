@@ -7,12 +7,12 @@ import numpy as np
 from flight_core.signals import Event
 from flight_core.status import NAMES
 from flight_core.vector import norm, sub
-from flightgraph.judge.decision import PASSING
 from flightgraph.report.page import Section, Table, label
 from flightgraph.report.panels.loops import SAFE, SELECTED
 from flightgraph.report.plots import BLUE, GREEN, ORANGE, PURPLE, RED, Row, Trace, time_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View, pick
+from flightgraph.runs.decision import PASSING
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from following import fix
+from helpers.follow import fix
 
 from drone_control.follow.estimator import NO_LEAD, Params, is_tracked, present, track
 from flight_core.follow import NO_FIX

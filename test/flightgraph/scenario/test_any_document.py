@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from flight_core.errors import InputError
 from flight_core.faults import KINDS, TARGETS
 from flight_core.vector import Vec3
-from flightgraph.build import SHIPPED_PARAMETERS, load_graph
-from flightgraph.scenario.document import dump, parse
+from flightgraph.base.document import dump, parse
+from flightgraph.graph.build import SHIPPED_PARAMETERS, load_graph
 from flightgraph.scenario.keys import KEYS
 
 VALID = {

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from flights import ROOT, assert_same_flight
+from helpers.flights import ROOT, assert_same_flight
 
 from flightgraph import fly
-from flightgraph.build import load_graph
-from flightgraph.scenario.document import dump, parse
+from flightgraph.base.document import dump, parse
+from flightgraph.graph.build import load_graph
 
 EVERYTHING = """
 name: "1e3"

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from xml.etree import ElementTree
 
-import layouts
 import numpy as np
 import pytest
+from helpers import layouts
 from transforms3d.quaternions import rotate_vector
 
 import flightgraph
@@ -16,7 +16,7 @@ from flight_core.signals import Odometry, unset
 from flight_core.vector import ZERO, Vec3
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import read_bag
-from flightgraph.build import load_graph
+from flightgraph.graph.build import load_graph
 from flightgraph.viewing.picture import Picture
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.vehicle import PATH_POINTS

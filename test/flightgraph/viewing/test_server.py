@@ -10,7 +10,7 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
-from live import DEADLINE_S
+from helpers.live import DEADLINE_S
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 import flightgraph

@@ -1,0 +1,1 @@
+"""The cascade as linear loops, and their stability margins."""

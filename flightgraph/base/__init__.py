@@ -1,0 +1,1 @@
+"""What every layer uses: YAML documents, shipped files, output folders, noise and options."""

@@ -1,0 +1,128 @@
+"""Ends a flight's folder: closes its bag, and writes its summary and report from that."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from flight_core.errors import BrokenRunError, InputError
+from flight_core.status import OUTCOME
+from flightgraph.bags.layout import has_storage
+from flightgraph.bags.reader import Bag, is_closed
+from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
+from flightgraph.base.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
+from flightgraph.engines.playback.trust import code_files
+from flightgraph.features.boat.can_log import CAN_LOG, write_can_logs
+from flightgraph.features.multirotor import repro
+from flightgraph.graph.wire import TRUTH
+from flightgraph.report import write_report
+from flightgraph.runs.decision import BROKEN
+from flightgraph.runs.run import Run, run_of
+from flightgraph.runs.summary import exit_status, summarise, verdict_text
+
+REPORT_SAMPLES = 4000
+
+
+def _went_invalid(run: Run, vehicle: str) -> bool:
+    """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
+    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", TRUTH))
+    return bool(
+        (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
+        or (truth and np.isnan(truth.value.position.x[-1]))
+    )
+
+
+def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
+    """Names the invariant that a plant broke, if one did, and leaves the repro file."""
+    path, crafts = directory / repro.REPRO_FILE, run.scenario.crafts
+    if not any(_went_invalid(run, craft.name) for craft in crafts):
+        return None
+    try:
+        if not path.exists():
+            may_replay = import_blocks or not code_files(run.scenario)
+            if not may_replay or (found := repro.find(directory, import_blocks)) is None:
+                return "the true state is not valid"
+            scratch = path.with_suffix(".tmp")
+            scratch.write_text(repro.to_json(found))
+            scratch.replace(path)
+        return str(repro.load(path))
+    except (InputError, BrokenRunError) as error:
+        return f"the true state is not valid, and the step cannot be traced: {error}"
+
+
+def _made_from_the_bag(directory: Path) -> list[Path]:
+    names = (SUMMARY_FILE, REPORT_FILE, Path(repro.REPRO_FILE).with_suffix(".tmp"))
+    return [*(directory / name for name in names), *directory.glob(f"*{CAN_LOG}")]
+
+
+def report_again(directory: Path) -> Run:
+    """Of a folder that someone else may have made, so without running its blocks."""
+    undo_unfinished_repair(directory / BAG)
+    if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
+        raise InputError(
+            f"{directory} has no bag; this takes a flight's folder, and a sweep or calibration writes its own report"
+        )
+    scenario_of(directory)
+    bag = Bag(directory / BAG)
+    bag.require_readable()
+    if bag.is_empty:
+        raise InputError(f"{bag.path} is empty; record the flight again")
+    if bag.is_replayed:
+        raise InputError(f"{directory} is a replay, whose loop was open, so it has no verdict; fly its {SCENARIO_FILE}")
+    if not os.access(directory, os.W_OK):
+        raise BrokenRunError(f"cannot write to {directory}; copy the run to a folder of your own")
+    for path in filter(Path.is_symlink, _made_from_the_bag(directory)):
+        path.unlink()  # Or a link in someone's run could have us overwrite any of the user's files.
+    return conclude(directory, import_blocks=False)
+
+
+def conclude(directory: Path, problem: str | None = None, import_blocks: bool = True) -> Run:
+    """Close the bag if its recorder did not, and write the summary and the report from it.
+
+    `problem` says what broke the run, if anything did. Tracing a violation builds the graph, which
+    imports the user's blocks unless that is forbidden.
+    """
+    if problem and not has_storage(directory / BAG):
+        raise BrokenRunError(f"{problem}; nothing was recorded")
+    bag = repair(directory / BAG, [directory / SCENARIO_FILE, *_made_from_the_bag(directory)])
+    run = run_of(bag, REPORT_SAMPLES)
+    # Without a repair, nothing has kept the summary and the report that were made while the bag was whole.
+    if bag.damage or (bag.needs_repair and bag.cut and run.summary.get("cut_short") is False):
+        cure = "make room for a copy of it and try again, or export what is left with `flightgraph csv`"
+        raise BrokenRunError(f"{bag.path} cannot be repaired: {bag.shortfall}; {cure}")
+    # A summary made while the flight was still going is out of date.
+    if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
+        problem = problem or run.summary.get("reason")
+    problem = problem or ("the bag is damaged, and has lost messages" if bag.lost else None)
+    try:
+        run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
+        run.summary |= {"lost": bag.shortfall} if bag.shortfall else {}
+        write_summary(directory, run.summary)
+        write_can_logs(run, directory)
+        write_report(run, directory / REPORT_FILE)
+    except OSError as error:
+        cure = f"{error.strerror}; make room, then run `flightgraph report {directory}`"
+        raise BrokenRunError(f"{problem + '; ' if problem else ''}cannot complete {directory}: {cure}") from None
+    return run
+
+
+def closing_text(run: Run) -> str:
+    assert run.directory is not None
+    names = {"bag": BAG, "frames": CAN_LOG, "report": REPORT_FILE, "repro": repro.REPRO_FILE}
+    lines = [
+        f"{label + ':':8}{run.directory / name}" for label, name in names.items() if (run.directory / name).exists()
+    ]
+    if "lost" in run.summary:
+        lines.append(f"{'lost:':8}{run.summary['lost']}")
+    lines += [f"The run as it was before the repair is in {path}" for path in originals(run.directory)[-1:]]
+    if not is_closed(run.directory / BAG):
+        lines.append(
+            f"The bag is not closed, so other tools may refuse it; `flightgraph report {run.directory}` tries again"
+        )
+    return "\n".join([verdict_text(run.summary), *lines])
+
+
+def announce(run: Run) -> int:
+    """Prints the closing text, and gives the exit status."""
+    print(closing_text(run))
+    return exit_status(run.summary)

@@ -1,0 +1,93 @@
+"""Flying a scenario, from Python or the command line."""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+from flight_core.errors import BrokenRunError
+from flightgraph.base import folder
+from flightgraph.base.folder import Out
+from flightgraph.base.interruption import Interruption, interruptible
+from flightgraph.base.options import Options
+from flightgraph.engines import finish
+from flightgraph.engines.direct import DirectEngine
+from flightgraph.engines.ros.engine import ros_engine
+from flightgraph.features.rules.slot_writer import names_a_folder
+from flightgraph.graph.build import load_graph
+from flightgraph.graph.model import Graph
+from flightgraph.runs.decision import BROKEN
+from flightgraph.runs.run import Collector, Run, load
+from flightgraph.runs.summary import summarise
+from flightgraph.scenario.load import Source
+
+
+def _in_process(graph: Graph, options: Options) -> DirectEngine:
+    if options.engine == "compiled":
+        from flightgraph.engines.compiled.engine import CompiledEngine
+
+        return CompiledEngine(graph, options)
+    return DirectEngine(graph, options)
+
+
+def record(graph: Graph, out: Out, options: Options) -> Run:
+    """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
+    engine = (
+        ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
+    )
+    with interruptible() as interruption, engine as fly_into:
+        directory = folder.create(graph.name, graph.document, out)
+        try:
+            fly_into(directory, interruption)
+        except BrokenRunError as error:
+            return finish.conclude(directory, str(error))
+        return finish.conclude(directory)
+
+
+def _collected(graph: Graph, options: Options) -> Run:
+    engine, collector = _in_process(graph, options), Collector()
+    for tick, samples in engine.ticks(Interruption()):
+        stamp = graph.stamp(tick)
+        for topic, sample in samples:
+            collector.add(topic, stamp, sample)
+    collector.add_health(engine.health())
+    return collector.run(graph.scenario, {})
+
+
+def fly_in_memory(graph: Graph, options: Options) -> Run:
+    if options.engine == "compiled" and not options.speed:
+        from flightgraph.engines.compiled.engine import flat_out
+
+        run = flat_out(graph)
+    else:
+        run = _collected(graph, options)
+    run.summary = summarise(run)
+    return run
+
+
+def fly(
+    scenario: Source,
+    *,
+    engine: str = "direct",
+    out: Out = None,
+    speed: float = 0.0,
+    processes: bool = False,
+    params: Mapping[str, Any] | None = None,
+    **keys: Any,
+) -> Run:
+    """Fly a shipped scenario, a file or a mapping, and return every sample.
+
+    `params` does what `--set` does, and other keywords replace scenario keys, such as `seed=3`.
+    Nothing stays on disk without `out`. Raises InputError for bad input, and BrokenRunError if
+    the run breaks; a flight that merely fails is returned.
+    """
+    options = Options(engine, speed, processes).checked()
+    graph = load_graph(scenario, {**keys, **(params or {})})
+    if out is None and options.engine != "ros" and not names_a_folder(graph):
+        return fly_in_memory(graph, options)
+    with tempfile.TemporaryDirectory() as scratch:
+        run = record(graph, out or scratch, options)
+        if run.outcome == BROKEN:
+            raise BrokenRunError(run.summary["reason"])
+        return replace(load(run.directory or scratch), directory=run.directory if out else None)

@@ -1,0 +1,1 @@
+"""Feeds a recording to blocks, in place of a flight."""

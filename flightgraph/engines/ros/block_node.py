@@ -1,0 +1,108 @@
+"""The one node class that hosts any block in lockstep."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flight_core.errors import InputError
+from flight_core.requests import set_event
+from flightgraph.bags.messages import DIAGNOSTICS
+from flightgraph.base.document import at
+from flightgraph.engines.block_runner import BlockRunner, Inbox, inbox_for
+from flightgraph.engines.health import health
+from flightgraph.engines.pacing import Pacer
+from flightgraph.engines.ros import ports
+from flightgraph.engines.ros.host import Host
+from flightgraph.engines.ros.member import Member
+from flightgraph.engines.ros.newest import Newest
+from flightgraph.engines.ros.parameters import BlockParameters, take_overrides
+from flightgraph.features.multirotor import derivation
+from flightgraph.graph.model import Graph, Node, Topic
+from flightgraph.graph.sampler import RAW
+from flightgraph.graph.wire import HEALTH_TOPIC
+
+
+class Outlet:
+    """Publishes a block's outputs."""
+
+    def __init__(self, ros: Any, graph: Graph, node: Node) -> None:
+        self._stamp = graph.stamp
+        self._ports = []
+        for topic in map(graph.topics.__getitem__, node.writes):
+            qos = ports.kept(graph.queue_depth(topic))
+            publisher = ports.publisher(ros, topic.codec.message_type, ports.relative(topic.name, node.namespace), qos)
+            self._ports.append((publisher.publish, topic.codec.encode))
+
+    def publish(self, tick: int, outputs: Any) -> None:
+        stamp = self._stamp(tick)
+        for (publish, encode), signal in zip(self._ports, outputs, strict=True):
+            publish(encode(stamp, signal))
+
+
+class BlockNode(Member):
+    def __init__(self, host: Host, graph: Graph, node: Node) -> None:
+        super().__init__(host, graph, node.name)
+        self.runner = BlockRunner(graph, node, self._connect, subscribe=partial(ports.listen, host, self.ros))
+        self.gates: list[Callable[[int], bool]] = []
+        """Asked in order before each tick. The last is asked only if the others agree."""
+        self.pacer: Pacer | None = None
+        self._outlet = Outlet(self.ros, graph, node)
+        sampled = map(graph.topics.__getitem__, node.writes if node.sampled else ())
+        self._newest = [Newest(host, self.ros, self.local(each.name + RAW), each, graph.tick_hz) for each in sampled]
+
+        with at(f"the ROS parameters of {node.name}"):
+            changes = self._changes(take_overrides(self.ros))
+        self.overrides = set_event(changes).values
+        values = {**graph.values_of(node), **changes}
+        parameters = BlockParameters(
+            self.ros,
+            node.block.parameters,
+            values,
+            partial(graph.checked_change, node.vehicle),
+            lambda new: self.request(set_event(new, node.vehicle)),
+        )
+        self.runner.on_change = parameters.show
+
+        self._health = ports.publisher(self.ros, DIAGNOSTICS, f"/{HEALTH_TOPIC}", 100)
+        self._health_due = 0.0
+        self._tick_at_last_health = -1
+        self._said_finished = False
+        host.every(0.02, self._report_health)
+
+    def _changes(self, overrides: dict[str, Any]) -> dict[str, Any]:
+        """Those of this block's parameters that differ from the scenario."""
+        node = self.runner.node
+        declared = self.graph.declared[self.graph.vehicle_of(node)]
+        given = derivation.checked(overrides, declared)
+        changes = {name: value for name, value in given.items() if node.setup.values.get(name, value) != value}
+        for name in changes:
+            if not declared[name].live:
+                raise InputError(f"{name} differs from the run's scenario; give the file as its `params_file` instead")
+        return changes
+
+    def _connect(self, topic: Topic, delayed: bool) -> Inbox:
+        inbox = inbox_for(topic, delayed, topic.codec.decode)
+        self.read(topic, inbox.put, self.pump)
+        return inbox
+
+    def pump(self) -> None:
+        """Fire for as long as the inputs allow."""
+        runner = self.runner
+        while runner.ready():
+            tick = runner.tick
+            for gate in self.gates:
+                if not gate(tick):
+                    return
+            if self._newest:
+                runner.outside = [each.take(tick) for each in self._newest]
+            self._outlet.publish(tick, runner.fire())
+
+    def _report_health(self) -> None:
+        """Once a second. Once finished it repeats quickly, since the recorder waits to hear that."""
+        runner, now = self.runner, time.monotonic()
+        if now >= self._health_due or runner.finished > self._said_finished:
+            event = health(runner, self.pacer, stalled=runner.tick == self._tick_at_last_health)
+            self._health.publish(ports.EVENTS_CODEC.encode(self.graph.stamp(runner.tick), (event,)))
+            self._said_finished, self._tick_at_last_health = runner.finished, runner.tick
+            self._health_due = now + (0.1 if runner.finished else 1.0)

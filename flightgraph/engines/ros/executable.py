@@ -1,0 +1,129 @@
+"""What `ros2 run flightgraph EXECUTABLE` runs: one block alone, or some or all nodes of a prepared run."""
+
+import argparse
+import gc
+import os
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from flight_core.errors import BrokenRunError, InputError, known
+from flightgraph.base.folder import BAG, scenario_of
+from flightgraph.base.interruption import end_with_parent, interruptible
+from flightgraph.base.options import Options
+from flightgraph.base.streams import excuse_lost_output
+from flightgraph.engines.ros import ports
+from flightgraph.engines.ros.alone import Alone
+from flightgraph.engines.ros.block_node import BlockNode
+from flightgraph.engines.ros.host import Host
+from flightgraph.engines.ros.outside import Outside
+from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
+from flightgraph.engines.ros.timekeeper import Timekeeper
+from flightgraph.engines.ros.viewer import Viewer
+from flightgraph.graph.build import load_graph
+from flightgraph.graph.model import Graph
+
+
+def _parser(executable: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=executable, description=__doc__, epilog="ROS arguments follow --ros-args.")
+    parser.add_argument(
+        "--run", type=Path, metavar="DIR", help="join the lockstep graph of the scenario.yaml in this folder"
+    )
+    parser.add_argument("--node", help="which node of that graph to be (default: the executable's name)")
+    parser.add_argument("--speed", type=float, default=1.0, help="1 is real time, 0 is flat out")
+    parser.add_argument("--clock", default="/clock", metavar="TOPIC", help="where to publish simulated time")
+    parser.add_argument("--parent", type=int, metavar="PID", help="end when this process, which started us, does")
+    for flag in ("--paused", "--foxglove", "--progress"):
+        parser.add_argument(flag, action="store_true")
+    return parser
+
+
+def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -> None:
+    """A node stays until the recorder has gone, since until then someone may lack one of its messages."""
+    seen = False
+
+    def check() -> None:
+        nonlocal seen
+        present = node.ros.count_publishers(f"/{graph.path(ports.PROGRESS)}") > 0
+        if seen and not present:
+            host.finish()
+        seen |= present
+
+    host.every(0.1, check)
+
+
+def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
+    """Whether every node here saw the flight to its end."""
+    graph = load_graph(scenario_of(args.run))
+    options = Options("ros", args.speed, False, args.foxglove, args.paused, args.progress).checked()
+    helpers = [graph.path("recorder"), graph.path("viewer")]
+    names = [node.name for node in graph.nodes if node.external is None] + helpers
+    if args.node or executable != "graph":
+        names = [known((args.node or graph.path(executable)).strip("/"), names, "node")]
+
+    blocks = {node: BlockNode(host, graph, node) for node in graph.nodes if node.name in names}
+    if graph.gateway in blocks:
+        Outside(blocks[graph.gateway])
+    if graph.timekeeper in blocks:
+        Timekeeper(blocks[graph.timekeeper], graph.pace(options.speed), options.paused, args.clock)
+    with ExitStack() as cleanup:
+        recorder = None
+        if graph.path("recorder") in names:
+            if (args.run / BAG).exists():
+                raise InputError(
+                    f"{args.run / BAG} exists, and a run is never overwritten; copy scenario.yaml to a new folder"
+                )
+            from flightgraph.engines.ros.recorder import Recorder  # A block's own process starts sooner without it.
+
+            recorder = Recorder(host, graph, args.run, options)
+            cleanup.enter_context(closing(recorder.recording))
+        elif blocks:
+            _finish_after_recorder(host, graph, next(iter(blocks.values())))
+        if graph.path("viewer") in names:
+            viewer = Viewer(host, graph, recorder.recording.samples if recorder else None)
+            if recorder is None:
+                _finish_after_recorder(host, graph, viewer)
+        gc.freeze()  # Or each full collection would stop the flight to look through all of the above.
+        host.spin()
+    return all(block.runner.finished for block in blocks.values()) and (recorder is None or recorder.complete)
+
+
+def _leave_reason(directory: Path, error: Exception) -> bool:
+    """For whoever started us. The first reason stands: later ones are usually its consequences."""
+    try:
+        with (directory / PROBLEM_FILE).open("x", encoding="utf-8") as file:
+            file.write(f"{error}\n")
+    except OSError as failure:
+        return isinstance(failure, FileExistsError)
+    return True
+
+
+def main(executable: str, arguments: list[str]) -> int:
+    executable = known(executable, EXECUTABLES, "executable")
+    split = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
+    if executable == "player":
+        from flightgraph.engines.ros import player
+
+        return player.main(arguments[:split], arguments[split:])
+    args = _parser(executable).parse_args(arguments[:split])
+    if args.run is None and executable not in BLOCK_EXECUTABLES:
+        raise InputError(
+            f"{executable} belongs to a flight; give it --run DIR, or use `flightgraph fly` or `ros2 launch`"
+        )
+    if args.parent:
+        end_with_parent()
+        if os.getppid() != args.parent:
+            return 3
+    with interruptible() as interruption, closing(Host(arguments[split:], interruption)) as host:
+        if args.run is None:
+            Alone(host, executable)
+            host.spin(patient=False)
+            return 0
+        try:
+            return 0 if _join(host, executable, args) else 3
+        except (BrokenRunError, InputError) as error:
+            if _leave_reason(args.run, error) and args.progress:
+                return 3
+            raise
+        finally:
+            if args.parent:  # It reports a full disk itself, and would take our status for a broken flight.
+                excuse_lost_output()

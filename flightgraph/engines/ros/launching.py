@@ -1,0 +1,135 @@
+"""What the launch files do, apart from talking to `launch`: so that it is tested where that is absent."""
+
+import atexit
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from flight_core.errors import BrokenRunError, InputError, known
+from flightgraph.base import folder, shipped
+from flightgraph.base.arguments import overrides_from
+from flightgraph.base.document import parse
+from flightgraph.base.options import Options
+from flightgraph.engines import finish
+from flightgraph.engines.ros.plan import Plan, Process, problem_with
+from flightgraph.features.boat.sea import BOAT
+from flightgraph.graph.build import load_graph
+from flightgraph.graph.model import Graph
+from flightgraph.runs.summary import exit_status
+
+ARGUMENTS = {
+    "out": ("", "A new folder for the run; by default one under runs/"),
+    "speed": ("1", "1 is real time, 0 is as fast as it goes"),
+    "composed": ("true", "All nodes in one process; false gives each its own"),
+    "namespace": ("", "Of all nodes and topics"),
+    "rviz": ("false", "Open rviz2"),
+    "foxglove": ("false", "Serve the flight at ws://127.0.0.1:8765"),
+    "paused": ("false", "Wait for the step or resume service"),
+    "seed": ("", "Replaces the scenario's"),
+    "params_file": ("", "Replaces the scenario's; a ROS parameter file will do"),
+    "set": ("", "KEY=VALUE pairs with spaces between them, as for `fly --set`"),
+}
+"""Each one's default and meaning. Every launch file also has `scenario`."""
+_BRACKETED = re.compile(r"""(?<!\S)[\w.]+=[\[{].*?[\]}](?=\s+["']?[\w.]+=|\s*$)""")
+"""A pair whose quotes are YAML's own."""
+
+
+def words_of(line: str) -> list[str]:
+    """KEY=VALUE pairs. A value may have spaces, as in `goal=[5, 0, 3]`."""
+    try:
+        words = shlex.split(_BRACKETED.sub(lambda pair: shlex.quote(pair[0]), line))
+    except ValueError as error:
+        raise InputError(f"set: {error}") from None
+    pairs: list[str] = []
+    for word in words:
+        pairs.append(word if "=" in word or not pairs else f"{pairs.pop()} {word}")
+    return pairs
+
+
+def unknown_arguments(argv: Sequence[str], declared: Collection[str]) -> list[str]:
+    """A warning for each, as `ros2 launch` takes any. Under another package's launch file they may be that one's."""
+    names = [word.partition(":=")[0] for word in argv if ":=" in word and "flightgraph" in argv]
+    return [
+        f"Warning: {name}:= has no effect; this launch file takes {', '.join(declared)}"
+        for name in names
+        if name not in declared
+    ]
+
+
+def is_true(given: Mapping[str, str], name: str) -> bool:
+    return known(given[name], ("true", "false", "1", "0"), f"value of {name}") in ("true", "1")
+
+
+def wants_rviz(given: Mapping[str, str]) -> bool:
+    if is_true(given, "rviz") and not shutil.which("rviz2"):
+        raise InputError("rviz:=true needs rviz2; install it, or use foxglove:=true")
+    return is_true(given, "rviz")
+
+
+def rviz_arguments(graph: Graph, plan: Plan) -> list[str]:
+    """For rviz2, on simulated time. The layout's topics are relative, so they follow the namespace."""
+    name = "foil" if graph.scenario.crafts[0].kind == BOAT else "flightgraph"
+    layout = str(shipped.config_directory() / "viewers" / f"{name}.rviz")
+    remappings = ["-r", f"__ns:=/{graph.namespace}", "-r", f"/clock:={plan.clock_topic}"]
+    return ["-d", layout, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
+
+
+def exit_with(status: int) -> None:
+    """`ros2 launch` has no way to be told its exit status, so this replaces it once launch has shut down."""
+
+    def leave() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(status)
+
+    if status and Path(sys.argv[0]).name == "ros2":
+        atexit.register(leave)
+
+
+class LaunchedFlight:
+    """Checks the arguments, makes the run's folder, and concludes the run at the end."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        try:
+            overrides = overrides_from(words_of(given["set"]))
+            overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
+            overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
+            flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused")}
+            options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
+            rviz = wants_rviz(given)
+            graph = load_graph(given["scenario"], overrides)
+            self.plan = Plan(graph, options.checked())
+            self.directory = folder.create(graph.name, graph.document, given["out"])
+        except (InputError, BrokenRunError) as error:
+            exit_with(error.exit_status)
+            raise
+        self.processes = self.plan.processes(self.directory)
+        self.rviz = rviz_arguments(graph, self.plan) if rviz else None
+        self._problem: str | None = None
+        self._recording, self._running = True, len(self.processes)
+
+    def ended(self, process: Process, status: int) -> tuple[bool, str]:
+        """Whether the launch should now shut down, and what to tell the user.
+
+        Concluding a long flight takes time, so that waits until every process has gone.
+        """
+        if self._recording:
+            self._problem = self._problem or problem_with(process, status, self.directory)
+        self._recording &= not process.records
+        self._running -= 1
+        if self._running:
+            return self._problem is not None or not self._recording, ""
+        self.plan.release()
+        try:
+            run = finish.conclude(self.directory, self._problem)
+        except BrokenRunError as error:
+            exit_with(BrokenRunError.exit_status)
+            return True, str(error)
+        exit_with(exit_status(run.summary))
+        return True, finish.closing_text(run)

@@ -1,0 +1,1 @@
+"""The hydrofoil boat. See docs/foil.md."""

@@ -1,0 +1,137 @@
+"""A hydrofoil boat: the ride from the side, its height and attitude, its foils, and the two height estimates."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from flight_core.quaternion import unrotate, yaw_of
+from flight_core.vector import UP
+from flightgraph.features.boat import boat_nodes
+from flightgraph.features.boat.boat_nodes import ATTITUDE, FOILS, HEIGHTS, INTERLOCK, SERVOS, TARGET, WANTED, WATER
+from flightgraph.graph.wire import TRUTH
+from flightgraph.report.page import Chart, Section, Table
+from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, PALETTE, Row, limit, line, time_chart, xy_chart
+from flightgraph.report.registry import panel
+from flightgraph.report.view import View
+from flightgraph.tools.boat_bus import comparison
+from foil_control import plant, waves
+from foil_control.attitude import roll_and_pitch
+
+_WATER = "#6fb3d9"
+_DRAWN = ("length", "keel_depth", "foil_depth", "front_arm", "rear_arm", "chord", "sonar_place", "ventilation_depth")
+_MOST_CHANGES = 200
+
+
+@panel(order=11, needs=[TRUTH, WATER, FOILS])
+def side_view(view: View) -> Section:
+    """boat.js draws it."""
+    (time, truth), sea = view[TRUTH], plant.turned(boat_nodes.sea_of(view.craft), view.values)
+    components = waves.components(sea, view.run.scenario.seed, view.values["gravity"])
+    direction_rad, (x, y, z) = math.radians(sea.direction_deg), truth.position
+    along_m = x * math.cos(direction_rad) + y * math.sin(direction_rad)
+    modes = view.changes(INTERLOCK, "flight_mode")
+    boat = {
+        "size": {name: view.values[name] for name in _DRAWN},
+        "waves": np.column_stack(components).tolist(),
+        "time": time,
+        # In two parts, since the page stores float32.
+        "along": [np.round(along_m), along_m - np.round(along_m)],
+        "facing": np.cos(yaw_of(truth.orientation) - direction_rad),
+        "height": z,
+        "pitch": roll_and_pitch(unrotate(truth.orientation, UP))[1],
+        "speed": truth.linear.x,
+        "foils": list(view[FOILS].value),
+        "modes": [change for change, last in zip(modes, [(0.0, ""), *modes], strict=False) if change[1] != last[1]],
+    }
+    hidden = {"visible": False, "fixedrange": True}
+    layout = {"xaxis": hidden, "yaxis": hidden, "margin": dict.fromkeys("lrtb", 0)}
+    note = "Along the centre line, with heights stretched twofold. The dashed line is where a foil ventilates."
+    return Section(
+        "The boat over the waves", [Chart({"data": [], "layout": layout, "boat": boat}, 300, "boat")], note, True
+    )
+
+
+@panel(order=12, needs=[TRUTH, WATER, TARGET])
+def ride(view: View) -> Section:
+    (time, truth), (water_time, water), (target_time, target) = view[TRUTH], view[WATER], view[TARGET]
+    heights = [
+        line("water", water_time, water.surface, _WATER, width=1),
+        line("target", target_time, target.z, ORANGE),
+        line("IMU", time, truth.position.z, BLUE),
+    ]
+    depths = [
+        line("shallowest foil", water_time, water.foil_depth, GREEN, width=1),
+        line("keel", water_time, water.hull_depth, GREY, width=1),
+        limit("ventilation", water_time, view.values["ventilation_depth"]),
+    ]
+    rows = [Row("height, m", heights), Row("depth, m", depths), Row("speed, m/s", [line("IMU", time, truth.linear.x)])]
+    note = "Heights are above mean water. The hull is clear while the keel's depth is negative."
+    return Section("Ride", [time_chart(rows, 520)], note, wide=True)
+
+
+def _angles(view: View, topic: str, name: str, colour: str) -> list[Any]:
+    time, state = view[topic]
+    return [
+        line(name, time, np.degrees(each), colour, width=1) for each in roll_and_pitch(unrotate(state.orientation, UP))
+    ]
+
+
+@panel(order=13, needs=[ATTITUDE, WANTED])
+def attitude(view: View) -> Section:
+    actual = _angles(view, TRUTH, "true", BLUE) if TRUTH in view else _angles(view, ATTITUDE, "sensed", BLUE)
+    time, wanted = view[WANTED]
+    targets = [line("target", time, np.degrees(each), ORANGE, width=1) for each in (wanted.x, -wanted.y)]
+    rows = [Row(f"{axis}, °", [targets[i], actual[i]]) for i, axis in enumerate(("roll", "pitch"))]
+    return Section("Roll and pitch", [time_chart(rows)], "Positive is right side down, and bow up.")
+
+
+@panel(order=14, needs=[SERVOS])
+def foils(view: View) -> Section:
+    def lines(topic: str, convert: Any) -> list[Any]:
+        time, value = view[topic]
+        named = zip(value._asdict().items(), PALETTE, strict=False)
+        return [line(name, time, convert(each), colour, width=1) for (name, each), colour in named]
+
+    rows = [Row("command, µs", lines(SERVOS, np.asarray))]
+    rows += [Row("incidence, °", lines(FOILS, np.degrees))] if FOILS in view else []
+    return Section("Foils", [time_chart(rows)])
+
+
+def _estimates(view: View) -> tuple[comparison.Estimates, comparison.Comparison]:
+    time, heights = view[HEIGHTS]
+    estimates = comparison.Estimates(time, heights.corrected, heights.kalman)
+    return estimates, comparison.compare(estimates)
+
+
+@panel(order=15, needs=[HEIGHTS])
+def estimates(view: View) -> Section:
+    return comparison.chart(*_estimates(view))
+
+
+@panel(order=16, needs=[HEIGHTS])
+def choice(view: View) -> Section:
+    both, compared = _estimates(view)
+    if TRUTH in view:
+        true_m = np.interp(both.time, view[TRUTH].time, view[TRUTH].value.position.z)
+        compared.rows.append(comparison.error_row(both, true_m))
+    return comparison.verdict(compared)
+
+
+@panel(order=17, needs=[INTERLOCK])
+def interlock(view: View) -> Section:
+    changes = view.changes(INTERLOCK, "cause")
+    rows = [
+        (f"{at:.2f}", *(("FBWA", "") if cause == "none" else ("MANUAL", cause.replace("_", " "))))
+        for at, cause in changes[:_MOST_CHANGES]
+    ]
+    note = f"The first {_MOST_CHANGES} of {len(changes):,} changes." * (len(changes) > _MOST_CHANGES)
+    return Section("Interlock", [Table(("Time, s", "Mode", "Foils neutral because"), rows)], note)
+
+
+@panel(order=18, needs=[TRUTH, WATER])
+def track(view: View) -> Section | None:
+    x, y, _ = view[TRUTH].value.position
+    if not np.ptp(y) > 0.05 * np.ptp(x):
+        return None
+    return Section("Track", [xy_chart([line("track", x, y)], "east, m", "north, m", yaxis={"scaleanchor": "x"})])

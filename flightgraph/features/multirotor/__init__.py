@@ -1,0 +1,1 @@
+"""The multirotor: its plant, sensors, cascade, guidance and referee."""

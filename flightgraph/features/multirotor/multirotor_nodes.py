@@ -1,0 +1,176 @@
+"""The quadrotor's blocks, and the topic on each port. Everything else reads these two tables."""
+
+from collections.abc import Callable
+
+from drone_control import allocation, attitude, mission, modes, rate, velocity
+from drone_vff import field, route, safety
+from flight_core import imu
+from flight_core.scene import Wind
+from flight_core.signals import Battery, Imu, Odometry, Rotors
+from flight_core.status import ACTION
+from flightgraph.features.multirotor.referee import block as referee
+from flightgraph.graph.wire import BODY, EVENTS, WORLD, Topics, Wire
+from flightgraph.scenario.model import Craft
+from quad_plant import effects, esc, plant, state_source, wind
+
+TOPICS: Topics = {
+    EVENTS: (WORLD, "Parameter changes, commands, resets and the end, each at its tick"),
+    "setpoint/pilot": (WORLD, "Steering from outside; no point when there is none"),
+    "wind": (WORLD, "Air velocity, m/s"),
+    "ground_truth/odom": (WORLD, "True state"),
+    "ground_truth/imu": (BODY, "True body rates and specific force"),
+    "ground_truth/rotors": (BODY, "True rotor speeds, rad/s"),
+    "battery": (BODY, "Voltage and remaining share"),
+    "imu": (BODY, "Gyro and accelerometer"),
+    "odom": (WORLD, "Sensed state"),
+    "mission/task": (WORLD, "The present step: keys `action` and `steps_left`"),
+    "mission/goal": (WORLD, "Its target position"),
+    "route/subgoal": (WORLD, "Where on the route to a goal or a landing spot to head for; no point without a route"),
+    "setpoint/guidance": (WORLD, "The field's velocity, or the goal on arrival"),
+    "setpoint/trajectory": (WORLD, "The scenario's trajectory, at any level"),
+    "guidance/force": (WORLD, "The field's total force, N"),
+    "mode": (WORLD, "Who flies: key `mode`"),
+    "setpoint/selected": (WORLD, "The chosen source, with the position loop closed"),
+    "setpoint/safe": (WORLD, "The same after the safety filter"),
+    "setpoint/attitude": (WORLD, "Wanted attitude"),
+    "setpoint/thrust": (BODY, "Wanted thrust, as a share of the most"),
+    "setpoint/rates": (BODY, "Wanted body rates, rad/s"),
+    "setpoint/wrench": (BODY, "Thrust and torque asked for, N and N m"),
+    "allocation/unallocated": (BODY, "The part of them that the rotors cannot give"),
+    "allocation/rotors": (BODY, "Commanded rotor speeds, rad/s"),
+    "esc/rotors": (BODY, "The same as the motors get them"),
+    "verdict": (WORLD, "The `outcome`, the least gaps, and for a failure its `reason`, time and figures"),
+}
+
+
+def _routed(craft: Craft) -> bool:
+    return craft.guidance == "route"
+
+
+def _bare(craft: Craft) -> bool:
+    return craft.guidance == "field"
+
+
+def _detailed(craft: Craft) -> bool:
+    return effects.any_on(craft.stated(each.name for each in effects.PARAMETERS))
+
+
+def _supervised(wire: Wire, craft: Craft) -> Wire:
+    if "rules" in craft.extras or any(step.action == ACTION.kill for step in craft.scene.mission):
+        return wire._replace(block=esc.SUPERVISED, topics={**wire.topics, "task": "mission/task", **_FLIGHT})
+    return wire
+
+
+def esc_wire(command: str, used: Callable[[Craft], bool] = lambda craft: True) -> Wire:
+    """The ESC's row, reading this topic."""
+    return Wire(esc.BLOCK, {"command": command, "output": "esc/rotors"}, used=used, fitted=_supervised)
+
+
+def _for_its_job(wire: Wire, craft: Craft) -> Wire:
+    """The referee knows the trajectory, and reads the battery ahead of any fault."""
+    block = referee.of_trajectory(craft.extras["trajectory"].segments) if "trajectory" in craft.extras else wire.block
+    spoilt = any(fault.target == "battery" for fault in craft.faults)
+    return wire._replace(block=block, topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
+
+
+_PLANT = {
+    "command": "esc/rotors",
+    "wind": "wind",
+    "odometry": "ground_truth/odom",
+    "imu": "ground_truth/imu",
+    "rotors": "ground_truth/rotors",
+    "battery": "battery",
+}
+_TRUTH = {"truth": "ground_truth/odom"}
+_STATE = {"state": "odom"}
+_MISSION = {"task": "mission/task", "goal": "mission/goal"}
+_FLIGHT = {"flight": "pilot/status"}
+LAND_DETECTOR_TOPICS = {"imu": "imu", "thrust": "setpoint/thrust", "safe": "setpoint/safe"}
+_GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
+_VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
+_WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
+_JUDGED = {
+    **_TRUTH,
+    **_MISSION,
+    "rotors": "ground_truth/rotors",
+    "battery": "battery",
+    "follow_error": "follow/error",
+    "mode": "mode",
+    "selected": "setpoint/selected",
+    "trajectory": "setpoint/trajectory",
+    "follow": "follow/status",
+    "fix": "lead/fix",
+    "flight": "pilot/status",
+    "sticks": "rc/sticks",
+    "override": "behaviors/override",
+    "verdict": "verdict",
+}
+
+QUADROTOR = (
+    Wire(plant.BLOCK, _PLANT, delayed=("command", "wind")),
+    Wire(plant.DETAILED, _PLANT, delayed=("command", "wind"), used=_detailed),
+    Wire(wind.BLOCK, {"wind": "wind"}, used=lambda craft: craft.scene.wind != Wind()),
+    Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
+    Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
+    Wire(mission.BLOCK, {**_STATE, **_MISSION, "mode": "mode", "follow": "follow/status"}, delayed=("mode", "follow")),
+    Wire(
+        route.BLOCK,
+        {**_STATE, **_MISSION, "mode": "mode", "selected": "setpoint/selected", "subgoal": "route/subgoal"},
+        delayed=("mode", "selected"),
+        used=_routed,
+    ),
+    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed, borrowed=field.BORROWED),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare, borrowed=field.BORROWED),
+    Wire(
+        modes.BLOCK,
+        {
+            **_STATE,
+            **_MISSION,
+            **_FLIGHT,
+            **LAND_DETECTOR_TOPICS,
+            "subgoal": "route/subgoal",
+            "guidance": "setpoint/guidance",
+            "follow": "setpoint/follow",
+            "trajectory": "setpoint/trajectory",
+            "pilot": "setpoint/pilot",
+            "setpoint": "setpoint/selected",
+            "status": "mode",
+        },
+        delayed=("thrust", "safe"),
+    ),
+    Wire(
+        safety.BLOCK,
+        {**_STATE, **_FLIGHT, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"},
+        used=_routed,
+    ),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=_routed),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}, used=_bare),
+    Wire(
+        attitude.BLOCK,
+        {**_STATE, "attitude": "setpoint/attitude", "setpoint": "setpoint/selected", "rates": "setpoint/rates"},
+    ),
+    Wire(
+        rate.BLOCK,
+        {**_WRENCH, "imu": "imu", "rates": "setpoint/rates", "thrust": "setpoint/thrust"},
+        delayed=("unallocated",),
+    ),
+    Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
+    esc_wire("allocation/rotors"),
+    Wire(referee.BLOCK, _JUDGED, fitted=_for_its_job),
+)
+
+FAULT_NODES = {
+    Imu: ("imu_faults", "imu"),
+    Odometry: ("odom_faults", "odom"),
+    Battery: ("battery_faults", "battery"),
+    Rotors: ("rotor_faults", "esc/rotors"),
+    "height_left": ("height_left_faults", "sonar/left"),
+    "height_right": ("height_right_faults", "sonar/right"),
+    "enable": ("enable_faults", "foil/enable"),
+}
+"""By signal or target: the node that a scenario's faults add, and the topic that it takes over."""
+HEALTHY = "/healthy"
+"""That topic's producer then publishes with this suffix."""
+
+GATEWAY_TOPICS = {"state": "odom", "verdict": "verdict", "pilot": "setpoint/pilot"}
+"""The gateway has these ports once for each vehicle. It reads its inputs delayed."""

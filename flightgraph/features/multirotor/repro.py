@@ -1,0 +1,116 @@
+"""The step at which the plant broke an invariant, as a file of hex floats that re-executes it alone."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flight_core.errors import InputError
+from flight_core.signals import Rotors, unset
+from flight_core.table import leaf_names, leaves, rebuild, same_bits
+from flight_core.vector import Vec3
+from flightgraph.base.document import at, mapping, read, text, whole
+from flightgraph.engines.playback.feed import Feed, runnable
+from flightgraph.engines.playback.source import FlawError, Recorded
+from quad_plant import model, plant
+from quad_plant.detailed import Detailed
+from quad_plant.invariants import EPSILON, VIOLATIONS, violation
+from quad_plant.kernels import kernels_of
+
+REPRO_FILE = "repro.json"
+_STEPS = (plant.step, plant.detailed_step)
+
+
+class Step(NamedTuple):
+    """The arguments of `model.step`."""
+
+    parameters: model.Quadrotor
+    state: model.State
+    command: Rotors
+    wind: Vec3
+    dt: float
+
+    def taken(self) -> model.State:
+        return kernels_of(self.parameters).step(*self)
+
+
+class Repro(NamedTuple):
+    node: str
+    tick: int
+    violation: str
+    step: Step
+    result: model.State
+
+    def __str__(self) -> str:
+        return f"{self.node} broke an invariant at tick {self.tick}: {self.violation}"
+
+
+def find(directory: Path, trust: bool) -> Repro | None:
+    """Replays the plants up to the first violation. A plant keeps the state and inputs of the step that failed."""
+    recorded = Recorded(directory, trust=trust)
+    feed = Feed(recorded, [node for node in runnable(recorded.graph) if node.block.step in _STEPS])
+    with suppress(FlawError):
+        for tick, _, _ in feed:
+            for runner in feed.runners:
+                if (state := runner.state).violation:
+                    step = Step(runner.params.quad, state.body, state.command, state.wind, runner.params.dt)
+                    return Repro(runner.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
+    return None
+
+
+def _to_hex(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return {name: _to_hex(part) for name, part in value._asdict().items()}  # type: ignore[attr-defined]
+    return float(value).hex()
+
+
+def to_json(repro: Repro) -> str:
+    head = {"node": repro.node, "tick": repro.tick, "violation": repro.violation}
+    return json.dumps({**head, **_to_hex(repro.step), "result": _to_hex(repro.result)}, indent=2) + "\n"
+
+
+def _from_hex(like: Any, document: Any, prefix: str = "") -> Any:
+    numbers = []
+    for name in leaf_names(like, prefix):
+        try:
+            entry = document
+            for key in name.split("."):
+                entry = entry[key]
+            numbers.append(float.fromhex(entry))
+        except (KeyError, TypeError, ValueError, OverflowError):
+            raise InputError(f'{name} must be a hex float in quotes, such as "0x1.8p+1"') from None
+    return rebuild(like, iter(numbers))
+
+
+def load(path: Path) -> Repro:
+    with at(path):
+        document = mapping(read(path), ("node", "tick", "violation", *Step._fields, "result"), Repro._fields[:3])
+        is_detailed = "effects" in mapping(document.get("parameters", {}))
+        like = unset(Step)._replace(parameters=unset(Detailed if is_detailed else model.Quadrotor))
+        return Repro(
+            text("node", document["node"]),
+            whole("tick", document["tick"], 0, 2**63),
+            text("violation", document["violation"]),
+            _from_hex(like, document),
+            _from_hex(unset(model.State), document, "result."),
+        )
+
+
+def execute(path: Path) -> tuple[bool, str]:
+    """Whether today's model keeps the invariants in that step, and the step as a table."""
+    repro = load(path)
+    try:
+        result = repro.step.taken()
+    except (ArithmeticError, ValueError) as error:
+        raise InputError(f"{path}: the step cannot be taken: {error}; check its parameters") from None
+    code = int(violation(repro.step.parameters, result.motion, EPSILON))
+    bits = "the same bits as" if same_bits(result, repro.result) else "other bits than"
+    rows = zip(leaf_names(result), leaves(repro.step.state), leaves(result), strict=True)
+    return code == 0, "\n".join(
+        [
+            f"VIOLATED: {VIOLATIONS[code]}" if code else "VALID: the step now keeps every invariant",
+            f"Recorded: {repro}. Today's step gives {bits} that one.",
+            f"  {'':32}{'before':>25}{'after':>25}",
+            *(f"  {name:32}{before!r:>25}{after!r:>25}" for name, before, after in rows),
+        ]
+    )

@@ -1,0 +1,85 @@
+"""A block that only batches have: it sums up how well the loops tracked and how hard they worked."""
+
+from typing import NamedTuple
+
+from flight_core import airframe
+from flight_core.block import Block, Setup
+from flight_core.quaternion import Quat, conjugate, multiply
+from flight_core.scalar import finite_or, kernel
+from flight_core.signals import Odometry, Setpoint, Wrench, world_velocity
+from flight_core.vector import ZERO, Vec3, add_scaled, dot, sub, times
+from flightgraph.features.boat import score as boat
+from flightgraph.features.boat.sea import BOAT
+from flightgraph.graph.kinds import KINDS
+from flightgraph.graph.wire import Wire
+from flightgraph.scenario.model import Craft
+from flightgraph.scenario.vehicle import QUADROTOR
+
+TOPIC = "batch score"
+"""Also the block's name. It is no ROS name, so no block or topic of a user's can have it."""
+
+
+class Params(NamedTuple):
+    per_torque: Vec3
+    dt: float
+
+
+class Inputs(NamedTuple):
+    truth: Odometry
+    setpoint: Setpoint
+    attitude: Quat
+    wrench: Wrench
+
+
+class Outputs(NamedTuple):
+    score: Vec3
+    """Time integrals of the squared velocity error, attitude error, and torque as a share of the most."""
+
+
+@kernel
+def step(params: Params, sums: Vec3, inputs: Inputs) -> tuple[Vec3, Outputs]:
+    slip = sub(inputs.setpoint.velocity, world_velocity(inputs.truth))
+    turn = multiply(conjugate(inputs.truth.orientation), inputs.attitude)
+    torque = times(inputs.wrench.torque, params.per_torque)
+    squares = Vec3(
+        finite_or(dot(slip, slip), 0.0),
+        finite_or(4.0 * (1.0 - turn.w * turn.w), 0.0),
+        finite_or(dot(torque, torque), 0.0),
+    )
+    sums = add_scaled(sums, squares, params.dt)
+    return sums, Outputs(sums)
+
+
+def configure(setup: Setup) -> Params:
+    return Params(Vec3(*(1.0 / torque for torque in airframe.max_torque(setup.values))), setup.dt)
+
+
+BLOCK = Block(TOPIC, "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
+
+
+def _wire(setpoint: str, guidance: str) -> Wire:
+    def used(craft: Craft) -> bool:
+        return craft.guidance == guidance
+
+    topics = {
+        "truth": "ground_truth/odom",
+        "setpoint": setpoint,
+        "attitude": "setpoint/attitude",
+        "wrench": "setpoint/wrench",
+    }
+    return Wire(BLOCK, {**topics, "score": TOPIC}, used=used)
+
+
+_SCORES = {
+    QUADROTOR: (_wire("setpoint/safe", "route"), _wire("setpoint/selected", "field")),
+    BOAT: (boat.wire(TOPIC),),
+}
+COLUMNS = {QUADROTOR: ("to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque"), BOAT: boat.COLUMNS}
+"""Of a Result's last four figures, by the kind of the first vehicle."""
+
+
+def _only_for(kind: str, wire: Wire) -> Wire:
+    return wire._replace(used=lambda craft: craft.kind == kind and wire.used(craft))
+
+
+WIRING = tuple(_only_for(name, wire) for name, kind in KINDS.items() for wire in (*kind.wires, *_SCORES[name]))

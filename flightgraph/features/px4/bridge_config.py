@@ -1,0 +1,99 @@
+"""The scenario key `px4`: where the bridge listens, where on Earth it flies, and at what rate."""
+
+import ipaddress
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flight_core.errors import InputError
+from flight_core.navigation import Place
+from flight_core.status import ACTION
+from flightgraph.base.document import at, items, mapping, number, text, whole
+from quad_plant.navigation import AIR_HZ
+
+KEY = "px4"
+FIRST_PORT = 4560
+"""PX4's instance i connects to this plus i."""
+_LEAST_PHYSICS_HZ = 500
+_CONTROLLING_KEYS = ("follow", "rules", "trajectory", "jitter")
+
+
+class Bridge(NamedTuple):
+    host: str = "127.0.0.1"
+    port: int = 0
+    """0 until `settle` gives the default."""
+    origin: Place = Place(47.397742, 8.545594, 488.0)
+    """PX4's customary home, in Zürich."""
+    rate: int = 250
+    timeout: float = 30.0
+
+
+def _host(entry: object) -> str:
+    try:
+        return str(ipaddress.IPv4Address(text("host", "127.0.0.1" if entry == "localhost" else entry)))
+    except ipaddress.AddressValueError:
+        raise InputError(f"host {entry!r} is no IPv4 address; give one of this machine's") from None
+
+
+def _origin(entry: object) -> Place:
+    given = items("origin", entry, 3, lambda each: each)
+    if len(given) != 3:
+        raise InputError("origin must be [latitude, longitude, height above sea level], in degrees and metres")
+    return Place(
+        number("the latitude", given[0], -85.0, 85.0, "°"),
+        number("the longitude", given[1], -180.0, 180.0, "°"),
+        number("the height", given[2], -500.0, 9000.0, "m"),
+    )
+
+
+def read(entry: object, folder: Path) -> Bridge:
+    entries = {**Bridge()._asdict(), **(given := mapping({} if entry is True else entry, Bridge._fields))}
+    rate = whole("rate", entries["rate"], 100, 1000)
+    if rate % AIR_HZ or 10**6 % rate:
+        raise InputError(f"rate must be 100, 200, 250, 400, 500, 800 or 1000, as PX4's IMU_INTEG_RATE is, not {rate}")
+    return Bridge(
+        _host(entries["host"]),
+        whole("port", given["port"], 1, 65535) if "port" in given else 0,
+        _origin(entries["origin"]),
+        rate,
+        number("timeout", entries["timeout"], 0.1, 1e6, "s"),
+    )
+
+
+def _check(craft: Any) -> None:
+    for key in _CONTROLLING_KEYS:
+        if key in craft.extras:
+            raise InputError(f"PX4 does the flying, so `{key}` would have no effect; remove it")
+    if any(step.action == ACTION.land for step in craft.scene.mission):
+        raise InputError("a mission only judges where PX4 flies, so it cannot land; remove that step")
+    if not craft.scene.starts_landed:
+        raise InputError("PX4 boots with its motors off, so the vehicle must start on the ground; set start's z to 0")
+
+
+def _at_px4s_rate(craft: Any, rate: int) -> dict[str, Any]:
+    """The vehicle's rates are those of our own loops. Its physics stay at least as fine as they were."""
+    finest = whole("physics_hz", craft.stated(["physics_hz"]).get("physics_hz", _LEAST_PHYSICS_HZ), 100, 16_000)
+    physics_hz = rate * math.ceil(max(finest, _LEAST_PHYSICS_HZ) / rate)
+    rates = dict.fromkeys(("imu_hz", "esc_hz", "rate_hz", "attitude_hz"), rate)
+    rates |= {"position_hz": AIR_HZ, "physics_hz": physics_hz, "tick_hz": physics_hz}
+    for name, value in {**craft.given["params"], **craft.given["--set"]}.items():
+        if rates.get(name.casefold(), value) != value:
+            raise InputError(f"with a `rate` of {rate}, {name} is {rates[name.casefold()]}; remove it, or change that")
+    return {**craft.given, "the rates of px4": rates}
+
+
+def settle(crafts: list[Any]) -> list[Any]:
+    settled: list[Any] = []
+    ports: list[int] = []
+    for craft in crafts:
+        if bridge := craft.extras.get(KEY):
+            with at(KEY):
+                _check(craft)
+                bridge = bridge._replace(port=bridge.port or FIRST_PORT + len(ports))
+                if bridge.port in ports:
+                    raise InputError(f"two vehicles listen on port {bridge.port}; give each its own")
+                ports.append(bridge.port)
+                craft = replace(craft, given=_at_px4s_rate(craft, bridge.rate), extras={**craft.extras, KEY: bridge})
+        settled.append(craft)
+    return settled

@@ -1,0 +1,69 @@
+"""Rules files and config slots on disk."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from flight_core.errors import InputError
+from flightgraph.base import shipped
+from flightgraph.base.document import at, read_bytes
+from ng_behaviors.world import CONFIG_SLOTS
+
+SUFFIX = ".rules"
+
+
+def shipped_rules() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((shipped.config_directory() / "rules").glob(f"*{SUFFIX}"))}
+
+
+def find(name: str, folder: Path) -> Path:
+    """A file relative to the folder, or else a shipped one by name."""
+    path, ours = folder / os.path.expanduser(name), shipped_rules()  # noqa: PTH111 (Path's raises for an unknown user)
+    if shipped.is_file(path):
+        return path
+    if name.casefold() not in ours:
+        raise InputError(f"there is no rules file {path}; check the path, or name one of: {', '.join(ours)}")
+    return ours[name.casefold()]
+
+
+def read_lines(path: Path) -> list[str]:
+    with at(path):
+        if b"\0" in (data := read_bytes(path)):
+            raise InputError("not readable as text; save it as UTF-8")
+        return data.decode("utf-8-sig", errors="replace").splitlines()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Whenever the writer is killed or the power fails, the file holds all of the old text or all of the new."""
+    path = Path(os.path.realpath(path))
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with scratch.open("w", encoding="utf-8") as file:
+            if path.exists():
+                scratch.chmod(path.stat().st_mode)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def slot_file(folder: Path, slot: int) -> Path:
+    return folder / f"slot{slot}{SUFFIX}"
+
+
+def read_slots(folder: Path) -> dict[int, str]:
+    """A folder that is not there yet has none."""
+    if any(map(shipped.is_file, (folder, *folder.parents))):
+        raise InputError(f"{folder} is not a folder; name one for the config slots")
+    paths = {slot: slot_file(folder, slot) for slot in range(CONFIG_SLOTS)}
+    return {
+        slot: "".join(f"{line}\n" for line in read_lines(path)) for slot, path in paths.items() if shipped.is_file(path)
+    }

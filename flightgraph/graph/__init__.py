@@ -1,0 +1,1 @@
+"""The graph of a scenario: wires, the Feature record, the gateway and users' blocks."""

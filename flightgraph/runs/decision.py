@@ -1,0 +1,69 @@
+"""Whether a flight passed, from its referees' last verdicts and what its scenario expects."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flight_core.verdict import Verdict, sentence
+from flightgraph.bags.codec import spell
+from flightgraph.features.boat.sea import BOAT
+from flightgraph.scenario.model import Scenario
+
+PASSING = ("arrived", "completed")
+INTERRUPTED, BROKEN = "interrupted", "broken"
+
+
+class Decision(NamedTuple):
+    """Of one vehicle or of a whole flight. A gap is unset if there was nothing to keep clear of."""
+
+    outcome: str
+    passed: bool
+    reason: str = ""
+    min_clearance: float = math.nan
+    min_separation: float = math.nan
+    failed_s: float = math.inf
+    """When a vehicle failed, if its referee says so."""
+
+    def gaps(self, in_fleet: bool) -> dict[str, Any]:
+        """As summary.json has them."""
+        names = ("min_clearance", "min_separation")[: 1 + in_fleet]
+        return {name: None if math.isnan(gap_m := getattr(self, name)) else gap_m for name in names}
+
+
+def of_vehicle(scenario: Scenario, verdict: Verdict, end_s: float) -> Decision:
+    outcome = spell("outcome", verdict.outcome)
+    reason = sentence(verdict, [craft.name for craft in scenario.crafts])
+    if outcome == "flying" and scenario.open_ended:
+        outcome = "completed"
+    elif outcome == "flying":
+        outcome, reason = INTERRUPTED, f"was stopped at {end_s:.2f} s, before it had an outcome"
+    elif outcome not in PASSING:
+        reason = reason or f"had the outcome {outcome} at {end_s:.2f} s, for which its referee gave no reason"
+    failed_s = verdict.at_s if math.isfinite(verdict.at_s) else math.inf
+    return Decision(outcome, outcome in PASSING, reason, verdict.min_clearance_m, verdict.min_separation_m, failed_s)
+
+
+def _least(gaps_m: Sequence[float]) -> float:
+    return min(filter(math.isfinite, gaps_m), default=math.nan)
+
+
+def of_flight(scenario: Scenario, vehicles: Mapping[str, Decision], end_s: float) -> Decision:
+    """A fleet has the outcome of its earliest failure, or with `expect` the earliest of another kind.
+
+    A boat's clearance is its margin from ventilating, so that counts only among boats.
+    """
+    failed = sorted((name for name in vehicles if not vehicles[name].passed), key=lambda name: vehicles[name].failed_s)
+    unexpected = [name for name in failed if vehicles[name].outcome != scenario.expect]
+    name = next(iter(unexpected + failed), None)
+    if name is None:
+        outcomes = [own.outcome for own in vehicles.values()]
+        outcome, reason = scenario.expect if scenario.expect in outcomes else min(outcomes), ""
+    else:
+        outcome, reason = vehicles[name].outcome, f"{name} {vehicles[name].reason}".strip()
+    passed = outcome == scenario.expect if scenario.expect else outcome in PASSING
+    if scenario.expect and not passed:
+        reason = f"{reason or f'{outcome} at {end_s:.2f} s'}, but the scenario expects the outcome {scenario.expect}"
+    only_boats = all(craft.kind == BOAT for craft in scenario.crafts)
+    counted = [vehicles[craft.name] for craft in scenario.crafts if only_boats or craft.kind != BOAT]
+    clearance_m = _least([own.min_clearance for own in counted])
+    return Decision(outcome, passed, reason, clearance_m, _least([own.min_separation for own in vehicles.values()]))

@@ -1,0 +1,71 @@
+"""What a sweep varies: `KEY=LOW:HIGH`, drawn uniformly for each flight from its seed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flight_core.errors import InputError, known
+from flight_core.parameters import Parameter
+from flightgraph.base.document import at, number, parse, plain, vector
+from flightgraph.base.noise import stream_seed
+from flightgraph.scenario.keys import KEYS
+
+MAX_RANGES = 64
+_LARGEST = 1e12
+
+
+class Range(NamedTuple):
+    key: str
+    low: Any
+    high: Any
+    """Numbers, or three each."""
+    whole: bool
+
+    def draw(self, seed: int) -> Any:
+        """Each key has its own stream, so adding a range changes no other's draws."""
+        random = np.random.default_rng(stream_seed(seed, "", f"vary {self.key}"))
+        if self.whole:
+            return int(random.integers(self.low, self.high, endpoint=True))
+        return np.add(self.low, np.subtract(self.high, self.low) * random.random(np.shape(self.low))).tolist()
+
+
+def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]) -> Range:
+    with at(f"--vary {key[:80]}"):
+        first, _, rest = key.partition(".")
+        if first.casefold() in ("params", "vehicle") and rest:
+            key = known(rest, declared, "parameter")
+        elif first.casefold() not in KEYS:
+            key = known(key, [*declared, *KEYS], "parameter")
+        if key.casefold() == "seed" or len(ends) != 2:
+            raise InputError("expected KEY=LOW:HIGH, such as wind.turbulence=0:2; seeds vary by themselves")
+        if key in declared:
+            low, high = map(declared[key].check, ends)
+        elif isinstance(ends[0], list | tuple):
+            low, high = (vector(key, end, _LARGEST, "") for end in ends)
+        else:
+            low, high = (number(key, end, -_LARGEST, _LARGEST) for end in ends)
+        if np.any(np.greater(low, high)):
+            raise InputError("give the low end first")
+        return Range(key, low, high, isinstance(low, int) or key.casefold() == "forest.count")
+
+
+def read_ranges(vary: Iterable[tuple[str, Sequence[Any]]], declared: Mapping[str, Parameter]) -> list[Range]:
+    ranges: dict[str, Range] = {}
+    for key, ends in vary:
+        each = _read_range(key, plain(ends), declared)
+        if ranges.setdefault(each.key.casefold(), each) is not each:
+            raise InputError(f"--vary is given twice for {each.key[:80]}; give it one range")
+        if len(ranges) > MAX_RANGES:
+            raise InputError(f"--vary is given too many times; the limit is {MAX_RANGES}")
+    return list(ranges.values())
+
+
+def ends_from(assignments: Sequence[str]) -> list[tuple[str, list[Any]]]:
+    """From the command line's KEY=LOW:HIGH."""
+    ends = []
+    for assignment in assignments:
+        key, _, value = assignment.partition("=")
+        with at(f"--vary {assignment[:80]}"):
+            ends.append((key.strip(), [parse(end) for end in value.split(":")]))
+    return ends

@@ -1,0 +1,126 @@
+"""A sweep's report."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from flightgraph.report.page import Banner, Chart, Section, Table, write_page
+from flightgraph.report.plots import BLUE, GREY, PALETTE, RED, Trace, bars, xy_chart
+from flightgraph.tools.batch.tally import LISTED_FAILURES, SAMPLE, Tally
+
+_BINS = 60
+
+
+def histogram(name: str, counts: Mapping[Any, int], span: tuple[float, float], colour: str, unit: float = 1.0) -> Trace:
+    heights, edges = np.histogram(np.array(list(counts), float), _BINS, span, weights=list(counts.values()))
+    return bars(name, 0.5 * unit * (edges[:-1] + edges[1:]), heights.astype(float), colour)
+
+
+def span_of(*counts: Mapping[Any, int]) -> tuple[float, float]:
+    values = [value for each in counts for value in each]
+    return min(values, default=0.0), max(values, default=0.0) + 1e-6
+
+
+def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str) -> Chart:
+    outcomes = np.array([result.outcome for _, result in tally.sample])
+    y = np.array([attrgetter(field)(result) for _, result in tally.sample])
+    failing = cycle([RED, *PALETTE[1:], GREY])
+    passing = {result.outcome for _, result in tally.sample if result.passed}
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": outcome,
+            "x": x[outcomes == outcome],
+            "y": y[outcomes == outcome],
+            "text": [f"seed {order.seed}" for order, result in tally.sample if result.outcome == outcome],
+            "marker": {"size": 4, "color": BLUE, "opacity": 0.5}
+            if outcome in passing
+            else {"size": 6, "color": next(failing)},
+        }
+        for outcome, _ in tally.outcomes.most_common()
+        if outcome in outcomes
+    ]
+    return xy_chart(traces, x_title, y_title)
+
+
+def _against_ranges(tally: Tally) -> list[Section]:
+    field, title = ("min_clearance", "least clearance, m") if tally.clearances_cm else ("sim_time", "time, s")
+    note = f"The first {SAMPLE:,} flights." if tally.outcomes.total() > SAMPLE else ""
+    sections = []
+    for key in list(tally.sample[0][0].changes)[:12]:
+        values = np.array([order.changes[key] for order, _ in tally.sample], float)
+        name, x = (key, values) if values.ndim == 1 else (f"length of {key}", np.linalg.norm(values, axis=1))
+        sections.append(Section(f"Against {name}", [_scatter(tally, name, x, field, title)], note))
+        if tally.heaves_mm:
+            sections.append(Section(f"Heave against {name}", [_scatter(tally, name, x, "rms.x", "heave rms, m")], note))
+    if tally.clearances_cm and not tally.heaves_mm:
+        times = np.array([result.sim_time for _, result in tally.sample])
+        sections.append(Section("Clearance against time", [_scatter(tally, "time, s", times, field, title)], note))
+    return sections
+
+
+def refusal_text(summary: dict[str, Any]) -> str:
+    first = summary["first_refusal"]
+    return f"Refused draws were not flown. The first, seed {first['seed']}: {first['reason']}" if first else ""
+
+
+def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> None:
+    rates = [
+        (outcome, f"{summary['outcomes'][outcome]:,}", *(f"{rate[key]:.3%}" for key in ("rate", "low", "high")))
+        for outcome, rate in summary["rates"].items()
+    ]
+    span = span_of(*tally.times.values())
+    times = [
+        histogram(name, tally.times[passed], span, colour)
+        for name, passed, colour in (("passed", True, BLUE), ("failed", False, RED))
+    ]
+    sections = [
+        Section(
+            "Outcomes",
+            [Table(("outcome", "flights", "rate", "at least", "at most"), rates)],
+            "Exact 95 % confidence bounds.",
+        ),
+        Section("Time of flight", [xy_chart(times, "time, s", "flights", barmode="stack")]),
+    ]
+    if tally.clearances_cm:
+        clearances = histogram("flights", tally.clearances_cm, span_of(tally.clearances_cm), BLUE, unit=0.01)
+        sections.append(Section("Least clearance", [xy_chart([clearances], "least clearance, m", "flights")]))
+    if tally.heaves_mm:
+        heaves = histogram("flights", tally.heaves_mm, span_of(tally.heaves_mm), BLUE)
+        sections.append(
+            Section("Heave", [xy_chart([heaves], "heave rms, mm", "flights")], "Once the ride has settled.")
+        )
+    if tally.sample:
+        sections += _against_ranges(tally)
+    if tally.failures:
+        rows = [
+            (str(order.seed), result.outcome, f"{result.sim_time:.2f}", result.reason, command)
+            for (order, result), command in zip(tally.failures, summary["rerun"], strict=True)
+        ]
+        note = f"Up to {LISTED_FAILURES}; flights.csv has all. Each command reruns its flight on ROS, bit for bit."
+        sections.append(
+            Section("Failures", [Table(("seed", "outcome", "time, s", "reason", "command"), rows)], note, wide=True)
+        )
+
+    failed = len(summary["failed_seeds"])
+    figures = [
+        ("flights", f"{summary['runs']:,}"),
+        ("failure rate at most", f"{summary['failure_rate_at_most']:.3%}"),
+        *([("median time", f"{summary['median_sim_time']:.2f} s")] if tally.sample else []),
+        *([("least clearance", f"{summary['min_clearance']:.2f} m")] if tally.clearances_cm else []),
+        *([("least separation", f"{summary['min_separation']:.2f} m")] if "min_separation" in summary else []),
+        ("flights a second", f"{summary['flights_per_second']:,.0f}"),
+    ]
+    banner = Banner(
+        summary["passed"],
+        f"{failed:,} failed" if failed else "none failed",
+        refusal_text(summary),
+        ["cut short"] * summary["cut_short"],
+        figures,
+    )
+    write_page(path, f"Sweep of {summary['scenario']}", banner, sections)

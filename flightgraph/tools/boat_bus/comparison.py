@@ -1,0 +1,173 @@
+"""Compares the two height estimates, to tell whether the Kalman height can be trusted to control."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flight_core.errors import InputError
+from flightgraph.report.page import Banner, Section, Table, write_page
+from flightgraph.report.plots import BLUE, GREY, ORANGE, PURPLE, Row, line, time_chart, xy_chart
+
+LEAST_S = 20.0
+SMOOTHING_S = 2.0
+"""Averaging over this takes out the waves, which the Kalman height is meant to ignore."""
+MOST_DRIFT_M = 0.03
+"""A tenth of the ride height (estimate). The next is what the Kalman height may lack in availability."""
+MOST_SHORTFALL = 0.01
+_MOST_POINTS = 8000
+_GAP_S = 0.5
+
+
+class Estimates(NamedTuple):
+    time: np.ndarray
+    corrected: np.ndarray
+    """NaN where it is invalid, as is the next."""
+    kalman: np.ndarray
+
+
+class Comparison(NamedTuple):
+    trusted: bool
+    finding: str
+    rows: list[tuple[str, str, str]]
+    figures: list[tuple[str, str]]
+    drift: np.ndarray
+    """Kalman minus corrected, smoothed."""
+
+
+def _mm(value: float) -> str:
+    return f"{1e3 * value:.1f} mm" if np.isfinite(value) else "–"
+
+
+def _of_valid(figure: Callable[[np.ndarray], Any], values: np.ndarray) -> float:
+    valid = values[np.isfinite(values)]
+    return float(figure(valid)) if valid.size else np.nan
+
+
+def _rms(values: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def _steps(time: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.asarray(abs(np.diff(values))[np.diff(time) < _GAP_S])
+
+
+def _smoothed(time: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A moving mean; NaN where fewer than half of the usual samples are valid."""
+    valid = np.isfinite(values)
+    first, last = (np.searchsorted(time, time + side * SMOOTHING_S) for side in (-0.5, 0.5))
+    sums, counts = (np.append(0.0, np.cumsum(each)) for each in (np.where(valid, values, 0.0), valid))
+    count = counts[last] - counts[first]
+    enough = valid & (count >= 0.5 * np.median(last - first))
+    return np.where(enough, (sums[last] - sums[first]) / np.maximum(count, 1.0), np.nan)
+
+
+def compare(estimates: Estimates) -> Comparison:
+    time, corrected, kalman = estimates
+    drift = _smoothed(time, kalman - corrected)
+    worst_m = _of_valid(lambda valid: np.percentile(abs(valid), 99.0), drift)
+    shares = [float(np.isfinite(each).mean()) for each in (corrected, kalman)]
+    jitters = [_of_valid(_rms, _steps(time, each)) for each in (corrected, kalman)]
+    both_s = float(np.minimum(np.diff(time), _GAP_S)[np.isfinite(drift[1:])].sum())
+    doubts = {
+        f"both are valid for only {both_s:.0f} s, and it takes {LEAST_S:g}": both_s < LEAST_S,
+        f"it is valid {shares[1]:.1%} of the time, against {shares[0]:.1%}": shares[1] < shares[0] - MOST_SHORTFALL,
+        f"it strays {_mm(worst_m)} from the corrected height, over {_mm(MOST_DRIFT_M)}": worst_m > MOST_DRIFT_M,
+        f"it steps by {_mm(jitters[1])} rms, against {_mm(jitters[0])}": jitters[1] > jitters[0],
+    }
+    reasons = [reason for reason, holds in doubts.items() if holds]
+    finding = (
+        f"Keep the corrected height. The Kalman height is not shown to be fit: {'; '.join(reasons)}."
+        if reasons
+        else "The Kalman height is as available as the corrected one, no rougher, and does not drift from it."
+    )
+    rows = [
+        ("Valid", f"{shares[0]:.1%}", f"{shares[1]:.1%}"),
+        ("Mean", _mm(_of_valid(np.mean, corrected)), _mm(_of_valid(np.mean, kalman))),
+        ("Standard deviation", _mm(_of_valid(np.std, corrected)), _mm(_of_valid(np.std, kalman))),
+        ("Step between samples, rms", _mm(jitters[0]), _mm(jitters[1])),
+        ("Largest step", _mm(_of_valid(np.max, _steps(time, corrected))), _mm(_of_valid(np.max, _steps(time, kalman)))),
+    ]
+    figures = [
+        ("Mean difference", _mm(_of_valid(np.mean, kalman - corrected))),
+        ("Rms difference", _mm(_of_valid(_rms, kalman - corrected))),
+        ("Drift, 99th percentile", _mm(worst_m)),
+    ]
+    return Comparison(not reasons, finding, rows, figures, drift)
+
+
+def _rows(estimates: Estimates, drift: np.ndarray) -> list[Row]:
+    shown = np.s_[:: -(-len(drift) // _MOST_POINTS)]
+    time, corrected, kalman = (each[shown] for each in estimates)
+    return [
+        Row("height, m", [line("corrected", time, corrected, ORANGE, width=1), line("Kalman", time, kalman, BLUE)]),
+        Row(
+            "difference, m",
+            [
+                line("Kalman minus corrected", time, kalman - corrected, GREY, width=1),
+                line(f"its mean over {SMOOTHING_S:g} s", time, drift[shown], PURPLE),
+            ],
+        ),
+    ]
+
+
+def error_row(estimates: Estimates, true_m: np.ndarray) -> tuple[str, str, str]:
+    corrected, kalman = (_mm(_of_valid(_rms, each - true_m)) for each in estimates[1:])
+    return "Error from the true height above mean water, rms", corrected, kalman
+
+
+def chart(estimates: Estimates, comparison: Comparison) -> Section:
+    return Section("The two height estimates", [time_chart(_rows(estimates, comparison.drift))], wide=True)
+
+
+def verdict(comparison: Comparison) -> Section:
+    return Section("Which should control", [Table(("", "Corrected", "Kalman"), comparison.rows)], comparison.finding)
+
+
+def _spread(estimates: Estimates) -> Section:
+    valid = [each[np.isfinite(each)] for each in estimates[1:]]
+    low, high = np.histogram_bin_edges(1e3 * np.concatenate(valid), 1).round()
+    width = (high - low) // 50 + 1  # Whole millimetres, as the frames have, or the bins would beat against them.
+    edges = 1e-3 * np.arange(low - 0.5, high + width + 0.5, width)
+    traces = [
+        line(name, 0.5 * (edges[1:] + edges[:-1]), np.histogram(each, edges)[0].astype(float), colour, shape="hvh")
+        for name, each, colour in zip(("corrected", "Kalman"), valid, (ORANGE, BLUE), strict=True)
+    ]
+    return Section("Spread", [xy_chart(traces, "height, m", "samples", 260)])
+
+
+def report_log(source: Path, out: Path | None) -> str:
+    """Writes the page, from the estimates that the boat itself sent in 0x251. Returns an account of it."""
+    from flightgraph.features.boat import frames
+    from flightgraph.tools.boat_bus.logs import Log
+    from flightgraph.tools.boat_bus.output import new_file
+    from foil_control.codec import STATE
+
+    log = Log(source)
+    if not log.sorter.known[STATE]:
+        raise InputError(
+            f"{log.path}: it has no state frames (0x251), which carry both heights; log with the controller on"
+        )
+    wanted = ("corrected_height", "kalman_height", "mode")
+    states = ((time_s, frames.decoded(name, data)) for time_s, name, data in log if name == STATE)
+    time, *heights_mm, mode = np.array([(at - log.start_s, *(each[key] for key in wanted)) for at, each in states]).T
+    estimates = Estimates(time, *(np.where(mm == frames.INVALID_MM, np.nan, mm / 1e3) for mm in heights_mm))
+    comparison = compare(estimates)
+    passive = f"{np.mean(mode != frames.FBWA):.0%}"
+    figures = [("Length", f"{log.end_s - log.start_s:.0f} s"), ("Foils neutral", passive), *comparison.figures]
+    outcome = "the Kalman height can control" if comparison.trusted else "keep the corrected height"
+    note = "Both estimates use the same ranges and attitude, so an error in those shows in neither."
+    frames_read = Section(
+        "Frames", [], " ".join([f"{str(log.sorter)[0].upper()}{str(log.sorter)[1:]}.", *log.notes, note])
+    )
+    out = out or log.path.with_name(f"{log.path.name}.html")
+    with new_file(out) as path:
+        write_page(
+            path,
+            f"Height estimates in {log.path.name}",
+            Banner(comparison.trusted, outcome, comparison.finding, (), figures),
+            [chart(estimates, comparison), verdict(comparison), _spread(estimates), frames_read._replace(wide=True)],
+        )
+    lines = [f"  {name:28}{a:>12}{b:>12}" for name, a, b in (("", "corrected", "Kalman"), *comparison.rows)]
+    return "\n".join([comparison.finding, *lines, *(f"  {name}: {value}" for name, value in figures), f"report: {out}"])

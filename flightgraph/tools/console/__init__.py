@@ -1,0 +1,1 @@
+"""The console for behavior rules. See docs/console.md."""

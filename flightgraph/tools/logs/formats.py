@@ -1,0 +1,108 @@
+"""Each kind of log file as named columns with their times."""
+
+import io
+import logging
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from flight_core.errors import InputError
+from flightgraph.base import filetypes
+from flightgraph.tools.logs import bagged, delimited, ulog_damage
+
+Columns = dict[str, np.ndarray]
+
+
+class Format(NamedTuple):
+    has: Callable[[Path], Callable[[str], bool]]
+    """Whether the file has a column."""
+    columns: Callable[[Path, Collection[str]], Columns]
+    own_clock: Callable[[str], tuple[str, float]] | None = None
+    """The column that holds a column's times, and its unit in seconds, where each topic has its own."""
+
+
+@contextmanager
+def _decoding(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, ModuleNotFoundError):
+        raise
+    except Exception as error:  # Each library raises its own, and many of Python's.
+        raise InputError(f"not a readable {kind}: {str(error)[:200]}; check the file") from None
+
+
+def _csv_has(path: Path) -> Callable[[str], bool]:
+    names = delimited.names(path)
+    return lambda name: delimited.folded(name) in names
+
+
+def _whole(load: Callable[[Path], Columns], own_clock: Callable[[str], tuple[str, float]] | None = None) -> Format:
+    """For a file that has to be decoded to learn its columns. It is decoded once."""
+    last: dict[Path, Columns] = {}
+
+    def has(path: Path) -> Callable[[str], bool]:
+        delimited.check_size(path.stat().st_size)
+        last.clear()
+        last[path] = load(path)
+        return last[path].__contains__
+
+    def columns(path: Path, wanted: Collection[str]) -> Columns:
+        found = last.pop(path, None) or load(path)
+        return {name: np.asarray(found[name], float) for name in wanted}
+
+    return Format(has, columns, own_clock)
+
+
+def _ulog(path: Path) -> Columns:
+    from pyulog import ULog
+
+    with _decoding("ULog"), redirect_stdout(io.StringIO()):
+        log = ULog(str(path))
+    rows = sum(len(next(iter(topic.data.values()), ())) for topic in log.data_list)
+    lost = ulog_damage.left_out(path.read_bytes(), rows)
+    if lost or log.file_corruption:
+        print(f"{path}: left out as damaged or cut short: {' and '.join(lost) or 'no data'}.", file=sys.stderr)
+    topics = [topic for topic in log.data_list if topic.multi_id == 0]
+    return {f"{topic.name}:{field}": values for topic in topics for field, values in topic.data.items()}
+
+
+def _blackbox(path: Path) -> Columns:
+    from orangebox import Parser
+
+    logging.getLogger("orangebox").setLevel(logging.ERROR)
+    with _decoding("blackbox log"):
+        parser = Parser.load(str(path))
+        rows = np.array([[np.nan if x == "" else x for x in frame.data] for frame in parser.frames()], float)
+        return dict(zip(parser.field_names, rows.T, strict=False))
+
+
+def _hdf5(path: Path) -> Columns:
+    import h5py
+
+    with _decoding("HDF5 file"), h5py.File(path) as file:
+        sets = {name: each for name, each in file.items() if isinstance(each, h5py.Dataset)}
+        delimited.check_size(sum(each.nbytes for each in sets.values()))
+        arrays = {name: each[()] for name, each in sets.items()}
+    tables = {f"{name}[{i}]": x for name, each in arrays.items() if np.ndim(each) == 2 for i, x in enumerate(each.T)}
+    return tables | {name: each for name, each in arrays.items() if np.ndim(each) == 1}
+
+
+CSV = Format(_csv_has, delimited.columns)
+BAG = Format(bagged.has, bagged.columns, lambda column: (f"{bagged.topic_of(column)}:", 1e-9))
+_BY_SUFFIX = {
+    ".ulg": _whole(_ulog, lambda column: (f"{bagged.topic_of(column)}:timestamp", 1e-6)),
+    **dict.fromkeys((".bfl", ".bbl"), _whole(_blackbox)),
+    **dict.fromkeys((".hdf5", ".h5"), _whole(_hdf5)),
+    **dict.fromkeys((".mcap", ".db3"), BAG),
+}
+
+
+TYPES = (filetypes.CSV, filetypes.ULOG, filetypes.BLACKBOX, filetypes.HDF5, filetypes.MCAP, filetypes.SQLITE_BAG)
+
+
+def format_of(path: Path) -> Format:
+    return BAG if path.is_dir() else _BY_SUFFIX.get(path.suffix.lower(), CSV)

@@ -1,0 +1,63 @@
+"""Signal processing on the common clock. Arrays have time as their first axis."""
+
+from functools import cache
+
+import numpy as np
+from scipy import ndimage, signal
+from scipy.interpolate import PchipInterpolator
+
+from flightgraph.tools.logs.log import Samples
+
+DT = 0.005
+BAND_HZ = 10.0
+"""Both sides of a residual pass this low-pass."""
+
+
+def steps(seconds: float) -> int:
+    return round(seconds / DT)
+
+
+@cache
+def _butterworth(hertz: float) -> np.ndarray:
+    return np.asarray(signal.butter(2, hertz, fs=1.0 / DT, output="sos"))
+
+
+def low_pass(x: np.ndarray, hertz: float = BAND_HZ) -> np.ndarray:
+    """Second order, forwards and backwards, so it delays nothing."""
+    return np.asarray(signal.sosfiltfilt(_butterworth(hertz), x, axis=0))
+
+
+def slope(x: np.ndarray) -> np.ndarray:
+    """To fourth order: a plain central difference is 1.6 % short at 10 Hz."""
+    return np.asarray(ndimage.correlate1d(x, np.array([1, -8, 0, 8, -1]) / (12.0 * DT), axis=0, mode="nearest"))
+
+
+def later(x: np.ndarray, seconds: float) -> np.ndarray:
+    """What x will be after this time, by cubic interpolation."""
+    whole, f = divmod(seconds / DT, 1.0)
+    weights = -f * (1 - f) ** 2, 2 - 5 * f**2 + 3 * f**3, f + 4 * f**2 - 3 * f**3, -(f**2) * (1 - f)
+    between = ndimage.correlate1d(x, 0.5 * np.array(weights), axis=0, mode="nearest", origin=-1)
+    return np.asarray(between[np.clip(np.arange(len(x)) + int(whole), 0, len(x) - 1)])
+
+
+def resampled(samples: Samples, time: np.ndarray, held: bool = False) -> np.ndarray:
+    """The mean over each period, so that a fast signal does not alias. A `held` one is a staircase."""
+    own = samples.time - time[0]
+    edges = np.clip(np.append(time, time[-1] + DT) - time[0] - 0.5 * DT, own[0], own[-1])
+    if held:
+        areas = np.cumsum(samples.values[:-1] * np.diff(own)[:, None], axis=0)
+        area = Samples(own, np.vstack([0.0 * areas[:1], areas])).at(edges)
+    else:
+        area = PchipInterpolator(own, samples.values).antiderivative()(edges)
+    widths = np.diff(edges)[:, None]
+    return np.where(widths > 0.1 * DT, np.diff(area, axis=0) / np.maximum(widths, 1e-9), samples.at(time))
+
+
+def widened(mask: np.ndarray, seconds: float) -> np.ndarray:
+    """On both sides."""
+    return np.asarray(ndimage.maximum_filter1d(mask, 2 * steps(seconds) + 1))
+
+
+def rms(x: np.ndarray) -> float:
+    """Of the rows' lengths."""
+    return float(np.sqrt(np.sum(x * x) / len(x)))

@@ -1,0 +1,95 @@
+"""A recording as CSV: one file a topic, with every number in the digits that read back to its bits."""
+
+import csv
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flight_core.errors import BrokenRunError, InputError
+from flight_core.table import leaf_names, leaves
+from flightgraph.bags import cdr
+from flightgraph.bags.codec import spell
+from flightgraph.bags.messages import STATUSES
+from flightgraph.bags.reader import Bag, decoded
+from flightgraph.base import folder
+from flightgraph.engines.playback.source import Place, Recorded, find_bag, find_scenario
+from flightgraph.graph.kinds import KINDS
+from flightgraph.graph.model import tick_at
+from flightgraph.graph.wire import HEALTH_TOPIC
+from flightgraph.runs.run import codec_of
+from flightgraph.scenario.load import Source, load_scenario
+
+_EVENT_COLUMNS = ["name", "vehicle", "message", "values", "level"]
+_PARTIAL = ".partial"
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first."""
+    return f"'{text}" if text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _rows(value: Any) -> Iterable[Iterable[Any]]:
+    if type(value) is not tuple:
+        return [map(spell, value._fields, value) if isinstance(value, STATUSES) else leaves(value)]
+    return [
+        [*map(_inert, (event.name, event.vehicle, event.message, "; ".join(map("=".join, event.values)))), event.level]
+        for event in value
+    ]
+
+
+def _opened(place: Place, scenario: Source | None) -> tuple[Bag, int, list[str] | None]:
+    """Return the bag, the tick rate, and for another recorder's bag the topics that are ours."""
+    if scenario is None and (own := find_scenario(find_bag(place))):
+        crafts, bag = load_scenario(own).crafts, Bag(find_bag(place))
+        bag.require_readable()
+        bag.warn()
+        rates = (craft.stated_or_default([KINDS[craft.kind].parameters["tick_hz"]]) for craft in crafts)
+        return bag, math.lcm(*(int(each["tick_hz"]) for each in rates)), None
+    recorded = Recorded(place, scenario, runnable=False, salvage=True)
+    topics = [name for name in recorded.graph.topics if name in recorded.topics and recorded.topics[name].count]
+    recorded.require(topics)
+    return recorded.bag, recorded.graph.tick_hz, topics
+
+
+@contextmanager
+def _all_or_nothing(directory: Path) -> Iterator[None]:
+    """Files get their own names once all are whole."""
+    try:
+        yield
+        for path in list(directory.glob(f"*{_PARTIAL}")):
+            path.rename(path.with_suffix(""))
+    except OSError as error:
+        raise BrokenRunError(f"cannot write to {directory}: {error.strerror}; choose another --out") from None
+    finally:
+        for path in list(directory.glob(f"*{_PARTIAL}")):
+            path.unlink()
+
+
+def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> tuple[Path, Bag]:
+    """Export every sound message of the graph's topics, even from a damaged bag. Returns the new folder and the bag."""
+    bag, tick_hz, topics = _opened(place, scenario)
+    beside = Path(place) / "csv" if Path(place).is_dir() else Path(place).with_suffix(".csv.d")
+    directory = folder.empty_folder(out or beside)
+    codecs: dict[str, Any] = {HEALTH_TOPIC: None}
+    writers = {}
+    with _all_or_nothing(directory), ExitStack() as files:
+        for name, message_type, _, data in bag.messages(topics):
+            if name not in codecs:
+                codecs[name] = decoded(bag.path, name, partial(codec_of, name, message_type), data)
+            if codecs[name] is None:
+                continue
+            stamp, value = (decoded(bag.path, name, read, data) for read in (cdr.stamp_of, codecs[name].decode))
+            if name not in writers:
+                path = directory / f"{name.replace('/', '.')}.csv{_PARTIAL}"
+                writers[name] = csv.writer(files.enter_context(path.open("x", newline="", encoding="utf-8")))
+                writers[name].writerow(
+                    ["tick", "time", *(_EVENT_COLUMNS if type(value) is tuple else leaf_names(value))]
+                )
+            for row in _rows(value):
+                writers[name].writerow([tick_at(stamp, tick_hz), stamp / 1e9, *row])
+        if not writers:
+            raise InputError(f"{bag.path} is empty; record the flight again")
+    return directory, bag

@@ -1,0 +1,1 @@
+"""The boat and its controller as a linear loop."""

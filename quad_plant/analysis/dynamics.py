@@ -1,0 +1,122 @@
+"""What the vehicle can do: its motor's step, its hover linearisation, its limits, and what each parameter is worth."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from flight_core.dual import jacobian, variables
+from flight_core.quaternion import conjugate, multiply
+from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, STOPPED, YAW_SIGN, add_scaled4, each
+from flight_core.signals import Rotors
+from flight_core.table import leaf_names, leaves, rebuild
+from flight_core.vector import ZERO
+from quad_plant import model
+from quad_plant.analysis.scalars import converted
+from quad_plant.linear import COORDINATES
+from quad_plant.model import Motion, Quadrotor, State
+from quad_plant.rollout import flown, hover_speed, hovering, rollout
+
+CHANNELS = {
+    "roll rate": (ROLL_SIGN, "ω_x"),
+    "pitch rate": (PITCH_SIGN, "ω_y"),
+    "yaw rate": (YAW_SIGN, "ω_z"),
+    "vertical acceleration": (each(1.0), "v_z"),
+}
+"""The pattern of rotor commands that drives each, and the coordinate that shows it."""
+
+_FILE_KEYS = {
+    "rotor_offset": "arm_length",
+    "k_f": "thrust_coefficient",
+    "k_m": "torque_coefficient",
+    "max_speed": "top rotor speed",
+    "tau": "motor_time_constant",
+    "capacity": "battery_capacity",
+    "sag": "battery_sag",
+    "k_p": "power_coefficient",
+}
+
+
+class MotorStep(NamedTuple):
+    time_s: np.ndarray
+    speed: np.ndarray
+    time_constant_s: float
+    """When it had gone 1 - 1/e of the way."""
+
+
+def motor_step(quad: Quadrotor) -> MotorStep:
+    """From stopped to the hover speed."""
+    dt, hover = min(quad.tau / 40.0, model.LONGEST_STEP_S), hover_speed(quad)
+    start = State(hovering(quad)._replace(rotor_speeds=STOPPED), 0.0)
+    states = rollout(quad, start, [each(hover)] * round(6.0 * quad.tau / dt), dt)
+    time_s, speed = dt * np.arange(len(states)), np.array([state.motion.rotor_speeds[0] for state in states])
+    return MotorStep(time_s, speed, float(np.interp(-np.expm1(-1.0) * hover, speed, time_s)))
+
+
+def eigenvalues(a: np.ndarray) -> np.ndarray:
+    """Of a hover's A, which is triangular when its coordinates are in order, so all are real."""
+    return np.sort(np.linalg.eigvals(a).real)
+
+
+def controllability_rank(a: np.ndarray, b: np.ndarray) -> int:
+    """Of [B, AB, ...], by elimination in exact fractions: its entries span too many decades for floats."""
+    exact = np.vectorize(Fraction, otypes=[object])
+    a, waiting, basis = exact(a), list(exact(b).T), dict[int, np.ndarray]()
+    while waiting:
+        column = waiting.pop()
+        for pivot, known in basis.items():
+            column = column - known * (column[pivot] / known[pivot])
+        if pivots := [row for row, entry in enumerate(column) if entry]:
+            basis[pivots[0]] = column
+            waiting.append(a @ column)
+    return len(basis)
+
+
+def frequency_response(a: np.ndarray, b: np.ndarray, hertz: np.ndarray) -> dict[str, np.ndarray]:
+    """Of each of CHANNELS, per rad/s of command on each rotor."""
+    s = 2j * np.pi * hertz
+    gains = np.linalg.solve(s[:, None, None] * np.eye(len(a)) - a, np.broadcast_to(b, (len(s), *b.shape)))
+    return {
+        name: gains[:, COORDINATES.index(shown)] @ np.array(pattern) * (s if shown == "v_z" else 1.0)
+        for name, (pattern, shown) in CHANNELS.items()
+    }
+
+
+class Limits(NamedTuple):
+    hover_speed: float
+    thrust_to_weight: float
+    climb: float
+    """The acceleration from rest at full thrust."""
+    angular: tuple[float, ...]
+    """The acceleration about each axis with two rotors at full speed and two stopped."""
+
+
+def limits(quad: Quadrotor, share_used: float) -> Limits:
+    x = hovering(quad, energy=share_used * quad.capacity)
+
+    def rates_at(speeds: Rotors) -> Motion:
+        return model.derivative(quad, x._replace(rotor_speeds=speeds), speeds, ZERO)
+
+    half = 0.5 * quad.max_speed
+    climb = rates_at(each(quad.max_speed)).v_world.z
+    angular = tuple(
+        rates_at(add_scaled4(each(half), signs, half)).w_body[axis]
+        for axis, signs in enumerate((ROLL_SIGN, PITCH_SIGN, YAW_SIGN))
+    )
+    return Limits(x.rotor_speeds[0], 1.0 + climb / quad.gravity, climb, angular)
+
+
+def sensitivity(quad: Quadrotor, x: Motion, commands: list[Rotors], dt: float) -> dict[str, tuple[float, float]]:
+    """By parameter: how far the last position (m) and attitude (rad) move per unit of its relative change."""
+    names, values = leaf_names(quad), leaves(quad)
+    factors = variables([1.0] * len(names))
+    varied = (value * factor if np.isfinite(value) else value for value, factor in zip(values, factors, strict=True))
+    end = flown(rebuild(quad, varied), x, commands, dt)
+    turn = multiply(conjugate(converted(end.q_world_body, float)), end.q_world_body)[1:]
+    moved = np.linalg.norm(jacobian(end.p_world, len(names)), axis=0)
+    turned = 2.0 * np.linalg.norm(jacobian(turn, len(names)), axis=0)
+    return {
+        _FILE_KEYS.get(name, name): (float(metres), float(radians))
+        for name, metres, radians in zip(names, moved, turned, strict=True)
+        if name != "ground_z"
+    }
