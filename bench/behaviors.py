@@ -9,7 +9,7 @@ from flight_core.quaternion import LEVEL
 from flight_core.radio import Link, Sticks
 from flight_core.signals import Battery, Odometry, unset
 from flight_core.vector import ZERO, Vec3
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.console.session import Alone
 from ng_behaviors.world import Inputs
 

@@ -31,10 +31,10 @@ from flight_core.vector import ZERO, Vec3, norm, sub
 from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
 from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
 from flightgraph.engines.compiled.program import Program
+from flightgraph.features.catalog import load_scenario
 from flightgraph.features.multirotor.multirotor_nodes import QUADROTOR
 from flightgraph.graph.build import build_graph
 from flightgraph.graph.wire import Wire
-from flightgraph.scenario.load import load_scenario
 from quad_plant import model, plant
 
 HZ, BATCH, REPEATS = 500, 512, 7

@@ -17,7 +17,7 @@ from flight_core.vector import norm, sub
 from flightgraph import fly
 from flightgraph.engines.compiled.lane_group import LaneGroup
 from flightgraph.engines.compiled.program import Program
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.batch.sweep import sweep
 
 PLAIN = Path(__file__).parents[1] / "examples/plain_follow.yaml"

@@ -12,7 +12,7 @@ _EXPORTS = {
     "linearize": "flightgraph.tools.plant",
     "Plant": "flightgraph.tools.plant",
     "casadi_model": "flightgraph.tools.export.functions",
-    "load": "flightgraph.runs.run",
+    "load": "flightgraph.features.catalog",
     "Run": "flightgraph.runs.run",
     "InputError": "flight_core.errors",
     "BrokenRunError": "flight_core.errors",

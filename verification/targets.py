@@ -26,13 +26,13 @@ from flightgraph.bags.reader import read_bag
 from flightgraph.base import shipped
 from flightgraph.base.document import parse
 from flightgraph.features.boat import autopilot_table, frames
+from flightgraph.features.catalog import SHIPPED_PARAMETERS, load_graph, load_scenario
 from flightgraph.features.multirotor import repro
-from flightgraph.features.multirotor.derivation import checked
-from flightgraph.graph.build import SHIPPED_PARAMETERS, build_graph, load_graph
+from flightgraph.features.multirotor.derivation import CONSTANTS
+from flightgraph.graph.build import build_graph
 from flightgraph.params import px4
-from flightgraph.params.dump import Dump
-from flightgraph.scenario.load import load_scenario
-from flightgraph.scenario.vehicle import CONSTANTS, read_parameter_file
+from flightgraph.params.resolver import checked
+from flightgraph.params.sources import read_parameter_file
 from flightgraph.tools.logs.log import read_logs
 from flightgraph.tools.logs.maps import read_map
 from flightgraph.tools.plant import Plant
@@ -98,8 +98,8 @@ def _scenario(data: bytes, scratch: Path) -> None:
 
 
 def _parameters(data: bytes, scratch: Path) -> None:
-    entries = read_parameter_file(_file(data, scratch / "any.params"))
-    (px4.imported if isinstance(entries, Dump) else checked)(entries, SHIPPED_PARAMETERS)  # type: ignore[arg-type]
+    source = read_parameter_file(_file(data, scratch / "any.params"))
+    px4.imported(source.dump, SHIPPED_PARAMETERS) if source.dump else checked(source.values, SHIPPED_PARAMETERS)
 
 
 def _unfinished_bag(data: bytes, scratch: Path) -> None:

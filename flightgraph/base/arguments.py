@@ -46,11 +46,12 @@ def overrides_from(assignments: Sequence[str]) -> dict[str, Any]:
     """From KEY=VALUE, where the value is YAML."""
     from flightgraph.base.document import at, parse
 
-    overrides = {}
+    overrides: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         with at(f"--set {assignment[:80]}"):
             if not equals or not value.strip():
                 raise InputError("expected KEY=VALUE, such as MC_ROLL_P=6")
+            overrides.pop(key.strip(), None)  # So that a repeated key counts as the later one.
             overrides[key.strip()] = parse(value)
     return overrides

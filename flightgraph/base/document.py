@@ -5,6 +5,7 @@ import reprlib
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,6 +30,20 @@ _LAYOUT = re.compile(rb"(?m)^(?:[ -]|%b)*(?:[\w./]+(?: |%b)*:(?: |%b)*)?" % ((_N
 """A line up to its value. A no-break space there, as in text copied from a web page, is meant as a space."""
 
 
+_READ: ContextVar[dict[str, bytes] | None] = ContextVar("files that are read", default=None)
+
+
+class _Entries(dict[Any, Any]):
+    """A mapping of a YAML file, which knows the line of each key."""
+
+    lines: dict[str, int]
+
+
+def lines_of(entries: object) -> Mapping[str, int]:
+    """Return the line of each key of a mapping, if it comes straight from a file."""
+    return getattr(entries, "lines", {})
+
+
 class _Loader(yaml.CSafeLoader):
     """Refuses a repeated key, which YAML would silently drop, and reads 1e-3 as a number."""
 
@@ -47,12 +62,19 @@ class _Loader(yaml.CSafeLoader):
                 seen.add(key.value.casefold())
         super().flatten_mapping(node)
 
+    def construct_entries(self, node: yaml.MappingNode) -> Iterator[_Entries]:
+        yield (entries := _Entries())
+        entries.update(self.construct_mapping(node))
+        entries.lines = {key.value: key.start_mark.line + 1 for key, _ in node.value}
+
 
 class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
 
+_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_entries)
+_Dumper.add_representer(_Entries, yaml.SafeDumper.represent_dict)
 _Dumper.add_multi_representer(tuple, yaml.SafeDumper.represent_list)
 _Dumper.add_multi_representer(np.generic, lambda dumper, value: dumper.represent_data(value.item()))  # type: ignore[type-abstract]
 
@@ -121,7 +143,20 @@ def read_bytes(path: Path) -> bytes:
     filetypes.require_text(path, data)
     if len(data) > MAX_BYTES:
         raise InputError(f"too large: the limit is {MAX_BYTES // 10**6} MB; shorten it")
+    if (files := _READ.get()) is not None:
+        files[str(path)] = data
     return data
+
+
+@contextmanager
+def noting_files() -> Iterator[dict[str, bytes]]:
+    """Collect what `read_bytes` reads, by path, so that a run can keep a copy even of a pipe."""
+    files: dict[str, bytes] = {}
+    token = _READ.set(files)
+    try:
+        yield files
+    finally:
+        _READ.reset(token)
 
 
 def read(path: Path) -> Any:
@@ -157,11 +192,11 @@ def dump(document: Any) -> str:
 
 @contextmanager
 def at(place: object) -> Iterator[None]:
-    """Prefix any input error with a file or key."""
+    """Prefix any input error with a file or key, unless that is empty."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def mapping(value: object, keys: Iterable[str] | None = None, required: Iterable[str] = ()) -> dict[str, Any]:

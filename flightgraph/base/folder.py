@@ -34,7 +34,7 @@ def _fresh_folder(name: str) -> Path:
 
 
 @contextmanager
-def _making(out: Out) -> Iterator[None]:
+def making(out: Out) -> Iterator[None]:
     try:
         yield
     except FileExistsError:
@@ -47,7 +47,7 @@ def _making(out: Out) -> Iterator[None]:
 
 
 def empty_folder(out: str | os.PathLike[str]) -> Path:
-    with _making(out):
+    with making(out):
         directory = Path(out).expanduser()
         directory.mkdir(parents=True, exist_ok=True)
         if any(directory.iterdir()):
@@ -57,14 +57,14 @@ def empty_folder(out: str | os.PathLike[str]) -> Path:
 
 def new(name: str, out: Out) -> Path:
     """An empty one; by default under runs/."""
-    with _making(out):
+    with making(out):
         return empty_folder(out) if out else _fresh_folder(name)
 
 
 def create(name: str, document: dict[str, Any], out: Out) -> Path:
     """With the resolved scenario in it. By default it is a new folder under runs/."""
     directory = new(name, out)
-    with _making(out):
+    with making(out):
         with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
             file.write(dump(document))
         disk.sync(directory / SCENARIO_FILE, directory, directory.parent)  # The bag is of little use without it.

@@ -36,3 +36,7 @@ def find(kind: str, name: str, folder: Path) -> Path:
     if path.suffix or "/" in name:
         raise InputError(f"there is no {kind} file {path}; check the path, or name one of: {', '.join(names(kind))}")
     return config_directory() / f"{kind}s" / f"{known(name, names(kind), kind)}.yaml"
+
+
+def is_shipped(path: Path) -> bool:
+    return path.is_relative_to(config_directory())

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from io import BytesIO, TextIOWrapper
@@ -65,3 +66,10 @@ def tolerant_streams() -> Iterator[TolerantStream]:
         finally:
             output.settle()
             errors.settle()
+
+
+def say(*paragraphs: str) -> None:
+    """Print notes for the user on standard error, wrapped between words."""
+    for each in paragraphs:
+        text = textwrap.fill(each, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        print(text, file=sys.stderr)

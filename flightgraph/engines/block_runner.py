@@ -12,9 +12,9 @@ from time import perf_counter
 from typing import Any, Protocol
 
 from flight_core.errors import BrokenRunError
+from flight_core.requests import Request, set_values
 from flight_core.signals import Event, unset
 from flightgraph.base.noise import normal_draws, stream_seed
-from flightgraph.graph.gateway import Request, set_values
 from flightgraph.graph.listener import Inlet, Listener, Subscribe
 from flightgraph.graph.model import Graph, Node, Topic
 

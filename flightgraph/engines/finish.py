@@ -1,6 +1,8 @@
 """Ends a flight's folder: closes its bag, and writes its summary and report from that."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +13,10 @@ from flightgraph.bags.layout import has_storage
 from flightgraph.bags.reader import Bag, is_closed
 from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
 from flightgraph.base.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
-from flightgraph.engines.playback.trust import code_files
-from flightgraph.features.boat.can_log import CAN_LOG, write_can_logs
-from flightgraph.features.multirotor import repro
+from flightgraph.engines.block_runner import BlockRunner
+from flightgraph.engines.playback.feed import Feed, runnable
+from flightgraph.engines.playback.source import FlawError, Recorded
+from flightgraph.features.catalog import CATALOG
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report import write_report
 from flightgraph.runs.decision import BROKEN
@@ -32,27 +35,29 @@ def _went_invalid(run: Run, vehicle: str) -> bool:
     )
 
 
+def _plant_steps(directory: Path) -> Iterator[tuple[int, BlockRunner]]:
+    """Replay the plants, and give each one after each tick."""
+    recorded = Recorded(directory, trust=True, quiet=True)
+    feed = Feed(recorded, [node for node in runnable(recorded.graph) if node.block.name == "plant"])
+    with suppress(FlawError):
+        yield from ((tick, runner) for tick, _, _ in feed for runner in feed.runners)
+
+
 def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:
-    """Names the invariant that a plant broke, if one did, and leaves the repro file."""
-    path, crafts = directory / repro.REPRO_FILE, run.scenario.crafts
-    if not any(_went_invalid(run, craft.name) for craft in crafts):
+    """Name the invariant that a plant broke, if one did."""
+    if not (kinds := [CATALOG.kinds[craft.kind] for craft in run.scenario.crafts if _went_invalid(run, craft.name)]):
         return None
+    may_replay = import_blocks or not run.scenario.code_files
     try:
-        if not path.exists():
-            may_replay = import_blocks or not code_files(run.scenario)
-            if not may_replay or (found := repro.find(directory, import_blocks)) is None:
-                return "the true state is not valid"
-            scratch = path.with_suffix(".tmp")
-            scratch.write_text(repro.to_json(found))
-            scratch.replace(path)
-        return str(repro.load(path))
+        traces = (kind.trace_violation(directory, _plant_steps(directory) if may_replay else ()) for kind in kinds)
+        return next(filter(None, traces), "the true state is not valid")
     except (InputError, BrokenRunError) as error:
         return f"the true state is not valid, and the step cannot be traced: {error}"
 
 
 def _made_from_the_bag(directory: Path) -> list[Path]:
-    names = (SUMMARY_FILE, REPORT_FILE, Path(repro.REPRO_FILE).with_suffix(".tmp"))
-    return [*(directory / name for name in names), *directory.glob(f"*{CAN_LOG}")]
+    written = (path for feature in CATALOG.features if feature.written for path in directory.glob(feature.written))
+    return [directory / SUMMARY_FILE, directory / REPORT_FILE, *written]
 
 
 def report_again(directory: Path) -> Run:
@@ -85,7 +90,7 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     if problem and not has_storage(directory / BAG):
         raise BrokenRunError(f"{problem}; nothing was recorded")
     bag = repair(directory / BAG, [directory / SCENARIO_FILE, *_made_from_the_bag(directory)])
-    run = run_of(bag, REPORT_SAMPLES)
+    run = run_of(bag, CATALOG, REPORT_SAMPLES)
     # Without a repair, nothing has kept the summary and the report that were made while the bag was whole.
     if bag.damage or (bag.needs_repair and bag.cut and run.summary.get("cut_short") is False):
         cure = "make room for a copy of it and try again, or export what is left with `flightgraph csv`"
@@ -98,7 +103,8 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
         run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
         run.summary |= {"lost": bag.shortfall} if bag.shortfall else {}
         write_summary(directory, run.summary)
-        write_can_logs(run, directory)
+        for feature in CATALOG.features:
+            feature.write_files(run, directory)
         write_report(run, directory / REPORT_FILE)
     except OSError as error:
         cure = f"{error.strerror}; make room, then run `flightgraph report {directory}`"
@@ -108,7 +114,8 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
 
 def closing_text(run: Run) -> str:
     assert run.directory is not None
-    names = {"bag": BAG, "frames": CAN_LOG, "report": REPORT_FILE, "repro": repro.REPRO_FILE}
+    links = {label: name for feature in CATALOG.features for label, name in feature.links.items()}
+    names = {"bag": BAG, **links, "report": REPORT_FILE}
     lines = [
         f"{label + ':':8}{run.directory / name}" for label, name in names.items() if (run.directory / name).exists()
     ]
@@ -119,7 +126,7 @@ def closing_text(run: Run) -> str:
         lines.append(
             f"The bag is not closed, so other tools may refuse it; `flightgraph report {run.directory}` tries again"
         )
-    return "\n".join([verdict_text(run.summary), *lines])
+    return "\n".join([verdict_text(run.summary, CATALOG), *lines])
 
 
 def announce(run: Run) -> int:

@@ -7,18 +7,17 @@ from dataclasses import replace
 from typing import Any
 
 from flight_core.errors import BrokenRunError
-from flightgraph.base import folder
 from flightgraph.base.folder import Out
 from flightgraph.base.interruption import Interruption, interruptible
 from flightgraph.base.options import Options
 from flightgraph.engines import finish
 from flightgraph.engines.direct import DirectEngine
 from flightgraph.engines.ros.engine import ros_engine
-from flightgraph.features.rules.slot_writer import names_a_folder
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load, load_graph
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import BROKEN
-from flightgraph.runs.run import Collector, Run, load
+from flightgraph.runs.folder import create_run
+from flightgraph.runs.run import Collector, Run
 from flightgraph.runs.summary import summarise
 from flightgraph.scenario.load import Source
 
@@ -37,7 +36,7 @@ def record(graph: Graph, out: Out, options: Options) -> Run:
         ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
     )
     with interruptible() as interruption, engine as fly_into:
-        directory = folder.create(graph.name, graph.document, out)
+        directory = create_run(graph, out)
         try:
             fly_into(directory, interruption)
         except BrokenRunError as error:
@@ -84,7 +83,8 @@ def fly(
     """
     options = Options(engine, speed, processes).checked()
     graph = load_graph(scenario, {**keys, **(params or {})})
-    if out is None and options.engine != "ros" and not names_a_folder(graph):
+    recorded = any(x.needs_recording(craft) for craft in graph.scenario.crafts for x in graph.catalog.of(craft.kind))
+    if out is None and options.engine != "ros" and not recorded:
         return fly_in_memory(graph, options)
     with tempfile.TemporaryDirectory() as scratch:
         run = record(graph, out or scratch, options)

@@ -12,9 +12,8 @@ from flight_core.signals import Events
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.bags.writer import BagWriter
-from flightgraph.base.folder import BAG, SCENARIO_FILE
+from flightgraph.base.folder import BAG
 from flightgraph.base.options import Options
-from flightgraph.features.rules.slot_writer import SlotWriter
 from flightgraph.graph.model import NANOSECONDS, Graph
 from flightgraph.graph.wire import HEALTH_TOPIC
 from flightgraph.viewing.picture import FRAME_HZ, Picture
@@ -61,8 +60,7 @@ class Recording:
                 self.bag.add_topic(name, message_type, 1)
             if self.server:
                 self.bag.taps.append(self.server.send)
-            if (writer := SlotWriter(graph, directory / SCENARIO_FILE)).vehicles:
-                self.bag.taps.append(writer.tap)
+            self.bag.taps += filter(None, (feature.tap(graph, directory) for feature in graph.catalog.features))
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -13,31 +13,18 @@ from flight_core.errors import InputError
 from flight_core.parameters import fixed
 from flight_core.quaternion import from_yaw, rotate, yaw_of
 from flight_core.radio import Radio
+from flight_core.requests import Request, Steer
 from flight_core.scene import WORLD_M
 from flight_core.signals import INACTIVE, WARNING, Event, Events, Odometry, Setpoint, is_active
 from flight_core.status import OUTCOME, Verdict
 from flight_core.table import leaves
-from flight_core.transmitters import TOPICS, Frame, Move, Transmitter
-from flight_core.vector import Vec3
+from flight_core.transmitters import TOPICS, Move, Transmitter
 
 PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
 
 REFUSED = "refused"
 SOURCES = {"follow": ("setpoint/follow", "follow"), "track": ("setpoint/trajectory", "trajectory")}
 """By command: the topic that it steers by, and the scenario key that provides that."""
-
-
-class Steer(NamedTuple):
-    """A pilot's setpoint. Without `seconds` it lasts for CMD_TIMEOUT."""
-
-    vehicle: str
-    setpoint: Setpoint
-    seconds: float | None = None
-    along_heading: bool = False
-    """Whether the velocity's x is forward rather than east."""
-
-
-Request = Event | Steer | Frame | Move
 
 
 class Params(NamedTuple):
@@ -57,17 +44,6 @@ class State(NamedTuple):
     """By vehicle: the newest, and when it lapses."""
     radios: dict[tuple[str, int], Transmitter]
     """By vehicle and receiver."""
-
-
-def go_event(goal: Vec3, vehicle: str = "") -> Event:
-    """An unset height means the vehicle's present one."""
-    return Event("goto", tuple(zip("xyz", map(repr, goal), strict=True)), vehicle)
-
-
-def set_values(event: Event) -> dict[str, Any]:
-    """The inverse of `set_event`, before checking."""
-    numbers = {name: [float(word) for word in spelled.split()] for name, spelled in event.values}
-    return {name: value[0] if len(value) == 1 else value for name, value in numbers.items()}
 
 
 def _pilot(state: State, vehicle: str, time_s: float, sensed: Odometry) -> Setpoint:

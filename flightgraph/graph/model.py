@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError, known
-from flight_core.parameters import Parameter, Values
+from flight_core.parameters import Values
 from flight_core.signals import Events
 from flightgraph.bags.codec import Codec, codec
-from flightgraph.graph.kinds import checked_live
+from flightgraph.graph.feature import Catalog, catalog_of, checked_change
 from flightgraph.graph.listener import Listener
+from flightgraph.params.resolver import Declared
+from flightgraph.scenario.lock import lock_of
 from flightgraph.scenario.model import Scenario
 
 NANOSECONDS = 10**9
@@ -86,10 +88,20 @@ class Graph:
     nodes: tuple[Node, ...]
     """Each comes after those whose samples of the same tick it reads. The gateway is first."""
     topics: dict[str, Topic]
-    declared: dict[str, dict[str, Parameter]]
-    """By vehicle: every parameter that may be given."""
-    values: dict[str, dict[str, Any]]
-    """By vehicle: the value of each."""
+
+    @property
+    def catalog(self) -> Catalog:
+        return catalog_of(self.scenario)
+
+    @cached_property
+    def declared(self) -> dict[str, Declared]:
+        """By vehicle, every parameter that may be given."""
+        return {craft.name: craft.parameters.declared for craft in self.scenario.crafts}
+
+    @cached_property
+    def values(self) -> dict[str, dict[str, Any]]:
+        """By vehicle, the value of each parameter."""
+        return {craft.name: craft.parameters.values for craft in self.scenario.crafts}
 
     @property
     def name(self) -> str:
@@ -105,14 +117,14 @@ class Graph:
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        """The resolved scenario."""
-        return self.scenario.resolved(self.values)
+        """The scenario as a run's scenario.yaml holds it."""
+        return lock_of(self.scenario)
 
-    @cached_property
-    def idle_parameters(self) -> set[str]:
-        """Those of blocks that are replaced, or not in this flight."""
-        used = {name for node in self.nodes for name in node.setup.values}
-        return {name for declared in self.declared.values() for name in declared} - used
+    def idle_parameters(self, vehicle: str = "") -> set[str]:
+        """Return the parameters that reach no block of this member, or without a name, of the whole flight."""
+        crafts = [craft for craft in self.scenario.crafts if vehicle in ("", craft.name)]
+        used = {name for node in self.nodes if vehicle in ("", self.vehicle_of(node)) for name in node.setup.values}
+        return {name for craft in crafts for name in craft.parameters.declared if name not in used}
 
     @property
     def gateway(self) -> Node:
@@ -173,7 +185,7 @@ class Graph:
         crafts = [craft for craft in self.scenario.crafts if vehicle in ("", craft.name)]
         if not crafts:
             raise InputError(f"there is no vehicle {vehicle!r}")
-        return checked_live(crafts, given, self.declared, self.values)
+        return checked_change(self.catalog, crafts, given)
 
     def stamp(self, tick: int) -> int:
         return tick * NANOSECONDS // self.tick_hz

@@ -8,16 +8,12 @@ from typing import Any, NamedTuple, get_type_hints
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError
-from flight_core.parameters import Values
 from flight_core.quaternion import LEVEL, rotate
 from flight_core.scalar import TINY, clip, kernel, maximum, minimum, negate, where
 from flight_core.signals import Event, Odometry, world_velocity
 from flight_core.vector import ZERO, Vec3, add_scaled, distance_to_segment, dot, norm, sub
 from flight_core.verdict import FAR_M, FLYING, Finding, finding_of, found, is_failure, reported, verdict_of
-from foil_control import hull
 
-SIZES = {"radius", "arm_length", "length", "beam"}
-"""The constants that a Body comes from."""
 _FORWARD = Vec3(1.0, 0.0, 0.0)
 
 
@@ -26,14 +22,6 @@ class Body(NamedTuple):
 
     radius_m: float
     half_length_m: float = 0.0
-
-
-def sphere_of(values: Values) -> Body:
-    return Body(values["radius"])
-
-
-def hull_of(values: Values) -> Body:
-    return Body(*hull.hull_of(values))
 
 
 class _Other(NamedTuple):

@@ -1,13 +1,15 @@
 """Imports a user's block, and holds it to the rules that ours are tested for."""
 
 import importlib.util
+import os
 import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
-from functools import wraps
+from functools import cache, wraps
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,35 @@ from flightgraph.base.shipped import is_file
 
 _MOST_DRAWS = 10_000
 NEIGHBOURS: dict[str, list[Path]] = {}
-"""By imported file: the modules of its folder that it imported in turn."""
+"""By imported file, the modules and data files in or under its folder that it has used."""
+MOST_COPIED_BYTES = 100_000_000
+"""A run keeps no copy of a data file that is larger."""
+_OPENING: ContextVar[str] = ContextVar("the user's file that is being imported or configured", default="")
+
+
+def _note_opened(event: str, arguments: tuple[Any, ...]) -> None:
+    """Note a data file that a user's code reads from its own folder. Installed packages there are not its own."""
+    if event == "open" and (file := _OPENING.get()) and isinstance(arguments[0], str | Path):
+        path = Path(os.path.abspath(arguments[0]))  # noqa: PTH100
+        is_data = path.suffix not in (".py", ".pyc") and not {"site-packages", "__pycache__"} & {*path.parts}
+        is_own = path.is_relative_to(Path(file).parent) and arguments[2] & os.O_ACCMODE == os.O_RDONLY
+        if is_data and is_own and os.path.isfile(path) and path.stat().st_size <= MOST_COPIED_BYTES:  # noqa: PTH113
+            NEIGHBOURS[file] += [path] * (path not in NEIGHBOURS[file])
+
+
+_listen_to_opens = cache(lambda: sys.addaudithook(_note_opened))
+
+
+def _noting_data(function: Callable[..., Any], file: str) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        _listen_to_opens()
+        token = _OPENING.set(file)
+        try:
+            return function(*arguments)
+        finally:
+            _OPENING.reset(token)
+
+    return call
 
 
 def _describe(error: BaseException, file: str) -> str:
@@ -55,7 +85,7 @@ def import_file(file: str) -> Any:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
         with _beside(Path(file).resolve().parent) as NEIGHBOURS[file]:
-            spec.loader.exec_module(module)
+            _noting_data(spec.loader.exec_module, file)(module)
     except (Exception, SystemExit) as error:
         raise InputError(f"it fails on import: {_describe(error, file)}") from None
     return module
@@ -142,7 +172,7 @@ def import_block(file: str) -> Block:
     return replace(
         block,
         step=_guarded(step, file),
-        configure=_guarded(block.configure, file, passing=(InputError,)),
+        configure=_guarded(_noting_data(block.configure, file), file, passing=(InputError,)),
         initial=_guarded(block.initial, file),
         on_event=_guarded(block.on_event, file),
     )

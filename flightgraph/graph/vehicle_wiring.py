@@ -7,32 +7,55 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
 from flight_core.faults import TARGETS, fault_block
-from flight_core.parameters import Parameter
 from flightgraph.base.document import at
-from flightgraph.features.multirotor import derivation, multirotor_nodes
-from flightgraph.graph.kinds import KINDS
+from flightgraph.graph.feature import Catalog
 from flightgraph.graph.sampler import sampler_for
 from flightgraph.graph.separation import among_others
 from flightgraph.graph.user_block import import_block
-from flightgraph.graph.wire import TRUTH, Wire
+from flightgraph.graph.wire import HEALTHY, TRUTH, Change, Removal, Wire
+from flightgraph.params.resolver import declarations
 from flightgraph.scenario.model import Craft
+from flightgraph.scenario.parameters import resolved
 from flightgraph.scenario.plugins import Plugin
 
-_RESERVED = ("gateway", "recorder", "viewer", "graph", *(name for name, _ in multirotor_nodes.FAULT_NODES.values()))
+_RESERVED = ("gateway", "recorder", "viewer", "graph")
+Rows = Sequence[Wire | Change | Removal]
 
 
-class Rig(NamedTuple):
+class Wiring(NamedTuple):
     craft: Craft
     wires: dict[str, Wire]
-    declared: dict[str, Parameter]
-    values: dict[str, Any]
 
 
-def _plug_in(name: str, plugin: Plugin, replaced: Wire | None) -> Wire:
+def _shipped_wires(craft: Craft, tables: Mapping[str, Rows]) -> dict[str, Wire]:
+    """Apply each feature's rows in turn. Two that insert one node, or change the same part of one, are refused."""
+    wires: dict[str, Wire] = {}
+    owners: dict[str, str] = {}
+
+    def claim(part: str, feature: str) -> None:
+        if part in owners:
+            raise InputError(f"both {owners[part]} and {feature} set {part}; a vehicle can have only one of them")
+        owners[part] = feature
+
+    for feature, row in ((feature, row) for feature, rows in tables.items() for row in rows if row.used(craft)):
+        if isinstance(row, Wire):
+            claim(f"the node {row.block.name}", feature)
+            wires[row.block.name] = row.fitted(row, craft)
+        elif isinstance(row, Removal):
+            wires = {name: wire for name, wire in wires.items() if name in row.kept}
+        elif wire := wires.get(row.node):
+            for part in (*(f"port {port}" for port in row.topics), *["block"] * bool(row.block)):
+                claim(f"the {part} of {row.node}", feature)
+            block = row.block(craft) if row.block else wire.block
+            wires[row.node] = wire._replace(block=block, topics=wire.topics | row.topics)
+    return wires
+
+
+def _plug_in(name: str, plugin: Plugin, replaced: Wire | None, catalog: Catalog) -> Wire:
     """A port's topic is the one given, or else that of the replaced block's port, or else its own name."""
     block = replace(import_block(plugin.file), name=name)
     ports = {**block.input_ports, **block.output_ports}
-    if name in _RESERVED:
+    if name in (*_RESERVED, *(node for node, _ in catalog.faults.values())):
         raise InputError("that name is taken; choose another")
     topics = {port: replaced.topics.get(port, port) if replaced else port for port in ports}
     topics |= {known(port, ports, "port"): topic for port, topic in plugin.topics.items()}
@@ -67,9 +90,9 @@ def _check_name(wire: Wire, wires: Mapping[str, Wire], shipped: Collection[str])
             raise InputError(f"its port {ports[0]} has no topic; did you mean to replace '{meant}'?")
 
 
-def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
+def _splice_faults(craft: Craft, wires: dict[str, Wire], catalog: Catalog) -> None:
     """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
-    for key, (name, topic) in multirotor_nodes.FAULT_NODES.items():
+    for key, (name, topic) in catalog.faults.items():
         faults = [fault for fault in craft.faults if key in (fault.target, TARGETS[fault.target].signal)]
         if not faults:
             continue
@@ -78,48 +101,50 @@ def _splice_faults(craft: Craft, wires: dict[str, Wire]) -> None:
         ]
         if not producers:
             raise InputError(f"faults: no block publishes {topic}; remove the fault on {faults[0].target}")
-        (wire, port), healthy = producers[0], topic + multirotor_nodes.HEALTHY
+        (wire, port), healthy = producers[0], topic + HEALTHY
         wires[wire.block.name] = wire._replace(topics={**wire.topics, port: healthy})
         topics = {"healthy": healthy, "faulty": topic, "events": f"{topic}/faults"}
         wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name), topics)
 
 
-def rig_of(craft: Craft, table: Sequence[Wire] | None) -> Rig:
-    kind = KINDS[craft.kind]
-    wires = {wire.block.name: wire.fitted(wire, craft) for wire in table or kind.wires if wire.used(craft)}
+def wiring_of(craft: Craft, catalog: Catalog, kinds: Collection[str], table: Rows | None, scored: bool) -> Wiring:
+    """Wire one vehicle of a fleet of these `kinds`. `table` replaces its features' rows, and a batch is `scored`."""
+    tables: dict[str, Rows] = {"the table": table} if table else {x.name: x.wires for x in catalog.of(craft.kind)}
+    wires = _shipped_wires(craft, {**tables, "the batch": catalog.kinds[craft.kind].score.wires if scored else ()})
     replaced = {name: wires[name] for name in craft.plugins if name in wires}
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
-            wires[name] = _plug_in(name, plugin, replaced.get(name))
+            wires[name] = _plug_in(name, plugin, replaced.get(name), catalog)
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             if name in replaced:
                 _check_spelling(wires[name], plugin, replaced[name], wires.values())
             else:
-                _check_name(wires[name], wires, kind.topics)
+                _check_name(wires[name], wires, catalog.topics[craft.kind])
     with at("sampled"):
         sampled = {known(name, wires, "block") for name in craft.sampled}
         wires |= {name: sampler_for(wires[name]) for name in sampled}
-    _splice_faults(craft, wires)
+    _splice_faults(craft, wires, catalog)
     own = [parameter for wire in wires.values() for parameter in wire.block.parameters]
-    declared = derivation.declarations([*kind.parameters.values(), *own])
-    wires = {name: wire.informed(wire, craft, declared) for name, wire in wires.items()}
-    return Rig(craft, wires, declared, kind.resolve(craft, declared))
+    declared = declarations([*craft.parameters.declared.values(), *own])
+    if craft.plugins or len(declared) > len(craft.parameters.declared):
+        craft = resolved(craft, catalog, kinds, declared)
+    return Wiring(craft, {name: wire.informed(wire, craft) for name, wire in wires.items()})
 
 
-def as_a_fleet(rigs: Sequence[Rig]) -> list[Rig]:
-    """The same vehicles, with each of our referees also watching the true state of the others."""
+def as_a_fleet(wirings: Sequence[Wiring], catalog: Catalog) -> list[Wiring]:
+    """Return the same vehicles, with each of our referees also watching the true state of the others."""
     bodies = {
-        index: KINDS[rig.craft.kind].body(rig.values)
-        for index, rig in enumerate(rigs)
-        if TRUTH in published(rig.wires.values())
+        index: catalog.kinds[wiring.craft.kind].body(wiring.craft.values)
+        for index, wiring in enumerate(wirings)
+        if len(wirings) > 1 and TRUTH in published(wiring.wires.values())
     }
-    fleet = list(rigs)
+    fleet = list(wirings)
     for index, body in bodies.items():
-        rig, others = rigs[index], {other: its_body for other, its_body in bodies.items() if other != index}
-        if others and "referee" in rig.wires.keys() - rig.craft.plugins:
-            wire = rig.wires["referee"]
-            truths = {f"other_{port}": f"/{rigs[other].craft.name}/{TRUTH}" for port, other in enumerate(others)}
+        wiring, others = wirings[index], {other: its_body for other, its_body in bodies.items() if other != index}
+        if others and "referee" in wiring.wires.keys() - wiring.craft.plugins:
+            wire = wiring.wires["referee"]
+            truths = {f"other_{port}": f"/{wirings[other].craft.name}/{TRUTH}" for port, other in enumerate(others)}
             wire = wire._replace(block=among_others(wire.block, body, others), topics=wire.topics | truths)
-            fleet[index] = rig._replace(wires=rig.wires | {"referee": wire})
+            fleet[index] = wiring._replace(wires=wiring.wires | {"referee": wire})
     return fleet

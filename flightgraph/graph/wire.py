@@ -1,16 +1,19 @@
-"""A row of a vehicle's wiring table."""
+"""The rows of a feature's wiring table: blocks that it inserts, and changes to those of other features."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from flight_core.block import Block
-from flight_core.parameters import Parameter
 from flightgraph.scenario.model import Craft
 
 WORLD, BODY = "map", "base_link"
 EVENTS = "gateway/events"
 TRUTH = "ground_truth/odom"
 HEALTH_TOPIC = "diagnostics"
+HEALTHY = "/healthy"
+"""A topic that has a fault is first published with this suffix."""
+SCORE = "batch score"
+"""The block and topic that only batches have. It is no ROS name, so nothing of a user's can have it."""
 REQUESTS = "/requests"
 """The gateway takes a block's events on a topic with this ending as requests for that block's vehicle."""
 
@@ -26,8 +29,22 @@ class Wire(NamedTuple):
     """Inputs that close a loop, and so read the newest sample before this tick."""
     used: Callable[[Craft], bool] = lambda craft: True
     fitted: Callable[["Wire", Craft], "Wire"] = lambda wire, craft: wire
-    """This row for one vehicle, where its block or topics depend on what the scenario says."""
-    informed: Callable[["Wire", Craft, Mapping[str, Parameter]], "Wire"] = lambda wire, craft, declared: wire
-    """The same, for a block that needs to know all the parameters of the vehicle's other blocks."""
-    borrowed: tuple[Parameter, ...] = ()
-    """Parameters that it reads from a later row. Lists have them at that row, so a config slot keeps its order."""
+    """Gives this row for one vehicle, where its block or topics depend on what the scenario says."""
+    informed: Callable[["Wire", Craft], "Wire"] = lambda wire, craft: wire
+    """Like `fitted`, but called last, for a block that needs the parameters of all the vehicle's other blocks."""
+
+
+class Change(NamedTuple):
+    """A feature's change to a wire that it does not own. Two that change the same port, or the block, are refused."""
+
+    node: str
+    used: Callable[[Craft], bool]
+    topics: dict[str, str] = {}
+    block: Callable[[Craft], Block] | None = None
+
+
+class Removal(NamedTuple):
+    """Takes out the wires of the features before this one, except the named ones."""
+
+    kept: tuple[str, ...]
+    used: Callable[[Craft], bool]

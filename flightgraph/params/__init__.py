@@ -1,1 +1,1 @@
-"""PX4 and ArduPilot parameter files. See docs/parameter-files.md."""
+"""The one resolver of parameter values, and the readers that feed it. See docs/parameters.md."""

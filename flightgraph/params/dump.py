@@ -38,18 +38,12 @@ class Row(NamedTuple):
 class Dump(NamedTuple):
     rows: dict[str, list[Row]]
     """By name, in upper case."""
-    passed_over: frozenset[str] = frozenset()
-    """Names that this flight has no use for, although they are declared."""
     includes: tuple[int, ...] = ()
     """The lines that name other files, which are not read."""
 
     def used(self, declared: Mapping[str, Parameter]) -> dict[str, Row]:
         """The row of each declared parameter that has one, in the order of the file."""
-        found = {
-            name: self.rows[name.upper()]
-            for name in declared
-            if name.upper() in self.rows and name not in self.passed_over
-        }
+        found = {name: self.rows[name.upper()] for name in declared if name.upper() in self.rows}
         for name, (first, *others) in found.items():
             if first.is_conditional:
                 raise InputError(f"line {first.line}: {name} is set under a condition; keep only the case that applies")
@@ -61,7 +55,7 @@ class Dump(NamedTuple):
     def count_ignored(self, declared: Mapping[str, Parameter]) -> int:
         """Titles and column headings do not count."""
         names = {name for name, rows in self.rows.items() if _is_setting(name, rows[0].value)}
-        return len(names - {name.upper() for name in declared if name not in self.passed_over})
+        return len(names - {name.upper() for name in declared})
 
     def unread(self) -> list[str]:
         """Sentences on what the file has beyond its own rows."""

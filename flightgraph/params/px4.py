@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from drone_control import allocation, attitude, mission, modes, pilot, rate, velocity
 from flight_core import airframe
 from flight_core.parameters import Parameter, Values
 from flightgraph.base.document import at
@@ -19,11 +20,19 @@ TORQUE_SCALE = {
 }
 """Our value over PX4's. Our torque of 1 is the most that the airframe makes; that of PX4's mixer is this much more."""
 
+CONVERTED = "For the same torque, rate gains and integral limits fly at √2 (roll, pitch) or 2 (yaw) times the file's."
 THRUST_SHARES = ("MPC_THR_HOVER", "MPC_THR_MIN", "MPC_THR_MAX", "MPC_THR_XY_MARG")
 HOVER_TOLERANCE = 0.1
 """A file whose hover thrust is further than this share from the vehicle's was made for another airframe."""
 
 _PX4_NAME = re.compile(r"(?!MPC_Y_VEL_|MC_YAW_MARGIN)(MC|MPC)_\w+|IMU_DGYRO_CUTOFF")
+PX4_PARAMETERS = {
+    each.name: each
+    for module in (mission, modes, pilot, velocity, attitude, rate, allocation)
+    for each in module.BLOCK.parameters
+    if _PX4_NAME.fullmatch(each.name)
+}
+"""Our parameters that PX4 has too."""
 _INT32, _REAL32 = 6, 9
 """Of MAVLink's MAV_PARAM_TYPE."""
 _VEHICLE_KEYS = {"name", *(each.name for each in airframe.AIRFRAME + airframe.RATES)}
@@ -45,21 +54,12 @@ def imported(dump: Dump, declared: Mapping[str, Parameter]) -> dict[str, Any]:
     return values
 
 
-def misfits(values: Values, vehicle: Values) -> list[str]:
-    """The names that hold shares of another airframe's thrust. PX4 would estimate the hover thrust; we do not."""
-    hover = airframe.hover_share(vehicle)
-    fits = abs(values.get("MPC_THR_HOVER", hover) - hover) <= HOVER_TOLERANCE * hover
-    return [] if fits else [name for name in THRUST_SHARES if name in values]
-
-
 def write_qgc(path: str | os.PathLike[str], values: Values) -> None:
     """A QGroundControl file at PX4's scale, without the vehicle's constants. Names that PX4 lacks go in comments."""
-    from flightgraph.graph.build import SHIPPED_PARAMETERS  # It reads parameter files, and so imports this module.
-
     rows, own = [], []
     for name, value in sorted(values.items()):
-        if name in SHIPPED_PARAMETERS and _PX4_NAME.fullmatch(name):
-            whole = isinstance(SHIPPED_PARAMETERS[name].default, int)
+        if name in PX4_PARAMETERS:
+            whole = isinstance(PX4_PARAMETERS[name].default, int)
             number = int(value) if whole else float(value) / TORQUE_SCALE.get(name, 1.0)
             rows.append(f"1\t1\t{name}\t{number}\t{_INT32 if whole else _REAL32}")
         elif name not in _VEHICLE_KEYS:

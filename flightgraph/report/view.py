@@ -8,17 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drone_vff.obstacles import obstacle_table
-from flight_core import airframe
 from flight_core.scene import Sphere
 from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3, norm, sub
 from flightgraph.bags.codec import spell
-from flightgraph.graph.kinds import KINDS
+from flightgraph.graph.feature import catalog_of
 from flightgraph.graph.wire import TRUTH
 from flightgraph.runs.run import Run, Series
 from flightgraph.scenario.model import Craft
-from flightgraph.scenario.vehicle import QUADROTOR
 
 MOST_SAMPLES = 8000
 """Of one topic, shared by a fleet. This bounds the size of the file."""
@@ -94,18 +92,18 @@ class View:
     def events(self) -> list[tuple[float, Event]]:
         return [(at, event) for at, event in self.run.events if event.vehicle in ("", self.craft.name)]
 
-    @cached_property
+    @property
     def values(self) -> dict[str, Any]:
-        """The vehicle's constants, and the parameters that the scenario gives; a run's folder gives them all."""
-        declared = KINDS[self.craft.kind].parameters
-        if self.craft.kind != QUADROTOR:
-            return self.craft.stated_or_default(declared.values())
-        given = self.craft.stated(declared)
-        return {**{each.name: each.default for each in airframe.AIRFRAME}, **airframe.estimates(given), **given}
+        """The vehicle's constants and parameters, as they were at the start."""
+        return self.craft.parameters.values
+
+    @property
+    def flies(self) -> bool:
+        return catalog_of(self.run.scenario).kinds[self.craft.kind].flies
 
     @cached_property
     def clearance(self) -> Clearance | None:
-        if not self.craft.scene.obstacles or TRUTH not in self or self.craft.kind != QUADROTOR:
+        if not self.craft.scene.obstacles or TRUTH not in self or not self.flies:
             return None
         obstacles, (time, truth) = obstacle_table(self.craft.scene.obstacles), self[TRUTH]
         stretches = (pick(truth.position, np.s_[first : first + _STRETCH]) for first in range(0, len(time), _STRETCH))

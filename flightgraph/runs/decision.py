@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flight_core.verdict import Verdict, sentence
 from flightgraph.bags.codec import spell
-from flightgraph.features.boat.sea import BOAT
+from flightgraph.graph.feature import catalog_of
 from flightgraph.scenario.model import Scenario
 
 PASSING = ("arrived", "completed")
@@ -50,7 +50,7 @@ def _least(gaps_m: Sequence[float]) -> float:
 def of_flight(scenario: Scenario, vehicles: Mapping[str, Decision], end_s: float) -> Decision:
     """A fleet has the outcome of its earliest failure, or with `expect` the earliest of another kind.
 
-    A boat's clearance is its margin from ventilating, so that counts only among boats.
+    The clearance of a vehicle that does not fly means something else, so it counts only if none flies.
     """
     failed = sorted((name for name in vehicles if not vehicles[name].passed), key=lambda name: vehicles[name].failed_s)
     unexpected = [name for name in failed if vehicles[name].outcome != scenario.expect]
@@ -63,7 +63,6 @@ def of_flight(scenario: Scenario, vehicles: Mapping[str, Decision], end_s: float
     passed = outcome == scenario.expect if scenario.expect else outcome in PASSING
     if scenario.expect and not passed:
         reason = f"{reason or f'{outcome} at {end_s:.2f} s'}, but the scenario expects the outcome {scenario.expect}"
-    only_boats = all(craft.kind == BOAT for craft in scenario.crafts)
-    counted = [vehicles[craft.name] for craft in scenario.crafts if only_boats or craft.kind != BOAT]
-    clearance_m = _least([own.min_clearance for own in counted])
+    flying = [craft for craft in scenario.crafts if catalog_of(scenario).kinds[craft.kind].flies]
+    clearance_m = _least([vehicles[craft.name].min_clearance for craft in flying or scenario.crafts])
     return Decision(outcome, passed, reason, clearance_m, _least([own.min_separation for own in vehicles.values()]))

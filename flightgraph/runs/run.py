@@ -21,7 +21,9 @@ from flightgraph.bags.reader import Bag, open_bag
 from flightgraph.base.folder import BAG
 from flightgraph.base.folder import SUMMARY_FILE
 from flightgraph.base.folder import scenario_of
-from flightgraph.scenario.load import load_scenario
+from flightgraph.runs.bands import holds
+from flightgraph.scenario.load import Reader
+from flightgraph.scenario.schema import Schema
 from flightgraph.scenario.model import Scenario
 from flightgraph.graph.wire import EVENTS
 from flightgraph.graph.wire import HEALTH_TOPIC
@@ -79,8 +81,6 @@ class Run:
 
     def holds(self, signal: str, **limits: Any) -> Any:
         """Whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
-        from flightgraph.testing import holds
-
         return holds(self, signal, **limits)
 
 
@@ -187,10 +187,10 @@ def _collect(scenario: Scenario, bag: Bag, most_samples: int | None, only: tuple
     return collector.run(scenario, numeric, bag.is_whole, bag.path.parent)
 
 
-def run_of(bag: Bag, most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
+def run_of(bag: Bag, schema: Schema, most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
     """Read the run whose folder holds this bag, however little is left of it."""
     directory = bag.path.parent
-    scenario = load_scenario(scenario_of(directory))
+    scenario = Reader(scenario_of(directory), schema).under()
     try:
         run = _collect(scenario, bag, most_samples, only)
     except (InputError, OSError, MemoryError):
@@ -201,7 +201,6 @@ def run_of(bag: Bag, most_samples: int | None = None, only: tuple[str, ...] = ("
     return run
 
 
-def load(directory: str | os.PathLike[str], most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
-    """Read a run's folder. `most_samples` thins each topic to about that many; `only` gives endings of topics."""
-    scenario_of(Path(directory))
-    return run_of(open_bag(Path(directory) / BAG), most_samples, only)
+def read_run(directory: Path, schema: Schema, most_samples: int | None = None, only: tuple[str, ...] = ("",)) -> Run:
+    scenario_of(directory)
+    return run_of(open_bag(directory / BAG), schema, most_samples, only)

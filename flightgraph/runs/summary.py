@@ -1,18 +1,15 @@
 """The verdict on a run, as summary.json and as a line for the terminal."""
 
+from flightgraph.graph.feature import Catalog, catalog_of
 from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flight_core.table import row_at
-from flightgraph.features.boat import contact
-from flightgraph.features.boat import figures as boat
 from flightgraph.graph.gateway import REFUSED
 from flightgraph.runs.decision import BROKEN
 from flightgraph.runs.decision import Decision
 from flightgraph.runs.decision import of_flight
 from flightgraph.runs.decision import of_vehicle
-from flightgraph.features.follow import figures as follow
-from flightgraph.features.manoeuvres import criteria
 from flightgraph.runs.run import Run
 
 _MOST_LISTED = 10
@@ -43,7 +40,8 @@ def _timing(run: Run) -> dict[str, Any]:
 
 
 def _figures(run: Run, vehicle: str) -> dict[str, Any]:
-    return follow.figures(run, vehicle) | boat.figures(run, vehicle)
+    features = catalog_of(run.scenario).of(run.scenario.craft(vehicle).kind)
+    return {key: figure for feature in features for key, figure in feature.figures(run, vehicle).items()}
 
 
 def _without_effect(run: Run) -> list[str]:
@@ -58,6 +56,13 @@ def _without_effect(run: Run) -> list[str]:
 def _member(run: Run, name: str, own: Decision) -> dict[str, Any]:
     reason = {"reason": own.reason} if own.reason else {}
     return {"outcome": own.outcome, **reason, **own.gaps(in_fleet=True), **_figures(run, name)}
+
+
+def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
+    """Return the summary after each feature has had its say."""
+    for feature in catalog_of(run.scenario).features:
+        summary = feature.judge(run, summary)
+    return summary
 
 
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
@@ -76,6 +81,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         **({"expected": run.scenario.expect} if run.scenario.expect else {}),
         **({"reason": reason} if reason else {}),
         **({"without_effect": unfelt} if (unfelt := _without_effect(run)) else {}),
+        **({"parameter_notes": list(run.scenario.notes)} if run.scenario.notes else {}),
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
         **flight.gaps(in_fleet),
@@ -86,7 +92,7 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         ),
         **_timing(run),
     }
-    return contact.judged(run.directory, criteria.judged(run, summary))
+    return judged(run, summary)
 
 
 def outcome_text(summary: dict[str, Any]) -> str:
@@ -97,7 +103,7 @@ def exit_status(summary: dict[str, Any]) -> int:
     return 0 if summary["passed"] else BrokenRunError.exit_status if summary["outcome"] == BROKEN else 1
 
 
-def verdict_text(summary: dict[str, Any]) -> str:
+def verdict_text(summary: dict[str, Any], catalog: Catalog) -> str:
     word = "PASSED" if summary["passed"] else "FAILED"
     outcome = outcome_text(summary)
     parts = [f"{word}: {summary['scenario']}: {outcome}{',' * (',' in outcome)} after {summary['sim_time']:.2f} s"]
@@ -113,7 +119,7 @@ def verdict_text(summary: dict[str, Any]) -> str:
     for name, each in summary.get("vehicles", {}).items():
         unsaid = "reason" in each and f"{name} {each['reason']}" not in summary["reason"]
         lines.append(f"  {name}: {each['outcome']}" + (f"; {each['reason']}" if unsaid else ""))
-    lines += follow.lines(summary) + boat.lines(summary) + criteria.lines(summary)
+    lines += [line for feature in catalog.features for line in feature.lines(summary)]
     if summary["outcome"] == "timeout" and not summary["passed"]:
         lines.append("  the mission was not over; if it only needs longer, raise `duration`")
     lines += [f"  {each}" for each in summary.get("without_effect", ())]

@@ -1,21 +1,32 @@
-"""A scenario as checked data, and the document that states all of it."""
+"""A scenario as checked data, with every parameter resolved."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from flight_core.faults import Fault
-from flight_core.parameters import Parameter
 from flight_core.scene import Scene
-from flightgraph.params.dump import Dump
-from flightgraph.scenario.extras import EXTRAS
-from flightgraph.scenario.faults import describe_fault
-from flightgraph.scenario.keys import MISSION_KEYS
+from flightgraph.params.resolver import Assignment, Resolution, resolve
+from flightgraph.params.sources import Source
 from flightgraph.scenario.plugins import Plugin
+from flightgraph.scenario.schema import Schema
 from flightgraph.scenario.script import Cue
-from flightgraph.scenario.vehicle import SHEETS, Gains
 
-FORMAT = 1
+
+class _Watched(Mapping[str, Any]):
+    def __init__(self, values: Mapping[str, Any], read: set[str]) -> None:
+        self._values, self._read = values, read
+
+    def __getitem__(self, name: str) -> Any:
+        self._read.add(name)
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
 
 
 @dataclass(frozen=True)
@@ -25,9 +36,6 @@ class Craft:
     name: str
     model: str
     kind: str
-    gains: Gains | None
-    given: dict[str, dict[str, Any] | Dump]
-    """Parameter values by where they were given; later places win."""
     scene: Scene
     guidance: str
     plugins: dict[str, Plugin]
@@ -35,27 +43,35 @@ class Craft:
     sampled: list[str]
     faults: tuple[Fault, ...]
     extras: dict[str, Any]
-    """By key of EXTRAS."""
+    """What each feature's key has read."""
     entries: dict[str, Any]
-    shared_file: str = ""
-    """The place in `given` of a `params_file` that is not a member's own."""
+    inherited: tuple[str, ...]
+    """The keys that a member takes from the top level."""
+    sources: tuple[Source, ...]
+    given: tuple[Assignment, ...] = ()
+    """What the sources assign, before anything is derived."""
+    parameters: Resolution = field(default_factory=lambda: resolve((), {}))
+    derived_keys: tuple[str, ...] = ()
+    """The dotted keys that were not given, and follow from its parameters."""
+    recorded_names: tuple[str, ...] = ()
+    """In a replay, the parameters that the release which flew it had, in that release's order."""
+    consulted: set[str] = field(default_factory=set, compare=False)
+    """The names that have been read from `values`."""
 
-    def stated(self, names: Iterable[str]) -> dict[str, Any]:
-        """Those of these parameters that are given, in any case, but not by a ground station's file. Unchecked.
+    def dotted(self, key: str) -> str:
+        """Return the place in the scenario from which it has one of its keys."""
+        is_own = self.name and key.partition(".")[0] not in self.inherited
+        return f"fleet.{self.name}.{key}" if is_own else key
 
-        A run's folder states them all.
-        """
-        layers = (layer for layer in self.given.values() if isinstance(layer, dict))
-        folded = {name.strip().casefold(): value for layer in layers for name, value in layer.items()}
-        return {name: folded[name.casefold()] for name in names if name.casefold() in folded}
-
-    def stated_or_default(self, parameters: Iterable[Parameter]) -> dict[str, Any]:
-        defaults = {each.name: each.default for each in parameters}
-        return defaults | self.stated(defaults)
+    @property
+    def values(self) -> Mapping[str, Any]:
+        """The resolved values. It notes which are read, so that a batch knows those that shape the graph."""
+        return _Watched(self.parameters.values, self.consulted)
 
 
 @dataclass(frozen=True)
 class Scenario:
+    schema: Schema
     source: str
     name: str
     seed: int
@@ -65,6 +81,14 @@ class Scenario:
     expect: str
     """The outcome that alone passes. If empty, `arrived` and `completed` do."""
     entries: dict[str, Any]
+    is_stored: bool = False
+    """Whether it is a run's scenario.yaml."""
+    files: Mapping[str, bytes | Path] = field(default_factory=dict, compare=False)
+    """The files that it was read from, or an earlier run's copies of them."""
+    remarks: tuple[str, ...] = ()
+    """What to tell the user about the files that it uses."""
+    notes: tuple[str, ...] = ()
+    """What became of the parameter values that were given, as the summary lists it."""
 
     @property
     def duration_s(self) -> float:
@@ -74,40 +98,16 @@ class Scenario:
     def open_ended(self) -> bool:
         return self.crafts[0].scene.open_ended
 
+    @property
+    def code_files(self) -> list[str]:
+        """The user's Python files that building its graph imports. Only a flight starts an `external` command."""
+        blocks = [plugin.file for craft in self.crafts for plugin in craft.plugins.values()]
+        extras = [(self.schema.extras[key], extra) for craft in self.crafts for key, extra in craft.extras.items()]
+        return list(dict.fromkeys([*blocks, *(file for key, extra in extras for file in key.code(extra))]))
+
+    def craft(self, name: str) -> Craft:
+        return next(craft for craft in self.crafts if craft.name == name)
+
     def path(self, *parts: str) -> str:
-        """A topic's or node's full name, without the leading slash."""
+        """Return a topic's or node's full name, without the leading slash."""
         return "/".join(part for part in (self.namespace, *parts) if part)
-
-    def resolved(self, values: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-        """A document that needs no other data file and no default, given each craft's parameter values."""
-
-        def describe(craft: Craft) -> dict[str, Any]:
-            own, constants = values[craft.name], SHEETS[craft.kind].constants
-            return {
-                "vehicle": {"name": craft.model, "kind": craft.kind}
-                | {name: own[name] for name in constants if name in own},
-                "start": craft.scene.start,
-                **{key: entry for key, entry in craft.entries.items() if key in MISSION_KEYS},
-                "guidance": craft.guidance,
-                "blocks": {name: plugin._asdict() for name, plugin in craft.plugins.items()},
-                "external": craft.external,
-                "sampled": craft.sampled,
-                "faults": [describe_fault(fault) for fault in craft.faults],
-                **{key: EXTRAS[key].describe(extra) for key, extra in craft.extras.items()},
-                "params": {name: value for name, value in own.items() if name not in constants},
-            }
-
-        first = self.crafts[0]
-        return {
-            "format": FORMAT,
-            "name": self.name,
-            "seed": self.seed,
-            "duration": self.duration_s,
-            **{
-                key: self.entries[key]
-                for key in ("namespace", "open_ended", "expect", "bounds", "wind", "events")
-                if key in self.entries
-            },
-            **({"fleet": {craft.name: describe(craft) for craft in self.crafts}} if first.name else describe(first)),
-            "obstacles": [sphere._asdict() for sphere in first.scene.obstacles],
-        }

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
 from flight_core.radio import RECEIVERS, Radio, Sticks
+from flight_core.requests import Request, Steer, go_event
 from flight_core.scene import WORLD_M
 from flight_core.signals import Event, move_at
 from flight_core.transmitters import Move
 from flightgraph.base.document import flag, mapping, number, text, vector
-from flightgraph.graph.gateway import Request, Steer, go_event
 from flightgraph.scenario.world import MAX_SPEED_M_S, read_place, seconds
 
 _FLIGHT_KINDS = ("set", "goto", "takeoff", "velocity", "hold", "follow", "track", "land", "kill", "reset")

@@ -11,7 +11,7 @@ from flight_core.quaternion import is_rotation, normalised, squared_norm
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 from flightgraph.base.document import mapping, number
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from quad_plant import linear, plant
 from quad_plant.invariants import EPSILON, VIOLATIONS, violation
 from quad_plant.kernels import kernels_of

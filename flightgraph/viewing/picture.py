@@ -5,8 +5,6 @@ from functools import lru_cache
 from flight_core.errors import InputError
 from flight_core.scene import Scene
 from flightgraph.bags import cdr
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.features.boat.viewer import Boat
 from flightgraph.graph.model import Graph
 from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
@@ -32,7 +30,7 @@ class Picture:
 
     def __init__(self, graph: Graph, samples: Samples) -> None:
         self._vehicles = vehicles = [
-            (Boat if craft.kind == BOAT else Vehicle)(graph, craft.name, samples) for craft in graph.scenario.crafts
+            graph.catalog.kinds[craft.kind].viewer(graph, craft.name, samples) for craft in graph.scenario.crafts
         ]
         self.sources = [topic for vehicle in vehicles for topic, _ in vehicle.sources.values()]
         """The topics that it needs samples of, besides the gateway's events."""

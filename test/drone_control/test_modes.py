@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from flight_core.quaternion import Quat, yaw_of, z_axis
+from flight_core.requests import Steer
 from flight_core.signals import Setpoint, world_velocity
 from flight_core.status import MODE
 from flight_core.vector import NO_VECTOR, Vec3, with_z
@@ -11,8 +12,7 @@ from flightgraph import fly
 from flightgraph.base.interruption import Interruption
 from flightgraph.base.options import Options
 from flightgraph.engines.direct import DirectEngine
-from flightgraph.graph.build import load_graph
-from flightgraph.graph.gateway import Steer
+from flightgraph.features.catalog import load_graph
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 3]}
 

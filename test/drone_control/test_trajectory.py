@@ -10,8 +10,8 @@ from flight_core.errors import InputError
 from flight_core.signals import Event, is_active
 from flight_core.status import ACTION, Task
 from flight_core.table import stack
+from flightgraph.features.catalog import load_graph
 from flightgraph.features.manoeuvres.manoeuvre_config import read_trajectory
-from flightgraph.graph.build import load_graph
 
 G = 9.80665
 EIGHT = {"center": [1, 2, 3], "radius": 4, "speed": 5}

@@ -6,7 +6,7 @@ from helpers.airframes import random_vehicle
 
 from drone_control.analysis.loops import shortfall
 from flightgraph import InputError, fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from quad_plant.effects import THRUST_GAINS, TORQUE_GAINS
 
 FOREST_WIND = {"mean": [0, 3, 0], "turbulence": 1.0}

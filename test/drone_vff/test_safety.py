@@ -2,7 +2,7 @@ from flight_core.quaternion import from_yaw
 from flight_core.signals import Odometry, move_at
 from flight_core.status import MODE, ModeStatus
 from flight_core.vector import ZERO, Vec3, all_finite
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 NODE = load_graph({"vehicle": "x500", "obstacles": [{"center": [5, 0, 4], "radius": 1}]}).node("safety")
 

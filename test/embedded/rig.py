@@ -11,7 +11,7 @@ from flight_core.table import leaves, rebuild
 from flightgraph.base.interruption import Interruption
 from flightgraph.base.options import Options
 from flightgraph.engines.direct import DirectEngine
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.export.c_source import identifier
 from flightgraph.tools.export.files import c_files
 from quad_plant import effects

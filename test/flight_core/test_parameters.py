@@ -5,7 +5,7 @@ from helpers.kernels import NOT_FINITE
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter, fixed
 from flight_core.vector import Vec3
-from flightgraph.graph.build import SHIPPED_PARAMETERS
+from flightgraph.features.catalog import SHIPPED_PARAMETERS
 
 GAIN = Parameter("GAIN", 1.0, "1/s", 0.0, 10.0, "A gain")
 STEPS = Parameter("STEPS", 2, "", 0, 1 << 20, "A count")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from flight_core.table import leaves
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 ROOT = Path(__file__).resolve().parents[2]
 needs_ros = pytest.mark.skipif(find_spec("rclpy") is None, reason="ROS 2 is not installed")

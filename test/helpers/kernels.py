@@ -11,7 +11,7 @@ from flight_core.scene import Scene
 from flight_core.signals import Odometry
 from flight_core.table import leaves
 from flight_core.vector import ZERO, Vec3
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 ALOFT = Vec3(0.0, 0.0, 5.0)
 IN_THE_AIR = Scene(start=ALOFT)

@@ -6,7 +6,8 @@ import numpy as np
 
 from flight_core.signals import world_velocity
 from flight_core.status import MODE
-from flightgraph.graph.build import build_graph, load_graph
+from flightgraph.features.catalog import load_graph
+from flightgraph.graph.build import build_graph
 from helpers.flights import ROOT, fault, numbers
 
 CASES = ROOT / "test/drone_control/cases"

@@ -9,14 +9,14 @@ from flight_core.follow import FollowStatus
 from flight_core.piloting import FLIGHT_STATES, FlightStatus
 from flight_core.quaternion import LEVEL
 from flight_core.radio import NO_STICKS, Link, Sticks
+from flight_core.requests import set_values
 from flight_core.scene import Scene
 from flight_core.signals import Battery, Event, Odometry, go_to, unset
 from flight_core.status import ModeStatus, Task
 from flight_core.vector import NO_VECTOR, ZERO, Vec3
 from flightgraph import fly
+from flightgraph.features.catalog import load_graph
 from flightgraph.features.rules.rule_nodes import firmware_of
-from flightgraph.graph.build import load_graph
-from flightgraph.graph.gateway import set_values
 from ng_behaviors.world import DT, Inputs
 
 CENTRED = Sticks(*[0.0] * len(Sticks._fields))

@@ -12,7 +12,7 @@ from flight_core.scene import Scene, Sphere
 from flight_core.signals import Battery, go_to
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.vector import Vec3
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from ng_behaviors.vocabulary import shipped
 
 SCENE = Scene(obstacles=(Sphere(Vec3(10.0, 0.0, 0.0), 1.0, 1.0),))

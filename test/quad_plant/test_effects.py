@@ -13,7 +13,7 @@ from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3
 from flightgraph import fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.plant import Plant
 from quad_plant import detailed, effects, model, plant
 from quad_plant.rollout import flown, hover_speed, hovering

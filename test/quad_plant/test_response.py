@@ -8,7 +8,7 @@ import pytest
 from flight_core.response import base_response
 from flight_core.table import leaves
 from flight_core.vector import Vec3
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from quad_plant.effects import THRUST_GAINS, TORQUE_GAINS
 from quad_plant.response import response_of
 

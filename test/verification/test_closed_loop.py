@@ -10,8 +10,8 @@ from flightgraph import fly, sweep
 from flightgraph.base import shipped
 from flightgraph.base.document import parse
 from flightgraph.cli import main
+from flightgraph.features.catalog import load_scenario
 from flightgraph.features.manoeuvres.manoeuvre_config import METRICS, PLANT_METRICS, STEPPED
-from flightgraph.scenario.load import load_scenario
 
 SUITE = (
     "hover_hold",

@@ -8,20 +8,21 @@ from flightgraph.base.arguments import Commands, add_command, add_flight_options
 def _bridge(args: argparse.Namespace) -> int:
     from flightgraph.base.options import Options
     from flightgraph.engines import finish, flight
+    from flightgraph.features.catalog import CATALOG
     from flightgraph.features.px4.airframe import px4_parameters
     from flightgraph.features.px4.bridge_config import KEY
     from flightgraph.features.px4.bridge_nodes import SCENARIO
     from flightgraph.features.px4.link import listen
-    from flightgraph.graph.build import vetted_graph
-    from flightgraph.scenario.load import scenario_reader
+    from flightgraph.graph.build import checked_graph
+    from flightgraph.scenario.load import Reader
 
     options = Options(args.engine, args.speed, foxglove=args.foxglove, progress=True).checked()
     named = {"vehicle": args.vehicle, "seed": args.seed, f"{KEY}.host": args.host, f"{KEY}.port": args.port}
     overrides = overrides_from(args.set) | {key: value for key, value in named.items() if value is not None}
-    scenario_under = scenario_reader(args.scenario or SCENARIO)
+    scenario_under = Reader(args.scenario or SCENARIO, CATALOG).under
     if not any(KEY in craft.extras for craft in scenario_under(overrides).crafts):
         overrides = {KEY: {}} | overrides
-    graph = vetted_graph(scenario_under(overrides))
+    graph = checked_graph(scenario_under(overrides))
     bridged = [craft for craft in graph.scenario.crafts if KEY in craft.extras]
     if args.params:
         for name, value in px4_parameters(graph.values[bridged[0].name]).items():

@@ -1,4 +1,4 @@
-"""The subcommands `fly`, `report`, `params` and `node`. Each imports what it needs when it runs."""
+"""The subcommands `fly`, `report` and `node`. Each imports what it needs when it runs."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,7 @@ from flightgraph.base.arguments import Commands, add_command, add_flight_options
 def _fly(args: argparse.Namespace) -> int:
     from flightgraph.base.options import Options
     from flightgraph.engines import finish, flight
-    from flightgraph.graph.build import load_graph
+    from flightgraph.features.catalog import load_graph
 
     options = Options(args.engine, args.speed, args.processes, args.foxglove, args.paused, progress=True)
     graph = load_graph(args.scenario, overrides_from(args.set), args.seed)
@@ -22,14 +22,6 @@ def _report(args: argparse.Namespace) -> int:
     run = finish.report_again(args.directory)
     status = finish.announce(run)
     return status if run.lost else 0
-
-
-def _show_params(args: argparse.Namespace) -> int:
-    from flightgraph.features.multirotor.parameter_notes import show
-    from flightgraph.graph.build import SHIPPED_PARAMETERS
-
-    show(args.file, SHIPPED_PARAMETERS)
-    return 0
 
 
 def _node(args: argparse.Namespace) -> int:
@@ -50,12 +42,6 @@ def add_commands(commands: Commands) -> None:
 
     report = add_command(commands, "report", _report, "make a run's report and summary again from its bag")
     report.add_argument("directory", type=Path, metavar="DIR")
-
-    params = add_command(
-        commands, "params", _show_params, "list what we use of a PX4, ArduPilot or YAML parameter file"
-    )
-    params.add_argument("action", choices=["show"], help="print NAME VALUE, as in the file")
-    params.add_argument("file", type=Path, metavar="FILE")
 
     node = add_command(commands, "node", _node, "run one node, as `ros2 run flightgraph EXECUTABLE` does")
     node.add_argument("executable")

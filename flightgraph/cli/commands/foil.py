@@ -35,7 +35,7 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _boat(args: argparse.Namespace) -> int:
-    from flightgraph.graph.build import load_graph
+    from flightgraph.features.catalog import load_graph
     from flightgraph.runs.summary import exit_status, verdict_text
     from flightgraph.tools.boat_bus.part import require_lone_boat
 
@@ -43,7 +43,7 @@ def _boat(args: argparse.Namespace) -> int:
     from flightgraph.tools.boat_bus import ros_nodes
 
     summary, counts = ros_nodes.run_boat(graph, address, ros_arguments)
-    print(counts, verdict_text(summary), sep="\n")
+    print(counts, verdict_text(summary, graph.catalog), sep="\n")
     return exit_status(summary)
 
 
@@ -55,7 +55,7 @@ def _replay(args: argparse.Namespace) -> int:
 
 
 def _report(args: argparse.Namespace) -> int:
-    from flightgraph.tools.boat_bus.comparison import report_log
+    from flightgraph.tools.boat_bus.report import report_log
 
     print(report_log(args.log, args.out))
     return 0

@@ -11,7 +11,6 @@ from flight_core.status import Verdict
 from flightgraph.bags.messages import STATUSES
 from flightgraph.engines.compiled.library import Signature, fingerprint, native_step
 from flightgraph.engines.compiled.shapes import Group, Shape, Table, flattener, shape_of, slots
-from flightgraph.features.rules.rule_nodes import NODE as RULE_ENGINE
 from flightgraph.graph.model import Graph, Node
 
 
@@ -80,9 +79,10 @@ class Program:
 
     def _check(self) -> None:
         graph = self.graph
+        not_compiled = {node: why for feature in graph.catalog.features for node, why in feature.not_compiled.items()}
         for node in self.nodes:
-            if node.block.name == RULE_ENGINE:
-                raise _refusal(node, "the scenario has `rules`, and those are not compiled")
+            if reason := not_compiled.get(node.block.name):
+                raise _refusal(node, reason)
         if graph.gateway.block.configure(graph.gateway.setup).script:
             raise _refusal(graph.gateway, "the scenario has events, and those are not compiled")
         fired: set[str] = set()

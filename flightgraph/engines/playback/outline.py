@@ -12,13 +12,11 @@ from functools import partial
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import Bag, decoded
 from flightgraph.bags.storage import Message
-from flightgraph.features.rules.rule_config import KEY as RULES
 from flightgraph.graph.build import build_graph
-from flightgraph.graph.kinds import KINDS
 from flightgraph.graph.model import NANOSECONDS, Graph, Topic
 from flightgraph.graph.wire import HEALTH_TOPIC
 from flightgraph.runs.run import signal_of
-from flightgraph.scenario.model import Craft, Scenario
+from flightgraph.scenario.model import Scenario
 
 EITHER = " or "
 """Joins the names of the blocks that may have published a topic, where the bag does not say which did."""
@@ -26,19 +24,13 @@ _SEARCHED_S = 10
 """How much of a bag is searched for each topic's first two samples. The slowest block has one a second."""
 
 
-def _without_code(craft: Craft) -> Craft:
-    """Return the craft as it would be with the shipped blocks, no rules, and none of the user's parameters."""
-    shipped = {name.casefold() for name in KINDS[craft.kind].parameters}
-    given = {
-        place: {name: value for name, value in entries.items() if name.strip().casefold() in shipped}
-        if isinstance(entries, dict)
-        else entries
-        for place, entries in craft.given.items()
-    }
-    extras = dict(craft.extras)
-    if RULES in extras:
-        extras[RULES] = extras[RULES]._replace(lines=(), plugins=(), stored={})
-    return replace(craft, given=given, extras=extras, plugins={}, external={}, sampled=[])
+def _without_code(scenario: Scenario) -> Scenario:
+    """Return the scenario as it would be with only the shipped blocks."""
+    crafts = []
+    for craft in scenario.crafts:
+        extras = {key: scenario.schema.extras[key].without_code(extra) for key, extra in craft.extras.items()}
+        crafts.append(replace(craft, extras=extras, plugins={}, external={}, sampled=[]))
+    return replace(scenario, crafts=tuple(crafts), script=())
 
 
 def _first_samples(bag: Bag) -> dict[str, list[Message]]:
@@ -66,7 +58,7 @@ def _replaced_topics(shipped: Graph, scenario: Scenario) -> Iterator[tuple[str, 
 
 
 def outline_graph(scenario: Scenario, bag: Bag) -> Graph:
-    shipped = build_graph(replace(scenario, crafts=tuple(map(_without_code, scenario.crafts)), script=()))
+    shipped = build_graph(_without_code(scenario))
     users = [scenario.path(craft.name, name) for craft in scenario.crafts for name in craft.plugins]
     if not users:
         return shipped

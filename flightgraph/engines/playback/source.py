@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +16,12 @@ from flightgraph.base.document import at
 from flightgraph.base.folder import BAG, SCENARIO_FILE
 from flightgraph.engines.block_runner import ends_flight
 from flightgraph.engines.playback.outline import outline_graph
-from flightgraph.engines.playback.trust import code_files, require_trust
-from flightgraph.graph.build import vetted_graph
-from flightgraph.graph.kinds import KINDS
+from flightgraph.features.catalog import CATALOG
+from flightgraph.graph.build import checked_graph
 from flightgraph.graph.model import Graph
-from flightgraph.scenario.load import Source, load_scenario
-from flightgraph.scenario.overrides import key_of
+from flightgraph.scenario.load import Reader, Source
+from flightgraph.scenario.model import Scenario
+from flightgraph.scenario.overrides import target_of
 
 Place = str | os.PathLike[str]
 
@@ -63,17 +62,13 @@ def find_scenario(bag: Path) -> Path | None:
     return beside if folder.name == BAG and beside.is_file() else None
 
 
-def _check_pinned(graph: Graph) -> None:
-    """A run states every parameter, so one that a new vehicle or rules set would pass for a change of no effect."""
-    for craft in graph.scenario.crafts:
-        unpinned = KINDS[craft.kind].given(
-            replace(craft, given={**craft.given, "params": {}}), graph.declared[craft.name]
+def require_trust(scenario: Scenario, trust: bool) -> None:
+    """Refuse a run whose graph would import Python files, unless the user trusts it."""
+    if not trust and (files := scenario.code_files):
+        raise InputError(
+            f"{scenario.source} names Python code, which would run with your rights: {', '.join(map(repr, files))}; "
+            "read it, and then give --trust (in a launch file, trust:=true). `diff`, `report` and `csv` need no code"
         )
-        if names := [name for name, value in unpinned.items() if value != graph.values[craft.name][name]]:
-            raise InputError(
-                f"the run states {names[0]}, so the value of the new vehicle or rules would not count; "
-                "give it with --set, or name the original scenario with --scenario"
-            )
 
 
 class Recorded:
@@ -88,6 +83,7 @@ class Recorded:
         trust: bool = False,
         runnable: bool = True,
         salvage: bool = False,
+        quiet: bool = False,
     ) -> None:
         """A scenario that names Python files is refused without `trust`, unless the nodes need not be `runnable`.
 
@@ -105,18 +101,15 @@ class Recorded:
                 f"{place} has no {SCENARIO_FILE}; if it is a recording of a flightgraph flight, "
                 f"give that run's {SCENARIO_FILE} with --scenario"
             )
-        self.scenario = source
-        flown = load_scenario(source, overrides)
-        if runnable or not code_files(flown):
+        self.reader = Reader(source, CATALOG, recorded=True)
+        flown = self.reader.under(overrides)
+        if any(target_of(dotted, CATALOG).key == "events" for dotted in overrides or {}):
+            raise InputError("--set events: they are taken as recorded; leave it out, or fly the changed scenario")
+        if runnable or not flown.code_files:
             require_trust(flown, trust)
-            self.graph: Graph = vetted_graph(flown, recorded=True)
+            self.graph: Graph = checked_graph(flown, recorded=True, quiet=quiet or not runnable)
         else:
             self.graph = outline_graph(flown, self.bag)
-        changed = {key_of(dotted) for dotted in overrides or {} if not dotted.casefold().startswith("vehicle.")}
-        if "events" in changed:
-            raise InputError("--set events: they are taken as recorded; leave it out, or fly the changed scenario")
-        if changed & {"vehicle", "rules"} and not scenario:
-            _check_pinned(self.graph)
 
     def require(self, names: Collection[str]) -> None:
         """That the bag has these topics, with the graph's types."""

@@ -15,7 +15,7 @@ from flightgraph.engines.ros.default_scenario import default_scenario
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.newest import Newest
 from flightgraph.engines.ros.parameters import BlockParameters, take_overrides
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.graph.model import Topic
 
 

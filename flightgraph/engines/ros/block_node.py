@@ -17,10 +17,10 @@ from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.member import Member
 from flightgraph.engines.ros.newest import Newest
 from flightgraph.engines.ros.parameters import BlockParameters, take_overrides
-from flightgraph.features.multirotor import derivation
 from flightgraph.graph.model import Graph, Node, Topic
 from flightgraph.graph.sampler import RAW
 from flightgraph.graph.wire import HEALTH_TOPIC
+from flightgraph.params.resolver import checked
 
 
 class Outlet:
@@ -74,7 +74,7 @@ class BlockNode(Member):
         """Those of this block's parameters that differ from the scenario."""
         node = self.runner.node
         declared = self.graph.declared[self.graph.vehicle_of(node)]
-        given = derivation.checked(overrides, declared)
+        given = checked(overrides, declared)
         changes = {name: value for name, value in given.items() if node.setup.values.get(name, value) != value}
         for name in changes:
             if not declared[name].live:

@@ -19,7 +19,8 @@ from flightgraph.engines.ros.outside import Outside
 from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
 from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_scenario
+from flightgraph.graph.build import checked_graph
 from flightgraph.graph.model import Graph
 
 
@@ -53,7 +54,7 @@ def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -
 
 def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
     """Whether every node here saw the flight to its end."""
-    graph = load_graph(scenario_of(args.run))
+    graph = checked_graph(load_scenario(scenario_of(args.run)), quiet=True)
     options = Options("ros", args.speed, False, args.foxglove, args.paused, args.progress).checked()
     helpers = [graph.path("recorder"), graph.path("viewer")]
     names = [node.name for node in graph.nodes if node.external is None] + helpers

@@ -9,6 +9,7 @@ from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -96,3 +97,10 @@ class Host:
         for node in self._nodes:
             node.destroy_node()
         rclpy.shutdown()
+
+
+def executor_of(node: Any) -> Any:
+    """Return an executor of one node, for a caller that spins it itself."""
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    return executor

@@ -11,15 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
-from flightgraph.base import folder, shipped
+from flightgraph.base import shipped
 from flightgraph.base.arguments import overrides_from
 from flightgraph.base.document import parse
 from flightgraph.base.options import Options
 from flightgraph.engines import finish
 from flightgraph.engines.ros.plan import Plan, Process, problem_with
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.graph.model import Graph
+from flightgraph.runs.folder import create_run
 from flightgraph.runs.summary import exit_status
 
 ARGUMENTS = {
@@ -73,7 +73,7 @@ def wants_rviz(given: Mapping[str, str]) -> bool:
 
 def rviz_arguments(graph: Graph, plan: Plan) -> list[str]:
     """For rviz2, on simulated time. The layout's topics are relative, so they follow the namespace."""
-    name = "foil" if graph.scenario.crafts[0].kind == BOAT else "flightgraph"
+    name = graph.catalog.kinds[graph.scenario.crafts[0].kind].layout
     layout = str(shipped.config_directory() / "viewers" / f"{name}.rviz")
     remappings = ["-r", f"__ns:=/{graph.namespace}", "-r", f"/clock:={plan.clock_topic}"]
     return ["-d", layout, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
@@ -105,7 +105,7 @@ class LaunchedFlight:
             rviz = wants_rviz(given)
             graph = load_graph(given["scenario"], overrides)
             self.plan = Plan(graph, options.checked())
-            self.directory = folder.create(graph.name, graph.document, given["out"])
+            self.directory = create_run(graph, given["out"])
         except (InputError, BrokenRunError) as error:
             exit_with(error.exit_status)
             raise

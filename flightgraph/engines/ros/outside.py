@@ -10,7 +10,7 @@ from std_srvs.srv import Trigger
 
 from flight_core.errors import InputError
 from flight_core.radio import Radio
-from flight_core.requests import set_event
+from flight_core.requests import Request, Steer, go_event, set_event, set_values
 from flight_core.scalar import NAN
 from flight_core.signals import WARNING, Event, Setpoint, move_at
 from flight_core.transmitters import JOYSTICKS, TOPICS, Frame, radio_of
@@ -21,7 +21,7 @@ from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.block_node import BlockNode
 from flightgraph.engines.ros.member import READY
-from flightgraph.graph.gateway import REFUSED, Request, Steer, go_event, lack_of, set_values
+from flightgraph.graph.gateway import REFUSED, lack_of
 from flightgraph.graph.wire import WORLD
 from flightgraph.scenario.world import read_place
 

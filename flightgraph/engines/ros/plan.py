@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from flightgraph.base.options import Options
 from flightgraph.engines.ros.network import Claim, confinement
-from flightgraph.graph.kinds import KINDS
+from flightgraph.features.catalog import CATALOG
 from flightgraph.graph.model import Graph
 
 PROBLEM_FILE = "error.txt"
-BLOCK_EXECUTABLES = ("gateway", *dict.fromkeys(wire.block.name for kind in KINDS.values() for wire in kind.wires))
+BLOCK_EXECUTABLES = ("gateway", *dict.fromkeys(wire.block.name for wires in CATALOG.wires.values() for wire in wires))
 EXECUTABLES = (*BLOCK_EXECUTABLES, "recorder", "viewer", "player", "graph")
 
 

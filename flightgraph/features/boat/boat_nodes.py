@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from flight_core import imu
-from flightgraph.features.multirotor.multirotor_nodes import HEALTHY
-from flightgraph.graph.wire import BODY, EVENTS, TRUTH, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, TRUTH, WORLD, Topics, Wire
 from flightgraph.scenario.model import Craft
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea
 
+KIND = "boat"
 WATER, FOILS = "ground_truth/water", "ground_truth/foils"
 IMU, ATTITUDE, ENABLE = "imu", "odom", "foil/enable"
 LEFT_SONAR, RIGHT_SONAR, DRIVEN = "sonar/left", "sonar/right", "helm"

@@ -12,11 +12,9 @@ from flightgraph.bags.codec import codec as topic_codec
 from flightgraph.bags.reader import read_bag
 from flightgraph.base.folder import BAG
 from flightgraph.features.boat import boat_nodes
-from flightgraph.features.boat.sea import BOAT
 from flightgraph.graph.wire import BODY, WORLD
 from flightgraph.runs.run import Run
 from flightgraph.scenario.model import Craft
-from foil_control.codec import REAR_LITTLE
 
 if TYPE_CHECKING:
     from can import Message
@@ -47,7 +45,7 @@ def _frames(run: Run, craft: Craft, bag: Path) -> Iterator["Message"]:
         decoders[topic] = topic_codec(
             signal, frame if frame == WORLD else run.scenario.path(craft.name, frame), body
         ).decode
-    boat, controller = frames.BoatSender(), frames.Sender(craft.stated([REAR_LITTLE.name]))
+    boat, controller = frames.BoatSender(), frames.Sender(craft.values)
     for stamp, tick in itertools.groupby(read_bag(bag, roles), lambda each: cdr.stamp_of(each.data)):
         time_s, fresh = stamp / 1e9, {roles[each.topic]: decoders[roles[each.topic]](each.data) for each in tick}
         if fresh.keys() - _SONARS:  # A user's block may have another rate, and a killed recorder loses part of a tick.
@@ -60,7 +58,7 @@ def _frames(run: Run, craft: Craft, bag: Path) -> Iterator["Message"]:
 def write_can_logs(run: Run, directory: Path) -> None:
     """One for each simulated boat. A real boat's run has the bus's own."""
     for craft in run.scenario.crafts:
-        if craft.kind == BOAT and not boat_nodes.is_real(craft):
+        if craft.kind == boat_nodes.KIND and not boat_nodes.is_real(craft):
             from can import CanutilsLogWriter
 
             name = f"{craft.name.replace('/', '_')}_{CAN_LOG}" if craft.name else CAN_LOG

@@ -8,6 +8,7 @@ from typing import Any
 from flight_core.errors import BrokenRunError
 from flightgraph.base import disk
 from flightgraph.runs.decision import BROKEN
+from flightgraph.runs.run import Run
 
 BUS_FILE = "bus.json"
 UNHEARD, LOST = "boat_unheard", "boat_lost"
@@ -84,9 +85,9 @@ def _failure(bus: dict[str, Any]) -> tuple[str, str] | None:
     return None
 
 
-def judged(directory: Path | None, summary: dict[str, Any]) -> dict[str, Any]:
+def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     """The summary with `bus`, if the run was on one, and failed unless it kept contact."""
-    if directory is None or not (path := directory / BUS_FILE).exists():
+    if run.directory is None or not (path := run.directory / BUS_FILE).exists():
         return summary
     try:
         failure = _failure(bus := json.loads(path.read_bytes()))

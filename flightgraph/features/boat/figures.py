@@ -12,7 +12,7 @@ from foil_control import helm
 
 
 def settled_at(craft: Craft) -> float:
-    return helm.settled_at(craft.stated_or_default(helm.PARAMETERS))
+    return helm.settled_at(craft.values)
 
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def figures(run: Run, vehicle: str) -> dict[str, Any]:
     truth, water = (run.series.get(run.scenario.path(vehicle, topic)) for topic in (TRUTH, WATER))
     if truth is None or water is None:
         return {}
-    from_s = settled_at(next(craft for craft in run.scenario.crafts if craft.name == vehicle))
+    from_s = settled_at(run.scenario.craft(vehicle))
     z = np.asarray(truth.value.position.z)[truth.time >= from_s]
     if len(z) < 2 or not np.isfinite(z).all():
         return {}

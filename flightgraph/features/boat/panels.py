@@ -7,14 +7,13 @@ import numpy as np
 
 from flight_core.quaternion import unrotate, yaw_of
 from flight_core.vector import UP
-from flightgraph.features.boat import boat_nodes
+from flightgraph.features.boat import boat_nodes, height_comparison
 from flightgraph.features.boat.boat_nodes import ATTITUDE, FOILS, HEIGHTS, INTERLOCK, SERVOS, TARGET, WANTED, WATER
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section, Table
 from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, PALETTE, Row, limit, line, time_chart, xy_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View
-from flightgraph.tools.boat_bus import comparison
 from foil_control import plant, waves
 from foil_control.attitude import roll_and_pitch
 
@@ -98,15 +97,15 @@ def foils(view: View) -> Section:
     return Section("Foils", [time_chart(rows)])
 
 
-def _estimates(view: View) -> tuple[comparison.Estimates, comparison.Comparison]:
+def _estimates(view: View) -> tuple[height_comparison.Estimates, height_comparison.Comparison]:
     time, heights = view[HEIGHTS]
-    estimates = comparison.Estimates(time, heights.corrected, heights.kalman)
-    return estimates, comparison.compare(estimates)
+    estimates = height_comparison.Estimates(time, heights.corrected, heights.kalman)
+    return estimates, height_comparison.compare(estimates)
 
 
 @panel(order=15, needs=[HEIGHTS])
 def estimates(view: View) -> Section:
-    return comparison.chart(*_estimates(view))
+    return height_comparison.chart(*_estimates(view))
 
 
 @panel(order=16, needs=[HEIGHTS])
@@ -114,8 +113,8 @@ def choice(view: View) -> Section:
     both, compared = _estimates(view)
     if TRUTH in view:
         true_m = np.interp(both.time, view[TRUTH].time, view[TRUTH].value.position.z)
-        compared.rows.append(comparison.error_row(both, true_m))
-    return comparison.verdict(compared)
+        compared.rows.append(height_comparison.error_row(both, true_m))
+    return height_comparison.verdict(compared)
 
 
 @panel(order=17, needs=[INTERLOCK])

@@ -1,43 +1,41 @@
-"""A boat's parameter values: declared defaults, then what was given, with the table of settings enforced on dumps."""
+"""How a boat's parameters are read from an autopilot's file, and which of them it refuses."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from flight_core.errors import InputError
-from flight_core.parameters import Parameter, Values
+from flight_core.parameters import Values
 from flightgraph.base.document import at
 from flightgraph.features.boat import autopilot_table
-from flightgraph.features.boat.upgrade import upgraded
-from flightgraph.features.multirotor import derivation
-from flightgraph.params.dump import Dump
-from flightgraph.scenario.keys import KEYS
+from flightgraph.graph.model import Graph
+from flightgraph.params.resolver import Assignment, Declared, Rank
+from flightgraph.params.sources import Source
 from flightgraph.scenario.model import Craft
-from foil_control import estimator, height
+from foil_control import estimator, height, hull
+
+GAINS = (
+    *(f"FOIL_HGT_{term}" for term in "PID"),
+    "FOIL_REAR_GAIN",
+    "FOIL_FRONT_DAMP",
+    "FOIL_REAR_DAMP",
+    *(
+        name
+        for axis in ("PTCH", "RLL")
+        for name in (f"{axis}2SRV_TCONST", *(f"{axis}_RATE_{t}" for t in ("FF", "P", "I")))
+    ),
+)
+"""The gains that are calibrated unless others are chosen."""
 
 
-def _imported(dump: Dump, declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    values = {}
-    for name, row in dump.used(declared).items():
+def from_dump(source: Source, declared: Declared) -> list[Assignment]:
+    """An enforced setting gets the table's value. That is no choice of the user's, so `params` wins over it."""
+    assert source.dump
+    assignments, of_table = [], source._replace(rank=Rank.FILE)
+    for name, row in source.dump.used(declared).items():
+        is_enforced = autopilot_table.ENFORCED.fullmatch(name)
         with at(f"line {row.line}"):
-            values[name] = declared[name].check(
-                autopilot_table.settings()[name] if autopilot_table.ENFORCED.fullmatch(name) else row.value
-            )
-    return values
-
-
-def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    """A gate that `params` sets stays, also under a dump that comes later."""
-    values: dict[str, Any] = {}
-    kept: dict[str, Any] = {}
-    for place, entries in {**(craft.gains.given if craft.gains else {}), **craft.given}.items():
-        with at(place):
-            if isinstance(entries, Dump):
-                values |= _imported(entries, declared) | kept
-            else:
-                values |= (layer := upgraded(derivation.checked(entries, declared, KEYS if place == "--set" else ())))
-                if place == "params":
-                    kept = {name: value for name, value in layer.items() if autopilot_table.ENFORCED.fullmatch(name)}
-    return values
+            value = declared[name].check(autopilot_table.settings()[name] if is_enforced else row.value)
+        assignments.append((of_table if is_enforced else source).assign(name, value, row.line))
+    return assignments
 
 
 def check(values: Values) -> None:
@@ -46,20 +44,16 @@ def check(values: Values) -> None:
     height.check_limits(values)
 
 
-def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+def check_start(craft: Craft) -> None:
     if craft.scene.start.z:
         raise InputError("a boat starts afloat; give `start` a z of 0")
     if craft.scene.mission and not craft.name:
         raise InputError("a boat has no goal or mission; steer it with HELM_SPEED and HELM_HEADING")
-    return {name: parameter.default for name, parameter in declared.items()} | given(craft, declared)
+    hull.check_start(craft.scene, craft.parameters.values)
 
 
-def notes(place: str, dump: Dump, declared: Mapping[str, Parameter], vehicle: Values) -> Iterator[str]:
-    """What a run takes from an ArduPilot file."""
-    used = dump.used(declared)
-    yield f"{place}: {len(used)} used, {dump.count_ignored(declared)} ignored."
-    if used:
-        yield f"Used: {', '.join(used)}."
-    for name, finding in autopilot_table.compare(dump):
-        if autopilot_table.ENFORCED.fullmatch(name) and finding.found is not None and not finding.agrees:
-            yield f"Enforced: {finding.name} is {finding.wanted:g}, not as on line {finding.line}."
+def notes(graph: Graph, craft: Craft) -> Iterator[str]:
+    for dump in (source.dump for source in craft.sources if source.dump and not source.routine):
+        for name, finding in autopilot_table.compare(dump):
+            if autopilot_table.ENFORCED.fullmatch(name) and finding.found is not None and not finding.agrees:
+                yield f"Enforced: {finding.name} is {finding.wanted:g}, not as on line {finding.line}."

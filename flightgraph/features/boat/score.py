@@ -9,10 +9,9 @@ from flight_core.scalar import NAN, kernel, sqrt, where
 from flight_core.signals import Odometry
 from flight_core.vector import NO_VECTOR, UP, ZERO, Vec3, add_scaled, dot, sub, times
 from flightgraph.features.boat.boat_nodes import FOILS, TARGET
-from flightgraph.graph.wire import TRUTH, Wire
+from flightgraph.graph.feature import Score
+from flightgraph.graph.wire import SCORE, TRUTH, Wire
 from foil_control import helm, sheet
-
-COLUMNS = ("height_error", "rms_heave", "rms_tilt", "rms_foil_rate")
 
 
 class Params(NamedTuple):
@@ -71,16 +70,10 @@ def configure(setup: Setup) -> Params:
     return Params(helm.settled_at(setup.values), setup.dt)
 
 
-def wire(name: str) -> Wire:
-    """`name` is the block's and its topic's."""
-    block = Block(
-        name,
-        sheet.LOOP,
-        Inputs,
-        Outputs,
-        step,
-        helm.PARAMETERS,
-        configure,
-        lambda _: State(0.0, ZERO, ZERO, ZERO, 0.0, 0.0),
-    )
-    return Wire(block, {"truth": TRUTH, "foils": FOILS, "target": TARGET, "score": name})
+_AT_REST = State(0.0, ZERO, ZERO, ZERO, 0.0, 0.0)
+_BLOCK = Block(SCORE, sheet.LOOP, Inputs, Outputs, step, helm.PARAMETERS, configure, lambda _: _AT_REST)
+RIDE = Score(
+    (Wire(_BLOCK, {"truth": TRUTH, "foils": FOILS, "target": TARGET, "score": SCORE}),),
+    ("height_error", "rms_heave", "rms_tilt", "rms_foil_rate"),
+    lambda last, flown_s: last(SCORE),
+)

@@ -7,7 +7,6 @@ from flight_core.errors import InputError
 from flightgraph.base.document import mapping, number
 from foil_control.waves import Sea
 
-BOAT = "boat"
 _STEEPEST = 0.1
 """Significant height over the peak's wavelength. Real seas stay under about 0.07."""
 _WAVELENGTH_PER_S2 = 9.81 / math.tau

@@ -4,9 +4,8 @@ SCALING_SPEED was also the trim speed, and an integral limit was a share of the 
 `ros2 param dump` list every parameter of a block, so one of those releases is told by the lack of FOIL_TRIM_SPEED.
 """
 
-from typing import Any
-
 from flight_core.airframe import GRAVITY
+from flightgraph.params.resolver import Assignment
 from foil_control import attitude, height
 
 _UNLISTED = {GRAVITY.name, height.TRIM_SPEED.name, "FOIL_PTCH_TRIM"}
@@ -15,9 +14,14 @@ _LISTS = tuple({"SCALING_SPEED", *(each.name for each in block.PARAMETERS)} - _U
 _LIMITS = ("PTCH_RATE_IMAX", "RLL_RATE_IMAX")
 
 
-def upgraded(values: dict[str, Any]) -> dict[str, Any]:
-    """`values` are those of one file, or of one scenario's `params`."""
-    if height.TRIM_SPEED.name in values or not any(names <= values.keys() for names in _LISTS):
-        return values
-    limits = {name: values[name] * attitude.FULL_TRAVEL_RAD for name in _LIMITS if name in values}
-    return values | limits | {height.TRIM_SPEED.name: height.TRIM_SPEED.check(values["SCALING_SPEED"])}
+def upgraded(assignments: list[Assignment]) -> list[Assignment]:
+    """The assignments are those of one file, or of one scenario's `params`."""
+    given = {each.name: each for each in assignments}
+    if height.TRIM_SPEED.name in given or not any(names <= given.keys() for names in _LISTS):
+        return assignments
+    given |= {
+        name: given[name]._replace(value=given[name].value * attitude.FULL_TRAVEL_RAD)
+        for name in given.keys() & _LIMITS
+    }
+    speed = given["SCALING_SPEED"]
+    return [*given.values(), speed._replace(name=height.TRIM_SPEED.name, value=height.TRIM_SPEED.check(speed.value))]

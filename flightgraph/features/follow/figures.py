@@ -26,7 +26,7 @@ def _entries(flags: Any) -> np.ndarray:
 
 def true_lead(run: Run, vehicle: str) -> Series | None:
     """A live lead has none."""
-    topic = lead_truth(next(craft for craft in run.scenario.crafts if craft.name == vehicle).extras[KEY])
+    topic = lead_truth(run.scenario.craft(vehicle).extras[KEY])
     return run.series.get(run.scenario.path(*([topic[1:]] if topic.startswith("/") else [vehicle, topic])))
 
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from drone_control.follow.leads.course import Course, course_of
 from drone_control.follow.leads.link import Link, Window, places_in_flight
 from drone_control.follow.leads.paths import PATHS
 from drone_control.follow.leads.track import Track, pack
 from drone_control.follow.motion import along_x, at_rest
-from drone_control.follow.parameters import OPTIONS, PARAMETERS, PLACEMENT, SYSID
+from drone_control.follow.parameters import SYSID
 from drone_control.follow.placement import offset_point, placement
 from flight_core.errors import InputError
 from flight_core.vector import ZERO, Vec3, norm
@@ -28,17 +28,11 @@ from flightgraph.features.follow.sources import (
     allow,
     read_source,
 )
-from flightgraph.params import px4
-from flightgraph.params.dump import Dump
 from flightgraph.scenario import world
-
-if TYPE_CHECKING:
-    from flightgraph.scenario.model import Craft
+from flightgraph.scenario.model import Craft
 
 KEY = "follow"
 MAX_WINDOWS = 1000
-SETTLED_BY = (*PLACEMENT, SYSID)
-"""The parameters that count already when a scenario is read."""
 _PATH_START = Vec3(0.0, 0.0, 4.0)
 _BEHIND = Vec3(-5.0, 0.0, 2.0)
 """Where a follower starts, in the lead's axes, that has neither a start nor an offset."""
@@ -110,20 +104,6 @@ def _read_link(entry: object, source: Source) -> Link:
     return link
 
 
-def _given(craft: "Craft") -> dict[str, Any]:
-    """The parameters that are needed before the graph is built, from wherever they were given."""
-    declared = {each.name: each for each in SETTLED_BY}
-    values: dict[str, Any] = {name: each.default for name, each in declared.items()}
-    for place, layer in craft.given.items():
-        with at(place):
-            if isinstance(layer, Dump):
-                values |= px4.imported(layer, declared)
-            else:
-                named = {name.strip().upper(): value for name, value in layer.items()}
-                values |= {name: each.check(named[name]) for name, each in declared.items() if name in named}
-    return values
-
-
 def _following(entries: dict[str, Any], folder: Path, members: Sequence[str], wanted_sysid: int) -> Following:
     sysid = whole("sysid", entries["sysid"], 1, 255) if "sysid" in entries else wanted_sysid
     source, sysid = read_source(entries, folder, members, sysid)
@@ -137,7 +117,7 @@ def _following(entries: dict[str, Any], folder: Path, members: Sequence[str], wa
     return Following(source, origin, sysid or 1, link, "sysid" not in entries and not was_sent)
 
 
-def _start(following: Following, values: Mapping[str, Any], fleet: Mapping[str, "Craft"]) -> Vec3:
+def _start(following: Following, values: Mapping[str, Any], fleet: Mapping[str, Craft]) -> Vec3:
     """The offset point of the lead where it starts. One whose heading is not known yet faces east."""
     pose = [*following.at, 0.0] if following.course is None else following.course.poses[0].tolist()
     if isinstance(following.source, Member):
@@ -149,31 +129,18 @@ def _start(following: Following, values: Mapping[str, Any], fleet: Mapping[str, 
 
 
 def read(entry: Any, folder: Path) -> tuple[dict[str, Any], Path]:
-    """Half of the reading. The rest needs the fleet and the parameters, and is done by `settle`."""
+    """Read the keys only. The rest needs the fleet and the parameters, and is done by `settle`."""
     keys = ("lead", "link", "at", "sysid", *OWN_KEYS)
     return mapping({"lead": entry} if isinstance(entry, str) else entry, keys, ["lead"]), folder
 
 
-def _without_follow(craft: "Craft") -> "Craft":
-    """What an ArduPilot file says of Follow is no reason to refuse a flight that has no lead."""
-    unused = frozenset(each.name for each in (*PARAMETERS, OPTIONS))
-    given = {
-        place: layer._replace(passed_over=unused) if isinstance(layer, Dump) else layer
-        for place, layer in craft.given.items()
-    }
-    return replace(craft, given=given)
-
-
-def _settled(craft: "Craft", fleet: dict[str, "Craft"], followers: tuple[str, ...]) -> "Craft":
+def _settled(craft: Craft, fleet: dict[str, Craft], followers: tuple[str, ...]) -> Craft:
     """A lead that follows another is settled first, since its start may depend on that."""
-    if KEY not in craft.extras:
-        return _without_follow(craft)
-    if isinstance(craft.extras[KEY], Following):
+    if KEY not in craft.extras or isinstance(craft.extras[KEY], Following):
         return craft
-    values = _given(craft)
     with at(f"fleet: {craft.name}: {KEY}" if craft.name else KEY):
         entries, folder = craft.extras[KEY]
-        following = _following(entries, folder, [name for name in fleet if name], values[SYSID.name])
+        following = _following(entries, folder, [name for name in fleet if name], craft.values[SYSID.name])
         extras = {**craft.extras, KEY: following}
         if isinstance(following.source, Member):
             lead = following.source.name
@@ -181,12 +148,15 @@ def _settled(craft: "Craft", fleet: dict[str, "Craft"], followers: tuple[str, ..
                 raise InputError(f"{lead} would follow itself; give `follow` to its followers alone")
             fleet[lead] = _settled(fleet[lead], fleet, (*followers, craft.name))
         start = craft.scene.start
-        if "start" not in craft.entries:
-            start = world.read_place("its offset point", list(_start(following, values, fleet)), craft.scene.bounds)
-    return replace(craft, extras=extras, scene=craft.scene._replace(start=start))
+        if derives_start := "start" not in craft.entries:
+            start = world.read_place(
+                "its offset point", list(_start(following, craft.values, fleet)), craft.scene.bounds
+            )
+    derived = ("start",) * derives_start + (f"{KEY}.sysid",) * following.takes_any_sysid
+    return replace(craft, extras=extras, derived_keys=derived, scene=craft.scene._replace(start=start))
 
 
-def settle(crafts: Sequence["Craft"]) -> list["Craft"]:
+def settle(crafts: Sequence[Craft]) -> list[Craft]:
     fleet = {craft.name: craft for craft in crafts}
     for name in fleet:
         fleet[name] = _settled(fleet[name], fleet, ())

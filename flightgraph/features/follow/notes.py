@@ -1,12 +1,13 @@
 """What a user should know of a Follow scenario before it flies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from drone_control.follow.parameters import ENABLE, SYSID, offset_of, range_warnings
 from flight_core.parameters import Values
 from flight_core.vector import norm
 from flightgraph.features.follow.lead_config import KEY, Following
 from flightgraph.features.follow.sources import Recorded, Topic, Udp
+from flightgraph.graph.model import Graph
 from flightgraph.scenario.model import Craft
 
 
@@ -26,12 +27,8 @@ def _obstacles_to_following(following: Following, values: Values) -> Iterator[st
         yield f"the offset is {offset_m:.1f} m, and Follow ends beyond FOLL_DIST_MAX, {farthest_m:g} m. Raise that."
 
 
-def follow_notes(craft: Craft, values: Values) -> Iterator[str]:
-    """Nothing for a resolved scenario, which every process of a flight loads again."""
-    given = craft.given["params"]
-    if KEY not in craft.extras or (isinstance(given, dict) and len(given) > len(values) // 2):
-        return
-    source, duration_s = craft.extras[KEY].source, craft.scene.duration_s
+def _warnings(craft: Craft) -> Iterator[str]:
+    source, duration_s, values = craft.extras[KEY].source, craft.scene.duration_s, craft.parameters.values
     yield from range_warnings(values)
     yield from (f"Warning: {each}" for each in _obstacles_to_following(craft.extras[KEY], values))
     if isinstance(source, Recorded) and source.left_out:
@@ -43,3 +40,8 @@ def follow_notes(craft: Craft, values: Values) -> Iterator[str]:
         )
     if isinstance(source, Udp | Topic):
         yield f"Listening for the lead on {source.entries['lead']}, in real time."
+
+
+def warnings(graph: Graph, craft: Craft) -> Iterable[str]:
+    """A run's scenario gets none, as it was warned about when it was flown."""
+    return _warnings(craft) if KEY in craft.extras and not graph.scenario.is_stored else ()

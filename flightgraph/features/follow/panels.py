@@ -6,9 +6,12 @@ from flight_core.follow import CONTACT
 from flight_core.vector import horizontal, norm
 from flightgraph.bags.codec import spell
 from flightgraph.features.follow import figures
-from flightgraph.features.follow.lead_nodes import ERROR, ESTIMATE, PATH, STATUS
+from flightgraph.features.follow.lead_config import KEY
+from flightgraph.features.follow.lead_nodes import ERROR, ESTIMATE, LEAD_TRUTH, PATH, STATUS
+from flightgraph.features.follow.sources import Member
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section, Table
+from flightgraph.report.panels.scene import OTHER_BODIES
 from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, RED, Row, limit, line, time_chart, xy_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View, pick
@@ -79,3 +82,13 @@ def follow(view: View) -> Section:
     note += " The lead was lost in the red spans." * bool(spans)
     note += f" The first {_MOST_ENTRIES:,} entries are listed; the bag has them all." * (len(entries) > _MOST_ENTRIES)
     return Section("Follow", parts, note, wide=True)
+
+
+def _lead(view: View) -> dict[str, str]:
+    """Return the topic of a lead that is no vehicle of the fleet: its truth, or for a live one the estimate."""
+    if KEY not in view.craft.extras or isinstance(view.craft.extras[KEY].source, Member):
+        return {}
+    return {f"{view.craft.name} lead".strip(): LEAD_TRUTH if LEAD_TRUTH in view else ESTIMATE}
+
+
+OTHER_BODIES.append(_lead)

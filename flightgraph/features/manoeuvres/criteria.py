@@ -6,7 +6,7 @@ from typing import Any
 
 from flightgraph.features.manoeuvres import metrics
 from flightgraph.features.manoeuvres.manoeuvre_config import PLANT_METRICS
-from flightgraph.runs.run import Run, load
+from flightgraph.runs.run import Run, read_run
 from flightgraph.scenario.model import Craft
 
 _MOST_SAMPLES = 250_000
@@ -46,7 +46,7 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     if not crafts or not run.complete:
         return summary
     if run.directory:  # A folder's run was thinned for its report.
-        run = load(run.directory, _MOST_SAMPLES, metrics.TOPICS)
+        run = read_run(run.directory, run.scenario.schema, _MOST_SAMPLES, metrics.TOPICS)
     measured: dict[str, float] = {}
     missed = []
     for craft in crafts:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core.airframe import AIRFRAME, max_rotor_speed
+from flight_core.airframe import max_rotor_speed
 from flight_core.quaternion import Quat, yaw_of, z_axis
 from flight_core.status import MODE
 from flight_core.table import leaves, rebuild
@@ -57,7 +57,7 @@ class Flight(NamedTuple):
 
     @property
     def max_speed(self) -> float:
-        return max_rotor_speed(self.craft.stated_or_default(AIRFRAME))
+        return max_rotor_speed(self.craft.values)
 
 
 def _standing(series: Series, time_s: np.ndarray) -> Any:

@@ -1,166 +1,141 @@
-"""A vehicle's parameter values: declared defaults, then what its physics implies, then what was given."""
+"""What a multirotor's physics implies for its parameters.
 
-from collections.abc import Iterable, Mapping
-from decimal import ROUND_DOWN, Context
+Loop gains belong to the vehicle's file: they are calibrated or derived for it, and stay when a scenario or an
+override changes the vehicle. Hover thrust and the limits follow the vehicle that is flown.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from drone_control import tuning
 from drone_vff.margin import margin_for
-from drone_vff.obstacles import obstacle_table, swept_gap
 from flight_core import airframe
-from flight_core.errors import InputError, known
-from flight_core.parameters import Parameter
-from flight_core.scene import Wind
+from flight_core.parameters import Values
+from flight_core.scene import Scene, Wind
 from flight_core.table import leaves
-from flight_core.vector import norm, sub
-from flightgraph.base.document import at
+from flight_core.vector import norm
+from flightgraph.features.multirotor.checks import MOST_HOVER_SHARE, check_can_hover
 from flightgraph.params import px4
-from flightgraph.params.dump import Dump
-from flightgraph.scenario.keys import KEYS
-from flightgraph.scenario.model import Craft
-from flightgraph.scenario.vehicle import CONSTANTS, Gains
+from flightgraph.params.resolver import Assignment, Declared, Origin, Rank, checked, resolve
+from flightgraph.params.sources import Source
+from flightgraph.scenario.parameters import of_the_vehicle_file
 from quad_plant import effects
 from quad_plant.response import response_of
 
-_DYNAMICS = (
-    "mass",
-    "inertia",
-    "arm_length",
-    "max_thrust",
-    "torque_coefficient",
-    "motor_time_constant",
-    "imu_hz",
-    "esc_hz",
-    "rate_hz",
-    "attitude_hz",
-    "position_hz",
+CONSTANTS = {parameter.name: parameter for parameter in airframe.AIRFRAME + airframe.RATES}
+_AXES, _TERMS = ("ROLL", "PITCH", "YAW"), "PID"
+FIELD = ("Q_goal", "F_goal_const", "F_sat", "F_fac_squash", "Q_vertical_obs")
+CASCADE = (
+    *(
+        name
+        for term in _TERMS
+        for name in (f"MPC_XY_VEL_{term}_ACC", f"MPC_Y_VEL_{term}_SCALE", f"MPC_Z_VEL_{term}_ACC")
+    ),
+    *(f"MC_{axis}_P" for axis in _AXES),
+    *(f"MC_{axis}RATE_{term}" for axis in _AXES for term in (*_TERMS, "FF", "K")),
 )
-_CALM = Wind()
-_OFF_BOUNDS_M = 0.01
+"""With FIELD, the 32 that are calibrated unless others are chosen."""
+GAINS = frozenset((*FIELD, *CASCADE, *px4.TORQUE_SCALE, "MPC_XY_P", "MPC_Z_P", "IMU_DGYRO_CUTOFF"))
+_BODY = ("mass", "inertia", "arm_length", "max_thrust", "torque_coefficient", "motor_time_constant")
+_DYNAMICS = (*_BODY, "imu_hz", "esc_hz", "rate_hz", "attitude_hz", "position_hz")
+_OPTIONAL_TERMS = tuple(each.name for each in effects.PARAMETERS)
+_DELAYS = ("IMU_FILTER_DELAY", "IMU_LATENCY", "ESC_LATENCY")
 _GAINS_HOLD_WITHIN = 0.05
-MOST_HOVER_SHARE = 0.97
-"""Above this share of its thrust a vehicle has nothing left to steer with."""
+_CALM = Wind()
+_ESTIMATED = Origin("an estimate from the vehicle's other constants")
+_OF_ITS_FILE, _AS_FLOWN = Origin("the physics of the vehicle's file"), Origin("the physics of the vehicle as flown")
 
 
-def declarations(parameters: Iterable[Parameter]) -> dict[str, Parameter]:
-    declared: dict[str, Parameter] = {}
-    for parameter in parameters:
-        if declared.setdefault(parameter.name, parameter) != parameter:
-            raise InputError(f"two blocks declare {parameter.name} differently; rename one, or import the declaration")
-    return declared
-
-
-def checked(
-    given: Mapping[str, Any], declared: Mapping[str, Parameter], also_known: Iterable[str] = ()
-) -> dict[str, Any]:
-    names = [name if name in declared else known(name, [*declared, *also_known], "parameter") for name in given]
-    return {name: declared[name].check(value) for name, value in zip(names, given.values(), strict=True)}
-
-
-def _airframe(given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    estimates = {name: value for name, value in airframe.estimates(given).items() if name not in given}
-    return {**{name: declared[name].default for name in CONSTANTS}, **checked(estimates, declared), **given}
-
-
-def _gains_by_optional_terms(
-    then: Mapping[str, Any], now: Mapping[str, Any], declared: Mapping[str, Parameter]
-) -> list[tuple[float, float]]:
-    """Each P gain as derived with the optional terms of then, and with those of now."""
-    values = {name: parameter.default for name, parameter in declared.items()} | dict(now)
-    old = derived(values | {each.name: then.get(each.name, each.default) for each in effects.PARAMETERS}, declared)
-    return [(old[name], new) for name, new in derived(values, declared).items() if name.endswith("_P")]
-
-
-def _still_fit(gains: Gains, given: Mapping[str, Any], declared: Mapping[str, Parameter]) -> bool:
-    then, now = _airframe(gains.made_for, declared), _airframe(given, declared)
-    pairs = [pair for name in _DYNAMICS for pair in zip(leaves(then[name]), leaves(now[name]), strict=True)]
-    if (effects.any_on(then) or effects.any_on(now)) and airframe.hover_share(now) < MOST_HOVER_SHARE:
-        pairs += _gains_by_optional_terms(then, now, declared)
-    return all(abs(new - old) <= _GAINS_HOLD_WITHIN * old for old, new in pairs)
-
-
-def _merged(layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    return {name: value for layer in layers for name, value in layer.items()}
-
-
-def given(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    """All that is not left to a default. Calibrated gains count only for much the vehicle that they were made for."""
-    layers, dumps = [], []
-    for place, entries in craft.given.items():
-        with at(place):
-            if isinstance(entries, Dump):
-                layers.append(px4.imported(entries, declared))
-                dumps.append(layers[-1])
-            else:
-                layers.append(checked(entries, declared, KEYS if place == "--set" else ()))
-    for layer in dumps:
-        for name in px4.misfits(layer, _airframe(_merged(layers), declared)):
-            del layer[name]
-    values = _merged(layers)
-    if craft.gains and _still_fit(craft.gains, values, declared):
-        for place, entries in reversed(craft.gains.given.items()):
-            with at(place):
-                values = checked(entries, declared) | values
-    return values
-
-
-def derived(values: Mapping[str, Any], declared: Mapping[str, Parameter], wind: Wind = _CALM) -> dict[str, Any]:
-    response = response_of(values)
+@lru_cache(8)
+def _tuned(physics: tuple[tuple[str, Any], ...], wind: Wind) -> dict[str, float]:
+    response = response_of(values := dict(physics))
     sway_s = tuning.sway_s(values, response, norm(wind.mean))
-    found = tuning.derive(values, response, wind) | {"SAFE_MARGIN": margin_for(values, wind, sway_s)}
-    return {name: min(max(value, declared[name].low), declared[name].high) for name, value in found.items()}
+    return tuning.derive(values, response, wind) | {"SAFE_MARGIN": margin_for(values, wind, sway_s)}
 
 
-def resolve(craft: Craft, declared: Mapping[str, Parameter]) -> dict[str, Any]:
-    chosen = given(craft, declared)
-    values: dict[str, Any] = {name: parameter.default for name, parameter in declared.items()} | _airframe(
-        chosen, declared
+def derived(values: Values, declared: Declared, wind: Wind = _CALM) -> dict[str, float]:
+    """Return the gains and limits that suit a vehicle with these values, within their ranges."""
+    found = _tuned(tuple(pair for pair in values.items() if pair[0] not in GAINS), wind)
+    return {name: float(min(max(value, declared[name].low), declared[name].high)) for name, value in found.items()}
+
+
+def _completed(given: Values, declared: Declared) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return every value of a vehicle before any gain is derived, and the constants among them that are estimates."""
+    estimates = checked({name: x for name, x in airframe.estimates(given).items() if name not in given}, declared)
+    return {name: each.default for name, each in declared.items()} | estimates | dict(given), estimates
+
+
+def _can_hover(values: Values) -> bool:
+    return airframe.hover_share(values) < MOST_HOVER_SHARE
+
+
+def _changes(then: Values, now: Values, declared: Declared, others: Collection[str]) -> str:
+    """Return what has moved over 5 %. The `others` count if they move a derived P gain that far."""
+    moved = []
+    for name in _DYNAMICS:
+        share = max((new / old - 1.0 for old, new in zip(leaves(then[name]), leaves(now[name]), strict=True)), key=abs)
+        moved += [f"{name} {100.0 * share:+.1f} %"] * (abs(share) > _GAINS_HOLD_WITHIN + 1e-12)
+    changed = {name: then[name] for name in others if then[name] != now[name]}
+    if changed and not moved and _can_hover(now):
+        old, new = derived({**now, **changed}, declared), derived(now, declared)
+        if any(abs(new[x] - old[x]) > _GAINS_HOLD_WITHIN * old[x] for x in new if x.endswith("_P")):
+            moved = list(changed)
+    return ", ".join(moved)
+
+
+def gains_misfit(made_for: Values, vehicle: Values, declared: Declared) -> str:
+    changes = _changes(_completed(made_for, declared)[0], _completed(vehicle, declared)[0], declared, _OPTIONAL_TERMS)
+    return changes and (
+        f"the vehicle is over 5 % from the one that they were calibrated on ({changes}), "
+        "so gains that nothing else sets are derived from its physics"
     )
-    _check_can_hover(values)
-    values |= derived(values, declared, craft.scene.wind) | chosen
-    _check_can_descend(values)
-    check_start(craft, values["radius"])
-    return values
 
 
-def check_can_fly(values: Mapping[str, Any]) -> None:
-    _check_can_hover(values)
-    _check_can_descend(values)
+def _as_in_its_file(given: Sequence[Assignment], declared: Declared) -> dict[str, Any]:
+    return _completed(resolve(of_the_vehicle_file(given), declared).assigned, declared)[0]
 
 
-def _check_can_hover(values: Mapping[str, Any]) -> None:
-    heavier, allowed = max(values["SIM_MASS_SCALE"], 1.0), values["MPC_THR_MAX"]
-    weight, thrust = values["mass"] * values["gravity"] * heavier, 4.0 * values["max_thrust"] * allowed
-    if weight > MOST_HOVER_SHARE * thrust:
-        cures = ["raise MPC_THR_MAX"] * (allowed < 1.0) + ["lower SIM_MASS_SCALE"] * (heavier > 1.0)
-        most_kg = Context(3, ROUND_DOWN).create_decimal(MOST_HOVER_SHARE * thrust / values["gravity"] / heavier)
-        cures.append(f"lower mass to {most_kg:f} kg")
-        raise InputError(
-            f"the vehicle is too heavy to hover: it weighs {weight:.4g} N, over {100 * MOST_HOVER_SHARE:g} % of the "
-            f"{thrust:.4g} N that its rotors give; {', '.join(cures)}, or raise max_thrust, which is for one rotor"
-        )
+def moved_from_file(given: Sequence[Assignment], flown: Values, declared: Declared) -> str:
+    """Return what a scenario or an override has moved over 5 % from the vehicle's file."""
+    return _changes(_as_in_its_file(given, declared), flown, declared, (*_OPTIONAL_TERMS, *_DELAYS))
 
 
-def _check_can_descend(values: Mapping[str, Any]) -> None:
-    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
-        raise InputError(
-            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
-            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
-        )
+def from_dump(source: Source, declared: Declared) -> list[Assignment]:
+    assert source.dump
+    rows, values = source.dump.used(declared), px4.imported(source.dump, declared)
+    return [source.assign(name, value, rows[name].line) for name, value in values.items()]
 
 
-def check_start(craft: Craft, radius_m: float) -> None:
-    start, (low, high) = craft.scene.start, craft.scene.bounds
-    if (
-        min(*sub(high, start), start.x - low.x, start.y - low.y, start.z - low.z if low.z > 0.0 else 1.0)
-        < _OFF_BOUNDS_M
-    ):
-        raise InputError(f"start {list(start)} is on the edge of the bounds, which any drift would cross; widen them")
-    if swept_gap(obstacle_table(craft.scene.obstacles), start, start) > radius_m:
-        return
-    for index, sphere in enumerate(craft.scene.obstacles):
-        if norm(sub(start, sphere.center)) <= sphere.radius + radius_m:
-            raise InputError(
-                f"start {list(start)} is inside obstacles[{index}], "
-                f"counting the vehicle's radius of {radius_m:g} m; move one of them"
-            )
+def _suited(given: Sequence[Assignment], own: Values, flown: Values) -> Iterator[Assignment]:
+    """Drop thrust shares that are for another vehicle. PX4 would estimate the hover thrust in flight; we do not."""
+    hover = airframe.hover_share(flown)
+    unfit = {
+        each.origin.place: f"the file's airframe hovers at {each.value:.3g} of its thrust, "
+        f"and this one at {hover:.3g}. To use them anyway, set them under `params`"
+        for each in given
+        if each.name == "MPC_THR_HOVER"
+        and each.origin.is_dump
+        and abs(each.value - hover) > px4.HOVER_TOLERANCE * hover
+    }
+    for each in given:
+        if each.name in px4.THRUST_SHARES and each.origin.place in unfit:
+            each = each._replace(dropped=each.dropped or unfit[each.origin.place])
+        elif each.name == "MPC_THR_HOVER" and each.rank <= Rank.VEHICLE and hover != airframe.hover_share(own):
+            each = each._replace(dropped=each.dropped or "hover thrust follows the vehicle that is flown")
+        yield each
+
+
+def derive(given: Sequence[Assignment], declared: Declared, scene: Scene) -> list[Assignment]:
+    own = _as_in_its_file(given, declared)
+    given = list(_suited(given, own, _completed(resolve(given, declared).assigned, declared)[0]))
+    flown, estimates = _completed(resolve(given, declared).assigned, declared)
+    check_can_hover(flown)
+    limits = derived(flown, declared, scene.wind)
+    gains = derived(own, declared, scene.wind) if _can_hover(own) else limits
+    return [
+        *(Assignment(name, value, Rank.DERIVED, _ESTIMATED) for name, value in estimates.items()),
+        *(Assignment(name, gains[name], Rank.DERIVED, _OF_ITS_FILE) for name in gains if name in GAINS),
+        *(Assignment(name, limits[name], Rank.DERIVED, _AS_FLOWN) for name in limits if name not in GAINS),
+        *given,
+    ]

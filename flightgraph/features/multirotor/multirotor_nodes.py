@@ -1,15 +1,12 @@
-"""The quadrotor's blocks, and the topic on each port. Everything else reads these two tables."""
-
-from collections.abc import Callable
+"""The multirotor's blocks, and the topic on each port."""
 
 from drone_control import allocation, attitude, mission, modes, rate, velocity
 from drone_vff import field, route, safety
 from flight_core import imu
 from flight_core.scene import Wind
-from flight_core.signals import Battery, Imu, Odometry, Rotors
 from flight_core.status import ACTION
 from flightgraph.features.multirotor.referee import block as referee
-from flightgraph.graph.wire import BODY, EVENTS, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, WORLD, Topics, Wire
 from flightgraph.scenario.model import Craft
 from quad_plant import effects, esc, plant, state_source, wind
 
@@ -51,26 +48,19 @@ def _bare(craft: Craft) -> bool:
     return craft.guidance == "field"
 
 
-def _detailed(craft: Craft) -> bool:
-    return effects.any_on(craft.stated(each.name for each in effects.PARAMETERS))
+def _with_optional_terms(wire: Wire, craft: Craft) -> Wire:
+    detailed = effects.any_on({each.name: craft.values[each.name] for each in effects.PARAMETERS})
+    return wire._replace(block=plant.DETAILED if detailed else plant.BLOCK)
 
 
-def _supervised(wire: Wire, craft: Craft) -> Wire:
-    if "rules" in craft.extras or any(step.action == ACTION.kill for step in craft.scene.mission):
-        return wire._replace(block=esc.SUPERVISED, topics={**wire.topics, "task": "mission/task", **_FLIGHT})
-    return wire
+def _obeying_kill(wire: Wire, craft: Craft) -> Wire:
+    kills = any(step.action == ACTION.kill for step in craft.scene.mission)
+    return wire._replace(block=esc.SUPERVISED, topics=wire.topics | SUPERVISED_ESC_TOPICS) if kills else wire
 
 
-def esc_wire(command: str, used: Callable[[Craft], bool] = lambda craft: True) -> Wire:
-    """The ESC's row, reading this topic."""
-    return Wire(esc.BLOCK, {"command": command, "output": "esc/rotors"}, used=used, fitted=_supervised)
-
-
-def _for_its_job(wire: Wire, craft: Craft) -> Wire:
-    """The referee knows the trajectory, and reads the battery ahead of any fault."""
-    block = referee.of_trajectory(craft.extras["trajectory"].segments) if "trajectory" in craft.extras else wire.block
+def _on_the_true_battery(wire: Wire, craft: Craft) -> Wire:
     spoilt = any(fault.target == "battery" for fault in craft.faults)
-    return wire._replace(block=block, topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
+    return wire._replace(topics={**wire.topics, "battery": "battery" + HEALTHY * spoilt})
 
 
 _PLANT = {
@@ -85,6 +75,7 @@ _TRUTH = {"truth": "ground_truth/odom"}
 _STATE = {"state": "odom"}
 _MISSION = {"task": "mission/task", "goal": "mission/goal"}
 _FLIGHT = {"flight": "pilot/status"}
+SUPERVISED_ESC_TOPICS = {"task": "mission/task", **_FLIGHT}
 LAND_DETECTOR_TOPICS = {"imu": "imu", "thrust": "setpoint/thrust", "safe": "setpoint/safe"}
 _GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "guidance/force"}
 _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
@@ -106,9 +97,8 @@ _JUDGED = {
     "verdict": "verdict",
 }
 
-QUADROTOR = (
-    Wire(plant.BLOCK, _PLANT, delayed=("command", "wind")),
-    Wire(plant.DETAILED, _PLANT, delayed=("command", "wind"), used=_detailed),
+WIRES = (
+    Wire(plant.DETAILED, _PLANT, delayed=("command", "wind"), fitted=_with_optional_terms),
     Wire(wind.BLOCK, {"wind": "wind"}, used=lambda craft: craft.scene.wind != Wind()),
     Wire(imu.BLOCK, {"truth": "ground_truth/imu", "imu": "imu"}),
     Wire(state_source.BLOCK, {**_TRUTH, **_STATE}),
@@ -119,8 +109,8 @@ QUADROTOR = (
         delayed=("mode", "selected"),
         used=_routed,
     ),
-    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed, borrowed=field.BORROWED),
-    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare, borrowed=field.BORROWED),
+    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare),
     Wire(
         modes.BLOCK,
         {
@@ -155,22 +145,6 @@ QUADROTOR = (
         delayed=("unallocated",),
     ),
     Wire(allocation.BLOCK, {**_WRENCH, "command": "allocation/rotors"}),
-    esc_wire("allocation/rotors"),
-    Wire(referee.BLOCK, _JUDGED, fitted=_for_its_job),
+    Wire(esc.BLOCK, {"command": "allocation/rotors", "output": "esc/rotors"}, fitted=_obeying_kill),
+    Wire(referee.BLOCK, _JUDGED, fitted=_on_the_true_battery),
 )
-
-FAULT_NODES = {
-    Imu: ("imu_faults", "imu"),
-    Odometry: ("odom_faults", "odom"),
-    Battery: ("battery_faults", "battery"),
-    Rotors: ("rotor_faults", "esc/rotors"),
-    "height_left": ("height_left_faults", "sonar/left"),
-    "height_right": ("height_right_faults", "sonar/right"),
-    "enable": ("enable_faults", "foil/enable"),
-}
-"""By signal or target: the node that a scenario's faults add, and the topic that it takes over."""
-HEALTHY = "/healthy"
-"""That topic's producer then publishes with this suffix."""
-
-GATEWAY_TOPICS = {"state": "odom", "verdict": "verdict", "pilot": "setpoint/pilot"}
-"""The gateway has these ports once for each vehicle. It reads its inputs delayed."""

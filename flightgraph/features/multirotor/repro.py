@@ -1,7 +1,7 @@
 """The step at which the plant broke an invariant, as a file of hex floats that re-executes it alone."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +9,8 @@ from flight_core.errors import InputError
 from flight_core.signals import Rotors, unset
 from flight_core.table import leaf_names, leaves, rebuild, same_bits
 from flight_core.vector import Vec3
+from flightgraph.base import disk
 from flightgraph.base.document import at, mapping, read, text, whole
-from flightgraph.engines.playback.feed import Feed, runnable
-from flightgraph.engines.playback.source import FlawError, Recorded
 from quad_plant import model, plant
 from quad_plant.detailed import Detailed
 from quad_plant.invariants import EPSILON, VIOLATIONS, violation
@@ -45,17 +44,21 @@ class Repro(NamedTuple):
         return f"{self.node} broke an invariant at tick {self.tick}: {self.violation}"
 
 
-def find(directory: Path, trust: bool) -> Repro | None:
-    """Replays the plants up to the first violation. A plant keeps the state and inputs of the step that failed."""
-    recorded = Recorded(directory, trust=trust)
-    feed = Feed(recorded, [node for node in runnable(recorded.graph) if node.block.step in _STEPS])
-    with suppress(FlawError):
-        for tick, _, _ in feed:
-            for runner in feed.runners:
-                if (state := runner.state).violation:
-                    step = Step(runner.params.quad, state.body, state.command, state.wind, runner.params.dt)
-                    return Repro(runner.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
+def find(steps: Iterable[tuple[int, Any]]) -> Repro | None:
+    """Return the first violation in a replay of the plants. A plant keeps the state and inputs of the failed step."""
+    for tick, runner in steps:
+        if runner.node.block.step in _STEPS and (state := runner.state).violation:
+            step = Step(runner.params.quad, state.body, state.command, state.wind, runner.params.dt)
+            return Repro(runner.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
     return None
+
+
+def trace_violation(directory: Path, steps: Iterable[tuple[int, Any]]) -> str | None:
+    if not (path := directory / REPRO_FILE).exists():
+        if (found := find(steps)) is None:
+            return None
+        disk.replace_text(path, to_json(found))
+    return str(load(path))
 
 
 def _to_hex(value: Any) -> Any:

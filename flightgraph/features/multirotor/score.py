@@ -1,22 +1,18 @@
 """A block that only batches have: it sums up how well the loops tracked and how hard they worked."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.quaternion import Quat, conjugate, multiply
 from flight_core.scalar import finite_or, kernel
 from flight_core.signals import Odometry, Setpoint, Wrench, world_velocity
-from flight_core.vector import ZERO, Vec3, add_scaled, dot, sub, times
-from flightgraph.features.boat import score as boat
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.graph.kinds import KINDS
-from flightgraph.graph.wire import Wire
+from flight_core.vector import ZERO, Vec3, add_scaled, dot, norm, sub, times
+from flightgraph.graph.feature import Score
+from flightgraph.graph.wire import SCORE, TRUTH, Wire
 from flightgraph.scenario.model import Craft
-from flightgraph.scenario.vehicle import QUADROTOR
-
-TOPIC = "batch score"
-"""Also the block's name. It is no ROS name, so no block or topic of a user's can have it."""
 
 
 class Params(NamedTuple):
@@ -54,7 +50,7 @@ def configure(setup: Setup) -> Params:
     return Params(Vec3(*(1.0 / torque for torque in airframe.max_torque(setup.values))), setup.dt)
 
 
-BLOCK = Block(TOPIC, "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
+BLOCK = Block(SCORE, "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
 
 
 def _wire(setpoint: str, guidance: str) -> Wire:
@@ -67,19 +63,16 @@ def _wire(setpoint: str, guidance: str) -> Wire:
         "attitude": "setpoint/attitude",
         "wrench": "setpoint/wrench",
     }
-    return Wire(BLOCK, {**topics, "score": TOPIC}, used=used)
+    return Wire(BLOCK, {**topics, "score": SCORE}, used=used)
 
 
-_SCORES = {
-    QUADROTOR: (_wire("setpoint/safe", "route"), _wire("setpoint/selected", "field")),
-    BOAT: (boat.wire(TOPIC),),
-}
-COLUMNS = {QUADROTOR: ("to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque"), BOAT: boat.COLUMNS}
-"""Of a Result's last four figures, by the kind of the first vehicle."""
+def _figures(last: Callable[[str], Any], flown_s: float) -> tuple[float, Vec3]:
+    to_goal_m = norm(sub(last(TRUTH).position, last("mission/goal").position))
+    return to_goal_m, Vec3(*(math.sqrt(max(total, 0.0) / (flown_s or 1.0)) for total in last(SCORE)))
 
 
-def _only_for(kind: str, wire: Wire) -> Wire:
-    return wire._replace(used=lambda craft: craft.kind == kind and wire.used(craft))
-
-
-WIRING = tuple(_only_for(name, wire) for name, kind in KINDS.items() for wire in (*kind.wires, *_SCORES[name]))
+TRACKING = Score(
+    (_wire("setpoint/safe", "route"), _wire("setpoint/selected", "field")),
+    ("to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque"),
+    _figures,
+)

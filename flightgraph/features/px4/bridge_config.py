@@ -4,12 +4,16 @@ import ipaddress
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flight_core.errors import InputError
 from flight_core.navigation import Place
+from flight_core.parameters import Values
 from flight_core.status import ACTION
 from flightgraph.base.document import at, items, mapping, number, text, whole
+from flightgraph.params.resolver import Rank
+from flightgraph.params.sources import Source
+from flightgraph.scenario.model import Craft
 from quad_plant.navigation import AIR_HZ
 
 KEY = "px4"
@@ -61,7 +65,11 @@ def read(entry: object, folder: Path) -> Bridge:
     )
 
 
-def _check(craft: Any) -> None:
+def _check(craft: Craft, bridge: Bridge) -> None:
+    for name, rate in _rates(bridge, craft.values).items():
+        if craft.values[name] != rate:
+            place = craft.parameters.winners[name].origin
+            raise InputError(f"with a `rate` of {bridge.rate}, {name} is {rate}; remove it, or change that ({place})")
     for key in _CONTROLLING_KEYS:
         if key in craft.extras:
             raise InputError(f"PX4 does the flying, so `{key}` would have no effect; remove it")
@@ -71,29 +79,28 @@ def _check(craft: Any) -> None:
         raise InputError("PX4 boots with its motors off, so the vehicle must start on the ground; set start's z to 0")
 
 
-def _at_px4s_rate(craft: Any, rate: int) -> dict[str, Any]:
-    """The vehicle's rates are those of our own loops. Its physics stay at least as fine as they were."""
-    finest = whole("physics_hz", craft.stated(["physics_hz"]).get("physics_hz", _LEAST_PHYSICS_HZ), 100, 16_000)
-    physics_hz = rate * math.ceil(max(finest, _LEAST_PHYSICS_HZ) / rate)
-    rates = dict.fromkeys(("imu_hz", "esc_hz", "rate_hz", "attitude_hz"), rate)
-    rates |= {"position_hz": AIR_HZ, "physics_hz": physics_hz, "tick_hz": physics_hz}
-    for name, value in {**craft.given["params"], **craft.given["--set"]}.items():
-        if rates.get(name.casefold(), value) != value:
-            raise InputError(f"with a `rate` of {rate}, {name} is {rates[name.casefold()]}; remove it, or change that")
-    return {**craft.given, "the rates of px4": rates}
+def _rates(bridge: Bridge, values: Values) -> dict[str, int]:
+    """Return the vehicle's rates under PX4. Its physics stay at least as fine as they were."""
+    physics_hz = bridge.rate * math.ceil(max(values["physics_hz"], _LEAST_PHYSICS_HZ) / bridge.rate)
+    rates = dict.fromkeys(("imu_hz", "esc_hz", "rate_hz", "attitude_hz"), bridge.rate)
+    return rates | {"position_hz": AIR_HZ, "physics_hz": physics_hz, "tick_hz": physics_hz}
 
 
-def settle(crafts: list[Any]) -> list[Any]:
-    settled: list[Any] = []
+def sources(bridge: Bridge, values: Values) -> list[Source]:
+    return [Source(Rank.FEATURE, f"the rate of `{KEY}`", _rates(bridge, values))]
+
+
+def settle(crafts: list[Craft]) -> list[Craft]:
+    settled: list[Craft] = []
     ports: list[int] = []
     for craft in crafts:
         if bridge := craft.extras.get(KEY):
             with at(KEY):
-                _check(craft)
+                _check(craft, bridge)
                 bridge = bridge._replace(port=bridge.port or FIRST_PORT + len(ports))
                 if bridge.port in ports:
                     raise InputError(f"two vehicles listen on port {bridge.port}; give each its own")
                 ports.append(bridge.port)
-                craft = replace(craft, given=_at_px4s_rate(craft, bridge.rate), extras={**craft.extras, KEY: bridge})
+                craft = replace(craft, extras={**craft.extras, KEY: bridge})
         settled.append(craft)
     return settled

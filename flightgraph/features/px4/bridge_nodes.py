@@ -1,13 +1,12 @@
 """A quadrotor with the key `px4` keeps its plant, sensors and judges, and has PX4 in place of all else."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from flight_core.block import Block
-from flightgraph.features.multirotor.multirotor_nodes import esc_wire
 from flightgraph.features.px4.bridge_config import KEY, Bridge
 from flightgraph.features.px4.node import px4_block
-from flightgraph.graph.wire import BODY, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, WORLD, Change, Removal, Topics, Wire
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.world import MAX_DURATION_S
 from quad_plant import navigation
@@ -25,7 +24,7 @@ TOPICS: Topics = {
     "px4/requests": (WORLD, "`stop`, once PX4 has gone"),
 }
 
-_KEPT = ("plant", "wind", "imu", "state_source", "mission", "referee")
+_KEPT = ("plant", "wind", "imu", "state_source", "mission", "esc", "referee")
 _TRUTH = {"truth": "ground_truth/odom"}
 _GPS = {"fix": "gps/fix", "velocity": "gps/velocity"}
 _AIR = {"pressure": "pressure", "field": "magnetic_field"}
@@ -44,18 +43,10 @@ def _wire(make: Callable[[Bridge], Block], topics: dict[str, str]) -> Wire:
 
 
 WIRES = (
+    Removal(_KEPT, _bridged),
     _wire(lambda bridge: navigation.gps_block(bridge.origin), _GPS),
     _wire(lambda bridge: navigation.barometer_block(bridge.origin), _AIR),
     _wire(lambda bridge: navigation.magnetometer_block(bridge.origin), _AIR),
     _wire(px4_block, {**_GPS, **_AIR, **_PX4}),
-    esc_wire("px4/rotors", _bridged),
+    Change("esc", _bridged, {"command": "px4/rotors"}),
 )
-
-
-def _unless_bridged(wire: Wire) -> Wire:
-    return wire._replace(used=lambda craft: not _bridged(craft) and wire.used(craft))
-
-
-def joined(wires: Iterable[Wire]) -> tuple[Wire, ...]:
-    """A quadrotor's other wires, and these."""
-    return (*(wire if wire.block.name in _KEPT else _unless_bridged(wire) for wire in wires), *WIRES)

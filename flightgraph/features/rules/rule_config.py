@@ -1,13 +1,14 @@
 """The scenario key `rules`. Reading it imports no user's file, so the rules themselves are checked in the build."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError
 from flightgraph.base.document import at, items, mapping, text, whole
 from flightgraph.features.rules import files
+from flightgraph.params.resolver import Rank
+from flightgraph.params.sources import Source
 from ng_behaviors.configs import MOST_LINES
 from ng_behaviors.language import CLEAR, RESTORE, first_word, split_line, split_setting
 from ng_behaviors.world import CONFIG_SLOTS
@@ -20,8 +21,8 @@ class Rules(NamedTuple):
     source: str
     lines: tuple[str, ...]
     """With a blank in place of each `set`."""
-    given: dict[str, dict[str, Any]]
-    """The values of those, by where they stand."""
+    settings: tuple[Source, ...]
+    """One for each of those. They count from the start."""
     plugins: tuple[str, ...]
     folder: str | None
     """Of the config slots."""
@@ -30,16 +31,19 @@ class Rules(NamedTuple):
     is_resolved: bool
 
 
-def _without_settings(source: str, lines: list[str]) -> tuple[tuple[str, ...], dict[str, dict[str, Any]]]:
-    kept, given = [], {}
+def _without_settings(source: str, lines: list[str]) -> tuple[tuple[str, ...], tuple[Source, ...]]:
+    kept, settings = [], []
     for number, line in enumerate(lines, 1):
         with at(place := f"{source}: line {number}"):
             commented, command = split_line(line)
             verb, rest = first_word(command)
             if is_setting := verb == "set" and not commented:
-                given[place] = dict([split_setting(rest)])
+                name, value = split_setting(rest)
+                settings.append(
+                    Source(Rank.RULES, place, {name: value}, {name: number}, file=source, key=f"{KEY}.lines")
+                )
             kept.append("" if is_setting else line)
-    return tuple(kept), given
+    return tuple(kept), tuple(settings)
 
 
 def _line(value: object) -> str:
@@ -98,13 +102,3 @@ def describe(rules: Rules) -> dict[str, Any]:
         **({"slots": rules.folder} if rules.folder and not rules.is_resolved else {}),
         "stored": {slot: _commands(each.splitlines()) for slot, each in rules.stored.items()},
     }
-
-
-def settle(crafts: list[Any]) -> list[Any]:
-    """A file's `set` lines count from the start, after the vehicle and `params_file`, and before `params`."""
-
-    def settled(craft: Any) -> Any:
-        layers, split = list(craft.given.items()), list(craft.given).index("params")
-        return replace(craft, given=dict([*layers[:split], *craft.extras[KEY].given.items(), *layers[split:]]))
-
-    return [settled(craft) if KEY in craft.extras else craft for craft in crafts]

@@ -1,25 +1,23 @@
 """The blocks and topics that the key `rules` adds to a quadrotor."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from drone_control import imu_calibration, motor_lead, pilot, receiver
 from flight_core import imu, transmitters
 from flight_core.errors import InputError
-from flight_core.parameters import Parameter
 from flight_core.signals import Events
 from flightgraph.base.document import at
-from flightgraph.features.multirotor import derivation, multirotor_nodes
-from flightgraph.features.rules.rule_config import KEY, Rules
+from flightgraph.features.multirotor import multirotor_nodes
+from flightgraph.features.multirotor.checks import check_can_fly
+from flightgraph.features.rules.rule_config import KEY
 from flightgraph.graph.user_block import import_file
-from flightgraph.graph.wire import BODY, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, WORLD, Change, Topics, Wire
 from flightgraph.scenario.model import Craft
 from ng_behaviors import node
 from ng_behaviors.vocabulary import Vocabulary, shipped
 from quad_plant import attitude_drift, esc, plant, state_source, wind
 
-NODE = node.BLOCK.name
 REPLIES, SLOTS = "behaviors/replies", "behaviors/slots"
 
 TOPICS: Topics = {
@@ -66,10 +64,13 @@ def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
     return vocabulary
 
 
-def firmware_of(rules: Rules, declared: Mapping[str, Parameter]) -> node.Firmware:
-    stored_names = tuple(name for name, each in declared.items() if each.live and name not in _SIMULATED)
-    vocabulary = vocabulary_with(rules.plugins)
-    return node.Firmware(declared, rules.lines, vocabulary, derivation.check_can_fly, stored_names, rules.stored)
+def firmware_of(craft: Craft) -> node.Firmware:
+    """A config slot lists the live parameters. In a replay those are the ones that the recorded release had."""
+    rules, declared = craft.extras[KEY], craft.parameters.declared
+    stored = tuple(
+        x for x in craft.recorded_names or declared if x in declared and declared[x].live and x not in _SIMULATED
+    )
+    return node.Firmware(declared, rules.lines, vocabulary_with(rules.plugins), check_can_fly, stored, rules.stored)
 
 
 def _has_rules(craft: Craft) -> bool:
@@ -89,15 +90,9 @@ def _signed(wire: Wire, craft: Craft) -> Wire:
     return wire._replace(block=replace(block, step=step)) if craft.name else wire
 
 
-def _with_rules(wire: Wire, craft: Craft, declared: Mapping[str, Parameter]) -> Wire:
+def _with_rules(wire: Wire, craft: Craft) -> Wire:
     with at(KEY):
-        return _signed(wire._replace(block=node.block_for(firmware_of(craft.extras[KEY], declared))), craft)
-
-
-def _rewired(name: str, **topics: str) -> Wire:
-    """The vehicle's own row for this block, with other topics on some ports."""
-    (wire,) = (wire for wire in multirotor_nodes.QUADROTOR if wire.block.name == name)
-    return wire._replace(topics={**wire.topics, **topics}, used=_has_rules)
+        return _signed(wire._replace(block=node.block_for(firmware_of(craft))), craft)
 
 
 _SHARED = {"state": "odom", "sticks": "rc/sticks", "flight": "pilot/status", "task": "mission/task", "mode": "mode"}
@@ -126,10 +121,11 @@ _ENGINE = {
 }
 
 WIRES = (
-    _rewired("state_source", state="odom/unbiased"),
-    _rewired("modes", pilot="setpoint/radio"),
-    _rewired("rate_controller", imu="imu/calibrated"),
-    _rewired("allocation", command="allocation/plain_rotors"),
+    Change("state_source", _has_rules, {"state": "odom/unbiased"}),
+    Change("modes", _has_rules, {"pilot": "setpoint/radio"}),
+    Change("rate_controller", _has_rules, {"imu": "imu/calibrated"}),
+    Change("allocation", _has_rules, {"command": "allocation/plain_rotors"}),
+    Change("esc", _has_rules, multirotor_nodes.SUPERVISED_ESC_TOPICS, lambda craft: esc.SUPERVISED),
     Wire(imu_calibration.BLOCK, _CALIBRATION, ("flight",), _has_rules, _signed),
     Wire(attitude_drift.BLOCK, _DRIFT, (), _has_rules),
     Wire(receiver.BLOCK, _RECEIVER, (), _has_rules),

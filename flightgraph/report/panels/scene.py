@@ -1,16 +1,13 @@
 """The flight in 3-D. The browser makes the spheres' meshes (scene.js) and draws what moves (vehicles.js)."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from flight_core.scene import EVERYWHERE, WORLD_M
 from flight_core.table import leaves
-from flightgraph.features.follow.lead_config import KEY
-from flightgraph.features.follow.lead_nodes import ESTIMATE, LEAD_TRUTH
-from flightgraph.features.follow.sources import Member
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section, label
 from flightgraph.report.plots import GREEN, GREY, PALETTE, RED, Trace
@@ -21,8 +18,10 @@ from flightgraph.runs.decision import PASSING
 NEAR_M = 1.5
 _LEAST_REACH_M = 50.0
 """The picture takes in obstacles and bounds this far from the flight, or as far as the flight is long."""
-_LEAD_COLOUR = "#b45f06"
+_OTHER_COLOUR = "#b45f06"
 _NO_POINT = (np.nan,) * 3
+OTHER_BODIES: list[Callable[[View], dict[str, str]]] = []
+"""A feature's panels may add a function that gives, by name, the Odometry topics of bodies that are no vehicles."""
 
 
 def _scatter(name: str, points: Any, **settings: Any) -> Trace:
@@ -41,13 +40,6 @@ def _track(view: View, topic: str = TRUTH) -> tuple[np.ndarray, np.ndarray]:
     rows = np.unique(np.searchsorted(time, [at for at, event in view.events if event.name == "reset"]))
     rows = rows[(rows > 0) & (rows < len(time))]
     return np.insert(time, rows, time[rows - 1]), np.insert(poses, rows, np.nan, axis=0)
-
-
-def _lead_topic(view: View) -> str:
-    """Of a lead that is no vehicle of the fleet: its truth, or for a live one the estimate."""
-    if KEY not in view.craft.extras or isinstance(view.craft.extras[KEY].source, Member):
-        return ""
-    return LEAD_TRUTH if LEAD_TRUTH in view else ESTIMATE
 
 
 def _failure(view: View, time: np.ndarray, poses: np.ndarray) -> dict[str, Any] | None:
@@ -87,8 +79,8 @@ def _ranges(flown: np.ndarray, world: np.ndarray) -> np.ndarray:
 
 
 @run_panel(order=10)
-def _unless_only_boats(views: Sequence[View]) -> Section | None:
-    return scene(views) if any("arm_length" in view.values for view in views) else None
+def _if_any_flies(views: Sequence[View]) -> Section | None:
+    return scene(views) if any(view.flies for view in views) else None
 
 
 def scene(views: Sequence[View]) -> Section:
@@ -110,12 +102,11 @@ def scene(views: Sequence[View]) -> Section:
             }
         )
     for view in views:
-        if topic := _lead_topic(view):
+        for name, topic in (each for bodies in OTHER_BODIES for each in bodies(view).items()):
             time, poses = _track(view, topic)
-            name = f"{view.craft.name} lead".strip()
             flown.append(poses[:, :3])
-            data.append(_scatter(name, poses[:, :3], mode="lines", line={"color": _LEAD_COLOUR, "width": 2}))
-            vehicles.append({"name": name, "colour": _LEAD_COLOUR, "arm": 0.0, "time": time, "pose": list(poses.T)})
+            data.append(_scatter(name, poses[:, :3], mode="lines", line={"color": _OTHER_COLOUR, "width": 2}))
+            vehicles.append({"name": name, "colour": _OTHER_COLOUR, "arm": 0.0, "time": time, "pose": list(poses.T)})
     starts = [view.craft.scene.start for view in views]
     gotos = [dict(each.values) for _, each in views[0].run.events if each.name == "goto"]
     commanded = [[float(given.get(axis, "nan")) for axis in "xyz"] for given in gotos]

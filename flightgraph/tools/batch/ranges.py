@@ -9,7 +9,8 @@ from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flightgraph.base.document import at, number, parse, plain, vector
 from flightgraph.base.noise import stream_seed
-from flightgraph.scenario.keys import KEYS
+from flightgraph.scenario.overrides import target_of
+from flightgraph.scenario.schema import Schema
 
 MAX_RANGES = 64
 _LARGEST = 1e12
@@ -30,17 +31,16 @@ class Range(NamedTuple):
         return np.add(self.low, np.subtract(self.high, self.low) * random.random(np.shape(self.low))).tolist()
 
 
-def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]) -> Range:
+def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter], schema: Schema) -> Range:
     with at(f"--vary {key[:80]}"):
-        first, _, rest = key.partition(".")
-        if first.casefold() in ("params", "vehicle") and rest:
-            key = known(rest, declared, "parameter")
-        elif first.casefold() not in KEYS:
-            key = known(key, [*declared, *KEYS], "parameter")
+        member, name, _ = target_of(key, schema)
+        if name:
+            name = known(name, [*declared, *schema.keys], "parameter")
+            key = f"fleet.{member}.params.{name}" if member else name
         if key.casefold() == "seed" or len(ends) != 2:
             raise InputError("expected KEY=LOW:HIGH, such as wind.turbulence=0:2; seeds vary by themselves")
-        if key in declared:
-            low, high = map(declared[key].check, ends)
+        if name in declared:
+            low, high = map(declared[name].check, ends)
         elif isinstance(ends[0], list | tuple):
             low, high = (vector(key, end, _LARGEST, "") for end in ends)
         else:
@@ -50,10 +50,12 @@ def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]
         return Range(key, low, high, isinstance(low, int) or key.casefold() == "forest.count")
 
 
-def read_ranges(vary: Iterable[tuple[str, Sequence[Any]]], declared: Mapping[str, Parameter]) -> list[Range]:
+def read_ranges(
+    vary: Iterable[tuple[str, Sequence[Any]]], declared: Mapping[str, Parameter], schema: Schema
+) -> list[Range]:
     ranges: dict[str, Range] = {}
     for key, ends in vary:
-        each = _read_range(key, plain(ends), declared)
+        each = _read_range(key, plain(ends), declared, schema)
         if ranges.setdefault(each.key.casefold(), each) is not each:
             raise InputError(f"--vary is given twice for {each.key[:80]}; give it one range")
         if len(ranges) > MAX_RANGES:

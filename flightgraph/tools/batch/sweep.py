@@ -2,12 +2,12 @@
 
 import csv
 import itertools
-import json
 import math
 import shlex
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,17 @@ from flightgraph.base import folder
 from flightgraph.base.document import at, whole
 from flightgraph.base.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.base.interruption import Interruption, interruptible
-from flightgraph.features.multirotor.score import COLUMNS
-from flightgraph.graph.build import load_graph
+from flightgraph.base.streams import say
+from flightgraph.features.catalog import load_graph
+from flightgraph.graph.model import Graph
+from flightgraph.graph.notes import parameter_notes
+from flightgraph.runs.folder import create_run
 from flightgraph.scenario.load import MAX_SEED, Source
-from flightgraph.tools.batch.batch import REFUSED, Order, Result, batch_for, fly_orders
+from flightgraph.scenario.overrides import target_of
+from flightgraph.tools.batch.batch import REFUSED, Batch, Order, Result, batch_for, fly_orders, portable
 from flightgraph.tools.batch.command_line import set_options
 from flightgraph.tools.batch.ranges import Range, read_ranges
 from flightgraph.tools.batch.report import refusal_text, write_sweep_report
-from flightgraph.tools.batch.revision import portable
 from flightgraph.tools.batch.tally import Tally
 from flightgraph.tools.batch.workers import Map, WorkerLostError, job_count, workers
 
@@ -68,9 +71,7 @@ def _fill_table(
 ) -> None:
     with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(
-            ["seed", *(each.key for each in ranges), *_COLUMNS, *COLUMNS[tally.kind], "rerun", *_LAST_COLUMNS]
-        )
+        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *tally.columns, "rerun", *_LAST_COLUMNS])
         for order, result in flights:
             tally.add(order, result)
             numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms, result.min_separation)
@@ -78,6 +79,20 @@ def _fill_table(
             rerun = "" if result.passed or result.outcome == REFUSED else rerun_command(directory, order)
             reason = f"refused: {result.reason}" if result.outcome == REFUSED else result.reason
             table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun, separation, reason])
+
+
+def _notes_on(ranges: Sequence[Range], batch: Batch, graph: Graph) -> list[str]:
+    """Refuse a range that could change nothing, and return what else its ends add to the graph's notes, each once."""
+    notes = {note.partition(":")[0]: note for note in graph.scenario.notes}
+    said = {*parameter_notes(batch.graph), *graph.scenario.notes}
+    for each in ranges:
+        with at(f"--vary {each.key}"):
+            ends = [batch.graph_for(Order(graph.seed, {each.key: int(x) if each.whole else x})) for x in each[1:3]]
+            member, name, _ = target_of(each.key, graph.catalog)
+            if all(name in end.idle_parameters(member) for end in ends):
+                raise InputError("no block of this flight has it, so it would change nothing; leave it out")
+        notes |= {x.partition(":")[0]: x for end in ends for x in parameter_notes(end) if x not in said}
+    return [note for note in notes.values() if note not in said]
 
 
 def sweep(
@@ -101,22 +116,20 @@ def sweep(
     graph = load_graph(scenario, params, seed)
     first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
     declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}
-    ranges = read_ranges(vary.items() if isinstance(vary, Mapping) else vary or (), declared)
-    document = portable(graph)
-    text = json.dumps(document)
+    ranges = read_ranges(vary.items() if isinstance(vary, Mapping) else vary or (), declared, graph.catalog)
+    text = portable(graph).to_json()
     batch = batch_for(text)
-    for each in ranges:
-        with at(f"--vary {each.key}"):
-            ends = [Order(first, {each.key: int(end) if each.whole else end}) for end in (each.low, each.high)]
-            if each.key in set.intersection(*(batch.graph_for(end).idle_parameters for end in ends)):
-                raise InputError("no block of this flight has it, so it would change nothing; leave it out")
+    notes = _notes_on(ranges, batch, graph)
+    say(*notes)
+    graph = replace(graph, scenario=replace(graph.scenario, notes=(*graph.scenario.notes, *notes)))
     if not scheduler:
         batch.compile()
 
     orders = (Order(number, {each.key: each.draw(number) for each in ranges}) for number in range(first, first + runs))
     with workers(jobs, scheduler) as run, interruptible() as interruption:
-        directory = folder.create(f"{graph.name}-sweep", document, out)
-        started, tally, lost = time.perf_counter(), Tally(graph.scenario.crafts[0].kind), None
+        directory = create_run(graph, out, "sweep")
+        columns = graph.catalog.kinds[graph.scenario.crafts[0].kind].score.columns
+        started, tally, lost = time.perf_counter(), Tally(columns), None
         try:
             with tqdm(
                 flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
@@ -134,6 +147,7 @@ def sweep(
                 "flights_per_second": figures["runs"] / (time.perf_counter() - started),
                 "directory": str(directory),
                 **({"expected": graph.scenario.expect} if graph.scenario.expect else {}),
+                **({"parameter_notes": list(graph.scenario.notes)} if graph.scenario.notes else {}),
                 **figures,
                 "reasons": [result.reason for _, result in tally.failures],
                 "rerun": [rerun_command(directory, order) for order, _ in tally.failures],

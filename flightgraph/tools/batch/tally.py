@@ -3,12 +3,11 @@
 import math
 from array import array
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from scipy.special import betaincinv
 
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.scenario.vehicle import QUADROTOR
 from flightgraph.tools.batch.batch import REFUSED, Order, Result
 
 SAMPLE = 3000
@@ -32,9 +31,9 @@ def median(counts: Counter[float]) -> float | None:
 
 
 class Tally:
-    def __init__(self, kind: str = QUADROTOR) -> None:
-        self.kind = kind
-        """Of the first vehicle."""
+    def __init__(self, columns: Sequence[str] = ()) -> None:
+        self.columns = columns
+        """The names of a Result's last four figures."""
         self.heaves_mm: Counter[float] = Counter()
         """Of a boat, to a hundredth."""
         self.outcomes: Counter[str] = Counter()
@@ -60,7 +59,7 @@ class Tally:
             self.clearances_cm[math.floor(100.0 * min(result.min_clearance, 100.0))] += 1
             self.least_clearance = min(self.least_clearance, result.min_clearance)
         self.least_separation = min(self.least_separation, result.min_separation)
-        if self.kind == BOAT and math.isfinite(result.rms.x):
+        if "rms_heave" in self.columns and math.isfinite(result.rms.x):
             self.heaves_mm[round(1e3 * result.rms.x, 2)] += 1
         if len(self.sample) < SAMPLE:
             self.sample.append((order, result))

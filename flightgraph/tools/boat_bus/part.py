@@ -7,16 +7,15 @@ from flight_core.errors import InputError
 from flight_core.signals import unset
 from flightgraph.engines.block_runner import BlockRunner
 from flightgraph.features.boat import boat_nodes
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.graph.build import vetted_graph
+from flightgraph.features.catalog import load_scenario
+from flightgraph.graph.build import checked_graph
 from flightgraph.graph.model import Graph, Topic
-from flightgraph.scenario.load import load_scenario
 from flightgraph.scenario.world import MAX_DURATION_S
 
 
 def require_lone_boat(graph: Graph) -> Graph:
     craft = graph.scenario.crafts[0]
-    if craft.kind != BOAT or craft.name or graph.namespace:
+    if craft.kind != boat_nodes.KIND or craft.name or graph.namespace:
         raise InputError(f"{graph.scenario.source}: this takes one boat, with no fleet or namespace; try foil_calm")
     return graph
 
@@ -26,9 +25,9 @@ def real_boat(overrides: Mapping[str, Any], **defaults: float) -> Graph:
     vehicle = {"base": "solar_boat", "params": defaults}
     keys = {"name": "foil_run", "vehicle": vehicle, "open_ended": True, "duration": MAX_DURATION_S}
     scenario = load_scenario({**keys, "sampled": list(boat_nodes.FROM_OUTSIDE)}, overrides)
-    if scenario.crafts[0].kind != BOAT:
+    if scenario.crafts[0].kind != boat_nodes.KIND:
         raise InputError("the vehicle is not a boat; give one with `kind: boat`")
-    graph = require_lone_boat(vetted_graph(scenario))
+    graph = require_lone_boat(checked_graph(scenario))
     if not boat_nodes.is_real(graph.scenario.crafts[0]) or graph.scenario.crafts[0].faults:
         raise InputError("`sampled` and `faults` are for a simulated boat; remove them")
     return graph

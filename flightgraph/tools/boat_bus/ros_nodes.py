@@ -11,15 +11,12 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from rclpy.qos import qos_profile_sensor_data
-
 from flight_core.errors import InputError
 from flight_core.quaternion import NO_ROTATION, Quat
 from flight_core.requests import set_event
 from flight_core.signals import Event, Imu, Odometry, unset
 from flight_core.vector import Vec3
 from flightgraph.bags import cdr
-from flightgraph.base import folder
 from flightgraph.base.interruption import Interruption, interruptible
 from flightgraph.engines import finish
 from flightgraph.engines.pacing import Pacer
@@ -31,6 +28,7 @@ from flightgraph.features.boat import boat_nodes, contact, frames
 from flightgraph.features.boat.can_log import CAN_LOG
 from flightgraph.graph.model import Graph
 from flightgraph.graph.wire import TRUTH
+from flightgraph.runs.folder import create_run
 from flightgraph.runs.run import Run
 from flightgraph.tools.boat_bus import controller, stand_in
 from flightgraph.tools.boat_bus.bridge import STALE, Bridge
@@ -61,7 +59,7 @@ class _Motion:
 
     def __init__(self, host: Host, node: Any) -> None:
         self._data, self._expires = b"", -math.inf
-        ports.subscribe(host, node, IMU, boat_nodes.IMU, qos_profile_sensor_data, self._put)
+        ports.listen(host, node, IMU, boat_nodes.IMU, self._put)
 
     def _put(self, data: bytes) -> None:
         self._data, self._expires = data, time.monotonic() + ATTITUDE_LASTS_S
@@ -136,7 +134,7 @@ class _BridgeNode:
 def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[str]) -> tuple[Run, str]:
     """This process is the bridge, and the controller is its child. Returns the run, and the count of frames."""
     with closing(Bus(address, frames.Sender.SENDS)) as bus, ExitStack() as cleanup:
-        directory = folder.create(graph.name, graph.document, out)
+        directory = create_run(graph, out)
         contact.save(directory, {})
         ours, theirs = multiprocessing.Pipe()
         child = multiprocessing.get_context("fork").Process(

@@ -6,7 +6,6 @@ with root mean squares once the ride has settled, and the least clearance c from
 fails costs 50 to 100, by how soon. Each world has its own mass and lift slopes, and waves from any side.
 """
 
-import json
 import math
 import time
 from collections.abc import Sequence
@@ -22,11 +21,11 @@ from flightgraph.base.document import at
 from flightgraph.base.folder import REPORT_FILE, write_summary
 from flightgraph.base.noise import stream_seed
 from flightgraph.features.boat import boat_nodes
+from flightgraph.features.boat.parameters import GAINS
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.plots import line, xy_chart
 from flightgraph.runs.decision import PASSING
-from flightgraph.tools.batch.batch import Order, Result
-from flightgraph.tools.batch.revision import portable
+from flightgraph.tools.batch.batch import Order, Result, portable
 from flightgraph.tools.calibration import report, session
 from flightgraph.tools.calibration.cost import levelled
 from flightgraph.tools.calibration.search import Stage
@@ -34,18 +33,6 @@ from flightgraph.tools.calibration.space import Space, matching
 from foil_control import helm
 from foil_control.analysis import linear
 
-GAINS = (
-    *(f"FOIL_HGT_{term}" for term in "PID"),
-    "FOIL_REAR_GAIN",
-    "FOIL_FRONT_DAMP",
-    "FOIL_REAR_DAMP",
-    *(
-        name
-        for axis in ("PTCH", "RLL")
-        for name in (f"{axis}2SRV_TCONST", *(f"{axis}_RATE_{t}" for t in ("FF", "P", "I")))
-    ),
-)
-"""Those that are calibrated unless others are chosen."""
 STAGE = "ride"
 _TEST_WORLDS, _WORLDS, _FINAL_WORLDS = 200, 8, 64
 _SPREAD = 0.1
@@ -112,9 +99,7 @@ def _stage(job: session.Job, only: Sequence[str]) -> Stage:
     nominal = tuple((name, values[name], graph.declared[""][name].high) for name in _UNCERTAIN)
     lake = Lake(nominal, boat_nodes.sea_of(graph.scenario.crafts[0]).wave_height > 0.0, graph.duration_s)
     generations = job.generations or 10 + 2 * len(space.names)
-    return Stage(
-        STAGE, json.dumps(portable(graph)), lake, space, values, shortfall, generations, _WORLDS, _FINAL_WORLDS
-    )
+    return Stage(STAGE, portable(graph).to_json(), lake, space, values, shortfall, generations, _WORLDS, _FINAL_WORLDS)
 
 
 def _score(stage: Stage, results: list[Result], candidate: dict[str, float]) -> dict[str, Any]:
@@ -136,6 +121,7 @@ def calibrate(job: session.Job, only: Sequence[str]) -> dict[str, Any]:
             "passed": not reasons,
             "reasons": reasons,
             "notes": [],
+            "parameter_notes": list(graph.scenario.notes),
             "command": job.command,
             "directory": str(checkpoint.directory),
             "wall_time": time.perf_counter() - started,

@@ -4,7 +4,6 @@ On a route the field's repulsion hardly matters, and an optimiser would switch i
 field's parameters are calibrated with `guidance: field`.
 """
 
-import json
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,14 +14,13 @@ from drone_vff import field
 from flight_core.errors import InputError
 from flightgraph.base.document import at, whole
 from flightgraph.base.folder import REPORT_FILE, Out, write_summary
-from flightgraph.features.boat.sea import BOAT
-from flightgraph.features.multirotor.derivation import derived
-from flightgraph.graph.build import load_graph
-from flightgraph.graph.kinds import KINDS
+from flightgraph.features.boat import boat_nodes
+from flightgraph.features.catalog import load_graph
+from flightgraph.features.multirotor.derivation import CASCADE, FIELD, derived
 from flightgraph.graph.model import Graph
 from flightgraph.params.px4 import write_qgc
 from flightgraph.scenario.load import MAX_SEED, Source
-from flightgraph.tools.batch.revision import portable
+from flightgraph.tools.batch.batch import portable
 from flightgraph.tools.batch.workers import Map
 from flightgraph.tools.calibration import boat
 from flightgraph.tools.calibration.checkpoint import Checkpoint
@@ -42,7 +40,7 @@ from flightgraph.tools.calibration.session import (
     session,
     write_gains,
 )
-from flightgraph.tools.calibration.space import CASCADE, FIELD, chosen, space_of
+from flightgraph.tools.calibration.space import chosen, space_of
 
 QGC_FILE = "gains.params"
 _FINAL_WORLDS = 400
@@ -55,7 +53,7 @@ _OF_THE_FIELD = {parameter.name for parameter in field.PARAMETERS} - {"v_ideal",
 def _replaced(graph: Graph) -> list[str]:
     """The user's blocks that stand where the linear model has ours. With any, the margins are unknown."""
     craft = graph.scenario.crafts[0]
-    modelled = [wire.block.name for wire in KINDS[BOAT].wires] if craft.kind == BOAT else _LINEARISED
+    modelled = [wire.block.name for wire in boat_nodes.WIRES] if craft.kind == boat_nodes.KIND else _LINEARISED
     return [name for name in craft.plugins if name in modelled]
 
 
@@ -67,7 +65,7 @@ def _names(graph: Graph, only: Sequence[str]) -> list[str]:
     """Without those that no block of this flight has."""
     with at("--only"):
         names = chosen(only, graph.declared[""])
-        unused = graph.idle_parameters - _OF_THE_FIELD
+        unused = graph.idle_parameters() - _OF_THE_FIELD
         if unused >= {*names}:
             raise InputError(f"no block of this flight has {names[0]}; choose a parameter that it uses")
     return [name for name in names if name not in unused]
@@ -75,7 +73,8 @@ def _names(graph: Graph, only: Sequence[str]) -> list[str]:
 
 def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, generations: int | None) -> Stage:
     """`settled` are values that replace the scenario's."""
-    document, course, values = portable(graph), course_of(graph), graph.values[""] | settled
+    scenario, course, values = portable(graph), course_of(graph), graph.values[""] | settled
+    document = scenario.lock
     document["params"] |= settled
     is_field = name == "field"
     if is_field:
@@ -87,7 +86,7 @@ def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, genera
     count = generations or (30 if is_field else 30 + 5 * len(names))
     return Stage(
         name,
-        json.dumps(document),
+        scenario.to_json(),
         course,
         space,
         values,
@@ -153,7 +152,7 @@ def calibrate(
     command = command_line(scenario, graph, params or {}, only, from_px4, generations)
     job = Job(graph, command, generations, out, jobs, scheduler, progress)
     replaced = _replaced(graph)
-    if graph.scenario.crafts[0].kind == BOAT:
+    if graph.scenario.crafts[0].kind == boat_nodes.KIND:
         if from_px4:
             raise InputError("--from-px4 is for a quadrotor; remove it")
         if replaced:
@@ -188,6 +187,7 @@ def calibrate(
             "passed": not reasons,
             "reasons": reasons,
             "notes": notes,
+            "parameter_notes": list(graph.scenario.notes),
             "command": job.command,
             "directory": str(checkpoint.directory),
             "wall_time": time.perf_counter() - started,

@@ -10,10 +10,10 @@ from typing import Any
 
 from flight_core.errors import InputError
 from flightgraph import __version__
-from flightgraph.base import folder
 from flightgraph.base.folder import SUMMARY_FILE, Out
 from flightgraph.graph.model import Graph
 from flightgraph.graph.user_block import NEIGHBOURS
+from flightgraph.runs.folder import create_run
 
 CHECKPOINT_FILE = "generations.jsonl"
 _PACKAGES = ("flight_core", "quad_plant", "drone_control", "drone_vff", "foil_control", "flightgraph")
@@ -31,11 +31,11 @@ def source_hash(graph: Graph) -> str:
 class Checkpoint:
     """The first line identifies the job, and each other holds a generation's costs."""
 
-    def __init__(self, name: str, document: dict[str, Any], job: Any, out: Out) -> None:
-        identity = hashlib.sha256(json.dumps([__version__, document, job]).encode()).hexdigest()
+    def __init__(self, graph: Graph, job: Any, out: Out) -> None:
+        identity = hashlib.sha256(json.dumps([__version__, graph.document, job]).encode()).hexdigest()
         given = Path(out).expanduser() if out else None
         resumes = given is not None and (given / CHECKPOINT_FILE).is_file() and not (given / SUMMARY_FILE).exists()
-        self.directory = given if given and resumes else folder.create(name, document, out)
+        self.directory = given if given and resumes else create_run(graph, out, "calibration")
         self._file = (self.directory / CHECKPOINT_FILE).open("ab+", buffering=0)
         self.recorded: dict[str, list[list[float]]] = {}
         try:

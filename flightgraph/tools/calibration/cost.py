@@ -20,7 +20,7 @@ from flight_core.scene import Scene
 from flight_core.status import ACTION
 from flight_core.vector import norm, sub
 from flightgraph.base.noise import stream_seed
-from flightgraph.features.multirotor.derivation import MOST_HOVER_SHARE
+from flightgraph.features.multirotor.checks import MOST_HOVER_SHARE
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import PASSING
 from flightgraph.tools.batch.batch import Order, Result

@@ -1,6 +1,5 @@
 """What the calibration of any kind of vehicle does: its folder and workers, its searches, and its files."""
 
-import json
 import os
 import shlex
 from collections import Counter
@@ -18,9 +17,8 @@ from flightgraph.base.folder import Out
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import PASSING
 from flightgraph.scenario.load import Source
-from flightgraph.tools.batch.batch import Result, batch_for
+from flightgraph.tools.batch.batch import Result, batch_for, portable
 from flightgraph.tools.batch.command_line import set_options
-from flightgraph.tools.batch.revision import portable
 from flightgraph.tools.batch.workers import Map, WorkerLostError, workers
 from flightgraph.tools.calibration.checkpoint import Checkpoint, source_hash
 from flightgraph.tools.calibration.report import outcomes_text
@@ -47,14 +45,13 @@ class Job(NamedTuple):
 @contextmanager
 def session(job: Job, start: Candidate) -> Iterator[tuple[Map, Checkpoint]]:
     """In a new folder, or an unfinished one of the same job."""
-    document = portable(job.graph)
-    batch = batch_for(json.dumps(document))
+    batch = batch_for(portable(job.graph).to_json())
     if not job.scheduler:
         batch.compile()
     identity = [start, job.generations, batch.fingerprints, source_hash(job.graph)]
     with (
         workers(job.jobs, job.scheduler) as run,
-        closing(Checkpoint(f"{job.graph.name}-calibration", document, identity, job.out)) as checkpoint,
+        closing(Checkpoint(job.graph, identity, job.out)) as checkpoint,
     ):
         directory = checkpoint.directory
         try:
@@ -124,7 +121,7 @@ def command_line(
     words = [
         "flightgraph",
         "calibrate",
-        "scenario.yaml" if isinstance(scenario, Mapping) else os.fspath(scenario),
+        os.fspath(scenario) if isinstance(scenario, str | os.PathLike) else "scenario.yaml",
         "--seed",
         str(graph.seed),
     ]

@@ -9,20 +9,9 @@ import numpy as np
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
 from flightgraph.features.multirotor import derivation
+from flightgraph.features.multirotor.derivation import CASCADE, FIELD
 
-FIELD = ("Q_goal", "F_goal_const", "F_sat", "F_fac_squash", "Q_vertical_obs")
 _AXES, _TERMS = ("ROLL", "PITCH", "YAW"), "PID"
-CASCADE = (
-    *(
-        name
-        for term in _TERMS
-        for name in (f"MPC_XY_VEL_{term}_ACC", f"MPC_Y_VEL_{term}_SCALE", f"MPC_Z_VEL_{term}_ACC")
-    ),
-    *(f"MC_{axis}_P" for axis in _AXES),
-    *(f"MC_{axis}RATE_{term}" for axis in _AXES for term in (*_TERMS, "FF", "K")),
-)
-"""With FIELD, the 32 that are calibrated unless others are chosen."""
-
 _FLOORED = ("SAFE_MARGIN", "SAFE_SPEED_MARGIN", "SAFE_APPROACH_TIME", "ROUTE_CLEARANCE")
 _CEILED = ("SAFE_BRAKE_SHARE", "SAFE_USABLE_THRUST", "MPC_LAND_SPEED", "MPC_TKO_SPEED")
 """An optimiser would trade these for time, so they may only become safer than they are."""

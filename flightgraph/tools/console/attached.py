@@ -6,17 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from rclpy.executors import SingleThreadedExecutor
-
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.signals import Event
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.base.document import ros_name
 from flightgraph.base.interruption import Interruption
 from flightgraph.engines.ros import ports
-from flightgraph.engines.ros.host import Host
+from flightgraph.engines.ros.host import Host, executor_of
+from flightgraph.features.catalog import SHIPPED_PARAMETERS
 from flightgraph.features.rules.rule_nodes import REPLIES
-from flightgraph.graph.build import SHIPPED_PARAMETERS
 from ng_behaviors.arguments import Declared
 from ng_behaviors.engine import EXPORT
 from ng_behaviors.vocabulary import shipped
@@ -33,8 +31,7 @@ class Attached:
         self.file: Path | None = None
         self._member, self._topic = member, "/".join(filter(None, (member, REPLIES)))
         node = host.create_node("/".join(filter(None, (namespace, f"console_{uuid.uuid4().hex[:8]}"))))
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
+        self._executor = executor_of(node)
         self._requests = ports.publisher(node, DIAGNOSTICS, ports.REQUESTS, ports.kept(100))
         self._replies = ports.subscribe(host, node, DIAGNOSTICS, self._topic, ports.kept(_DEPTH), self._receive)
         self._awaited: tuple[tuple[str, str], ...] = ()

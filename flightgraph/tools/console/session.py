@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Protocol
 
 from flight_core.errors import InputError
+from flightgraph.base.streams import say
+from flightgraph.features.catalog import load_scenario
 from flightgraph.features.rules import files
 from flightgraph.features.rules.rule_config import KEY
 from flightgraph.features.rules.validation import interpreter_for
 from flightgraph.graph.build import build_graph
-from flightgraph.scenario.load import load_scenario
-from ng_behaviors.arguments import Declared, nearest
+from flightgraph.params.resolver import Rank
+from ng_behaviors.arguments import Declared
 from ng_behaviors.completion import completions
 from ng_behaviors.configs import config_text
 from ng_behaviors.language import first_word, split_line, typed_command
@@ -42,12 +44,12 @@ class Alone:
     def __init__(self, name: str | None, vehicle: str, plugins: Sequence[str]) -> None:
         path = files.find(name or "default", Path())
         scenario = load_scenario({"vehicle": vehicle, KEY: {"file": str(path), "plugins": list(plugins)}})
-        (craft,) = scenario.crafts
-        self._interpreter = interpreter_for(build_graph(scenario), craft)
+        (craft,) = build_graph(scenario).scenario.crafts
+        self._interpreter, warnings = interpreter_for(craft)
+        say(*(f"Warning: {path}: {warning}" for warning in warnings))
         self.vocabulary, self.declared = self._interpreter.vocabulary, self._interpreter.settings.declared
         self.file = None if path in files.shipped_rules().values() else path
-        given = craft.extras[KEY].given.values()
-        self._given = [nearest(name, self.declared, "parameter") for values in given for name in values]
+        self._given = [each.name for each in craft.given if each.rank == Rank.RULES]
 
     def run(self, text: str) -> str:
         return self._interpreter.run(text)

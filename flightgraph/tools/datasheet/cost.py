@@ -9,9 +9,9 @@ import numpy as np
 
 from flight_core.rotors import STOPPED, each
 from flight_core.vector import ZERO, Vec3
+from flightgraph.features.catalog import load_scenario
 from flightgraph.features.multirotor import multirotor_nodes
 from flightgraph.graph.build import build_graph
-from flightgraph.scenario.load import load_scenario
 from quad_plant import model, plant
 from quad_plant.analysis.numerics import tumbling
 from quad_plant.analysis.scalars import Scalar, operations
@@ -98,7 +98,7 @@ def native(vehicle: Any) -> list[Native]:
     from flightgraph.engines.compiled.program import Program
 
     scenario = load_scenario({"vehicle": vehicle, "start": [0, 0, 2], "duration": _NATIVE_FLIGHT_S}, _NATIVE_RATES)
-    graph = build_graph(scenario, [wire for wire in multirotor_nodes.QUADROTOR if wire.block is plant.BLOCK])
+    graph = build_graph(scenario, multirotor_nodes.WIRES[:1])
     program = Program(graph)
     filling = program.fill(graph)
     assert filling is not None

@@ -13,6 +13,7 @@ from flight_core.table import stack
 from flight_core.vector import Vec3
 from flightgraph.base import folder
 from flightgraph.base.folder import Out
+from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report import results
 from flightgraph.report.findings import LOG_AXIS, number
@@ -22,7 +23,6 @@ from flightgraph.report.panels.scene import scene
 from flightgraph.report.plots import BLUE, ORANGE, PALETTE, Row, limit, line, time_chart
 from flightgraph.report.view import View
 from flightgraph.runs.run import Run, Series
-from flightgraph.scenario.load import load_scenario
 from flightgraph.tools.plant import Plant
 from quad_plant import model
 from quad_plant.analysis import numerics, symmetry

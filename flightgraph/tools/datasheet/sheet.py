@@ -7,10 +7,11 @@ import numpy as np
 
 from flightgraph.base import folder
 from flightgraph.base.folder import Out
+from flightgraph.features.multirotor.derivation import CONSTANTS
+from flightgraph.features.multirotor.feature import QUADROTOR
 from flightgraph.report import results
 from flightgraph.report.findings import Findings, number
 from flightgraph.report.page import Banner, Section, Table
-from flightgraph.scenario.vehicle import CONSTANTS, QUADROTOR, SHEETS
 from flightgraph.tools.datasheet import accuracy_figures, vehicle_figures
 from flightgraph.tools.datasheet.stamp import stamp
 from flightgraph.tools.datasheet.uncertainty import uncertainty
@@ -31,7 +32,7 @@ STUDIES = (
     vehicle_figures.sensitivity,
 )
 """Each takes a Plant of the base model and gives Findings, under its own name in summary.json."""
-_EVERY_KEY = SHEETS[QUADROTOR].constants
+_EVERY_KEY = QUADROTOR.constants
 _OF_THE_BASE = "This vehicle has optional terms. Only the uncertainty includes them; the rest is of its base model."
 
 

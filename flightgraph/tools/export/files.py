@@ -8,8 +8,8 @@ from flight_core.table import leaf_names
 from flightgraph import __version__
 from flightgraph.base import folder
 from flightgraph.base.folder import Out
+from flightgraph.features.multirotor.feature import QUADROTOR
 from flightgraph.report import results
-from flightgraph.scenario.vehicle import QUADROTOR, SHEETS
 from flightgraph.tools.export import c_source
 from flightgraph.tools.export.functions import Model, casadi_model
 from flightgraph.tools.plant import Vehicle
@@ -43,7 +43,7 @@ def export(vehicle: Vehicle, out: Out = None, dt: float | None = None) -> Path:
             for each in model.functions
         },
     }
-    constants = {name: value for name, value in plant.values.items() if name in SHEETS[QUADROTOR].constants}
+    constants = {name: value for name, value in plant.values.items() if name in QUADROTOR.constants}
     directory = folder.create(f"export-{plant.name}", {"vehicle": {"name": plant.name, **constants}}, out)
     with results.completing(directory):
         # CasADi does not report a failed write, so its files go first: a full disk then shows in the others.

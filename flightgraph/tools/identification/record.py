@@ -8,6 +8,7 @@ import numpy as np
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flightgraph.base.document import at, items, mapping, number, text
+from flightgraph.features.catalog import CATALOG
 from flightgraph.scenario.vehicle import read_vehicle
 from flightgraph.tools.identification import rig
 from flightgraph.tools.plant import Plant
@@ -60,7 +61,7 @@ def _row(row: object) -> list[float]:
 def record_of(plant: Plant) -> Record:
     """A vehicle that was not identified has an ideal rig and no covariance."""
     with at(f"{plant.name}: identified"):
-        entries = mapping(read_vehicle(plant.entry, Path()).identified or {}, _KEYS)
+        entries = mapping(read_vehicle(plant.entry, Path(), CATALOG).identified or {}, _KEYS)
         with at("rig"):
             given = mapping(entries.get("rig", {}), rig.Rig._fields)
             own = rig.rig({name: DECLARED[name].check(value) for name, value in given.items()})

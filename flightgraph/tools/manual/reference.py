@@ -5,8 +5,7 @@ from typing import Any
 
 from flight_core.table import leaves
 from flightgraph.base import shipped
-from flightgraph.graph.build import load_graph
-from flightgraph.graph.kinds import KINDS, Kind
+from flightgraph.features.catalog import CATALOG, load_graph
 from flightgraph.graph.model import Graph, Node
 
 
@@ -45,10 +44,10 @@ def _node_row(nodes: Sequence[Node]) -> list[str]:
     return [f"`{first.name}`", _code(map(str, rate)), *(", ".join(dict.fromkeys(ports)) for ports in (reads, writes))]
 
 
-def _parameter_rows(name: str, kind: Kind) -> tuple[list[str], list[list[str]]]:
+def _parameter_rows(name: str) -> tuple[list[str], list[list[str]]]:
     flown = {vehicle: load_graph({"vehicle": vehicle}) for vehicle in shipped.names("vehicle")}
     vehicles = [vehicle for vehicle, graph in flown.items() if graph.scenario.crafts[0].kind == name]
-    values = [load_graph(kind.examples[0], {"vehicle": vehicle}).values[""] for vehicle in vehicles]
+    values = [load_graph(CATALOG.of(name)[0].example, {"vehicle": vehicle}).values[""] for vehicle in vehicles]
     rows = [
         [
             f"`{each.name}`",
@@ -56,29 +55,30 @@ def _parameter_rows(name: str, kind: Kind) -> tuple[list[str], list[list[str]]]:
             f"{each.low:g} to {each.high:g}",
             *map(_number, (each.default, *(own[each.name] for own in values))),
             each.meaning if each.live else f"{each.meaning}. Fixed in flight",
-            next((wire.block.name for wire in kind.wires if each in wire.block.parameters), "gateway"),
+            next((wire.block.name for wire in CATALOG.wires[name] if each in wire.block.parameters), "gateway"),
         ]
-        for each in kind.parameters.values()
+        for each in CATALOG.parameters[name].values()
     ]
     return ["Name", "Unit", "Range", "Default", *vehicles, "Meaning", "Node"], rows
 
 
-def _sections(name: str, kind: Kind) -> Iterator[str]:
-    graphs = [load_graph(example) for example in kind.examples]
+def _sections(name: str) -> Iterator[str]:
+    graphs = [load_graph(feature.example) for feature in CATALOG.of(name)]
     yield f"## {name.capitalize()}"
     for graph in graphs:
         yield from (f"### The graph of `{graph.name}`", _picture(graph))
+    meanings = CATALOG.topics[name]
     nodes = [node for graph in graphs for node in graph.nodes]
     by_name = {node.name: [each for each in nodes if each.name == node.name] for node in nodes}
     yield from ("### Nodes", table(("Node", "Rate", "Inputs", "Outputs"), map(_node_row, by_name.values())))
     topics = {
-        name: [f"`{name}`", topic.codec.message_type.replace("/msg/", "/"), topic.frame, kind.topics[name][1]]
+        name: [f"`{name}`", topic.codec.message_type.replace("/msg/", "/"), topic.frame, meanings[name][1]]
         for graph in graphs
         for name, topic in graph.topics.items()
-        if name in kind.topics
+        if name in meanings
     }
     yield from ("### Topics", table(("Topic", "Message", "Frame", "Meaning"), topics.values()))
-    yield from ("### Parameters", table(*_parameter_rows(name, kind)))
+    yield from ("### Parameters", table(*_parameter_rows(name)))
 
 
 def reference() -> str:
@@ -92,7 +92,7 @@ def reference() -> str:
         "- A parameter's default is PX4's where PX4 has the name. A vehicle's physics and calibrated gains replace "
         "many, so the values that each shipped vehicle flies with in the first scenario stand beside it. "
         "The node is the first that has the parameter.",
-        *(section for name, kind in KINDS.items() for section in _sections(name, kind)),
+        *(section for name in CATALOG.kinds for section in _sections(name)),
     ]
     return "\n\n".join(sections) + "\n"
 

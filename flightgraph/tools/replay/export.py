@@ -16,11 +16,11 @@ from flightgraph.bags.messages import STATUSES
 from flightgraph.bags.reader import Bag, decoded
 from flightgraph.base import folder
 from flightgraph.engines.playback.source import Place, Recorded, find_bag, find_scenario
-from flightgraph.graph.kinds import KINDS
+from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.model import tick_at
 from flightgraph.graph.wire import HEALTH_TOPIC
 from flightgraph.runs.run import codec_of
-from flightgraph.scenario.load import Source, load_scenario
+from flightgraph.scenario.load import Source
 
 _EVENT_COLUMNS = ["name", "vehicle", "message", "values", "level"]
 _PARTIAL = ".partial"
@@ -46,8 +46,7 @@ def _opened(place: Place, scenario: Source | None) -> tuple[Bag, int, list[str] 
         crafts, bag = load_scenario(own).crafts, Bag(find_bag(place))
         bag.require_readable()
         bag.warn()
-        rates = (craft.stated_or_default([KINDS[craft.kind].parameters["tick_hz"]]) for craft in crafts)
-        return bag, math.lcm(*(int(each["tick_hz"]) for each in rates)), None
+        return bag, math.lcm(*(craft.values["tick_hz"] for craft in crafts)), None
     recorded = Recorded(place, scenario, runnable=False, salvage=True)
     topics = [name for name in recorded.graph.topics if name in recorded.topics and recorded.topics[name].count]
     recorded.require(topics)

@@ -7,15 +7,23 @@ from typing import Any
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.bags.storage import REPLAYED
 from flightgraph.bags.writer import BagWriter
-from flightgraph.base import folder
 from flightgraph.base.folder import BAG
 from flightgraph.engines.playback.feed import Feed, outputs_of, runnable
 from flightgraph.engines.playback.outline import EITHER
-from flightgraph.engines.playback.source import FlawError, Place, Recorded, Sample, find_bag, find_scenario, when
-from flightgraph.engines.playback.trust import require_trust
+from flightgraph.engines.playback.source import (
+    FlawError,
+    Place,
+    Recorded,
+    Sample,
+    find_bag,
+    find_scenario,
+    require_trust,
+    when,
+)
 from flightgraph.graph.build import build_graph
 from flightgraph.graph.model import Graph
-from flightgraph.scenario.load import Source, load_scenario
+from flightgraph.runs.folder import create_run
+from flightgraph.scenario.load import Source
 from flightgraph.tools.replay.compare import Comparison, Tolerances
 
 
@@ -36,7 +44,7 @@ def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[
     if out is None:
         yield lambda topic, stamp, data: None
         return
-    path = folder.create(graph.name, graph.document, out) / BAG
+    path = create_run(graph, out) / BAG
     try:
         with closing(BagWriter(path, {REPLAYED: "true"})) as bag:
             for name in topics:
@@ -70,7 +78,7 @@ def replay(
     recorded = Recorded(place, scenario, params, trust=trust)
     graph = recorded.graph
     if params and not scenario:
-        require_trust(flown := load_scenario(recorded.scenario), trust)
+        require_trust(flown := recorded.reader.under(), trust)
         if why := _mismatch(build_graph(flown), graph):
             raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
     chosen = runnable(graph, nodes)

@@ -12,7 +12,7 @@ from flight_core import airframe
 from flight_core.quaternion import from_small_rotation
 from flight_core.signals import go_to, move_at, unset, world_velocity
 from flight_core.vector import Vec3, add
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 SMALL, START = 1e-5, Vec3(0.0, 0.0, 50.0)
 CLEAN = {"STATE_NOISY": 0, "IMU_BITS": 0, "ESC_STEPS": 0, "IMU_GYRO_BIAS": 0, "MODE_BLEND_TIME": 0}

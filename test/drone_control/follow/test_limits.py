@@ -16,7 +16,7 @@ from flight_core.quaternion import from_yaw, yaw_of
 from flight_core.signals import Odometry, is_active
 from flight_core.status import ACTION, MODE, ModeStatus, Task
 from flight_core.vector import ZERO, Vec3
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 SETUP = load_graph("follow", {"FOLL_DIST_MAX": 0}).node("follow").setup
 DT = SETUP.dt

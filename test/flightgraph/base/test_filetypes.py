@@ -8,7 +8,7 @@ from helpers.follow import global_position, gpx, tlog
 
 from flightgraph.base import filetypes
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 WALK = gpx([(at, at, 0.0, 0.0) for at in range(3)])
 FILES = {

@@ -6,7 +6,7 @@ import pytest
 from flight_core.errors import InputError
 from flight_core.status import MODE
 from flightgraph import fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.replay.regression import replay
 
 

@@ -23,7 +23,7 @@ def test_a_fleets_follow_goes_to_the_members_that_have_a_lead():
 
 def test_a_fault_or_event_that_the_flight_ended_before_is_named():
     run = fly(HOP, faults=[fault("rotor_0", "off", at=40)], events=[{"at": 30, "land": True}])
-    assert verdict_text(run.summary).splitlines()[1:] == [
+    assert verdict_text(run.summary, run.scenario.schema).splitlines()[1:] == [
         "  the event at 30 s came after the end",
         "  the fault on rotor_0 at 40 s came after the end",
     ]

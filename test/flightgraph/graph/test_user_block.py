@@ -6,7 +6,7 @@ from helpers.flights import ENGINES, ROOT, assert_same_flight, differing_topics,
 
 from flightgraph import BrokenRunError, InputError, fly
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.calibration.checkpoint import source_hash
 
 EXAMPLE = ROOT / "examples/python_block.yaml"

@@ -10,9 +10,9 @@ from flight_core.signals import Imu, Wrench
 from flight_core.vector import ZERO, Vec3
 from flightgraph import fly
 from flightgraph.cli import main
-from flightgraph.features.multirotor import parameter_notes
-from flightgraph.graph.build import SHIPPED_PARAMETERS, load_graph
+from flightgraph.features.catalog import SHIPPED_PARAMETERS, load_graph
 from flightgraph.params.px4 import write_qgc
+from flightgraph.tools import parameters
 
 TUNED, OLD = "px4_uosm_1_16_tuned.params", "px4_qgc_mocklink.params"
 PX4_MIXER = np.array([[-1, 1, 1, -1], [-1, 1, -1, 1], [-1, -1, 1, 1]]) * [[0.70710678], [0.70710678], [1.0]]
@@ -218,7 +218,7 @@ def test_every_real_file_loads(data, show):
 
 def test_declaring_a_parameter_is_all_it_takes(data, capsys):
     declared = {"FOLL_OFS_TYPE": Parameter("FOLL_OFS_TYPE", 0, "", 0, 1, "")}
-    parameter_notes.show(data / "files" / "ap_callisto_follow.param", declared)
+    parameters.show(data / "files" / "ap_callisto_follow.param", declared)
     assert capsys.readouterr().out == "FOLL_OFS_TYPE 1\n"
 
 

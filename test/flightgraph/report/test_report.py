@@ -15,13 +15,13 @@ import flightgraph
 from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
 from flightgraph import fly, load
+from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report import panels, registry, write_report
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.view import View, pick
 from flightgraph.runs.run import Series
 from flightgraph.runs.summary import summarise
-from flightgraph.scenario.load import load_scenario
 
 MARKUP = '</script><!--<b id="mine">$title & %{x}</b>'
 CHROMIUM_FLAGS = [

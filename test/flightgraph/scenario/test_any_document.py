@@ -10,8 +10,7 @@ from flight_core.errors import InputError
 from flight_core.faults import KINDS, TARGETS
 from flight_core.vector import Vec3
 from flightgraph.base.document import dump, parse
-from flightgraph.graph.build import SHIPPED_PARAMETERS, load_graph
-from flightgraph.scenario.keys import KEYS
+from flightgraph.features.catalog import CATALOG, SHIPPED_PARAMETERS, load_graph
 
 VALID = {
     "vehicle": {"base": "x500", "mass": 2, "params": {"MC_ROLL_P": 5}},
@@ -35,7 +34,9 @@ def paths(value):
     return [path for key, part in parts for path in [(key,), *((key, *rest) for rest in paths(part))]]
 
 
-WORDS = st.sampled_from([*KEYS, *TARGETS, *KINDS, "x500", "at", "file", "base", "", ".", "/", "~x", "\0", "x" * 300])
+WORDS = st.sampled_from(
+    [*CATALOG.keys, *TARGETS, *KINDS, "x500", "at", "file", "base", "", ".", "/", "~x", "\0", "x" * 300]
+)
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | WORDS
 VALUES = st.recursive(
     SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(SCALARS, inner, max_size=3), max_leaves=6
@@ -56,7 +57,7 @@ def test_the_document_that_is_spoiled_below_is_valid():
 
 
 @settings(max_examples=400)
-@given(st.sampled_from(paths(VALID) + [(key,) for key in KEYS]), VALUES)
+@given(st.sampled_from(paths(VALID) + [(key,) for key in CATALOG.keys]), VALUES)
 def test_any_value_in_any_place(path, value):
     document = place = copy.deepcopy(VALID)
     for key in path[:-1]:

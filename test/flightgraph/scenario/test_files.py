@@ -11,7 +11,7 @@ from helpers.flights import ROOT, assert_same_flight
 
 from flightgraph import fly
 from flightgraph.base.document import dump, parse
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 EVERYTHING = """
 name: "1e3"

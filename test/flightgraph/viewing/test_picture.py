@@ -16,7 +16,7 @@ from flight_core.signals import Odometry, unset
 from flight_core.vector import ZERO, Vec3
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import read_bag
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.viewing.picture import Picture
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.vehicle import PATH_POINTS

@@ -14,7 +14,7 @@ from flightgraph.base import shipped
 from flightgraph.cli import main
 from flightgraph.engines.compiled.lane_group import LaneGroup
 from flightgraph.engines.compiled.program import Program
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 WITH_RULES = {"behaviors_demo", "escort"}
 

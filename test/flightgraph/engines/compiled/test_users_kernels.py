@@ -7,7 +7,7 @@ import pytest
 import flightgraph
 from flight_core.errors import InputError
 from flightgraph.engines.compiled.program import Program
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 SOURCE = """
 from enum import IntEnum

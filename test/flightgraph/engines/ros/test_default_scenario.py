@@ -2,7 +2,7 @@ import pytest
 
 from flightgraph.engines.ros.default_scenario import default_scenario
 from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 
 @pytest.mark.parametrize("name", BLOCK_EXECUTABLES)

@@ -12,7 +12,7 @@ import flightgraph
 from flightgraph.bags.cdr import stamp_of
 from flightgraph.bags.reader import read_bag
 from flightgraph.base import shipped
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 

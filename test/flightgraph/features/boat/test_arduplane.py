@@ -15,8 +15,8 @@ from flightgraph import fly
 from flightgraph.base.document import dump, read
 from flightgraph.cli import main
 from flightgraph.features.boat import autopilot_table
-from flightgraph.graph.build import load_graph
-from flightgraph.tools.batch.revision import portable
+from flightgraph.features.catalog import load_graph
+from flightgraph.tools.batch.batch import portable
 from foil_control import ahrs, attitude
 
 RELEASED = Path(__file__).parents[2] / "tools/replay/released/0.2.0/scenario.yaml"
@@ -101,7 +101,7 @@ class TestEarlierReleases:
         values = graph.values[""]
         assert values["FOIL_TRIM_SPEED"] == 9.0
         assert [attitude.gains_of(values, axis).most_integral for axis in AXES] == pytest.approx([0.666, 0.25])
-        for again in (portable(graph), graph.scenario.resolved(graph.values)):
+        for again in (portable(graph), graph.document):
             assert load_graph(again).values[""] == values
 
     def test_what_is_set_on_top_of_it_has_the_present_meaning(self, listed):

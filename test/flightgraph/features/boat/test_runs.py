@@ -7,7 +7,7 @@ from helpers.flights import assert_same_flight, fault, needs_ros, numbers
 
 from flight_core.errors import InputError
 from flightgraph import fly, load
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.testing import assert_replays
 
 NEUTRAL = (1582.0, 1420.0, 1500.0)

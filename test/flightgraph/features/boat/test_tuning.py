@@ -1,7 +1,6 @@
 """The shipped tune, its linear model, and the boat in sweeps and calibrations."""
 
 import csv
-import json
 from collections import Counter
 
 import numpy as np
@@ -10,9 +9,8 @@ from scipy.signal import lsim
 
 import flightgraph
 from flight_core.errors import InputError
-from flightgraph.graph.build import load_graph
-from flightgraph.tools.batch.batch import Order, batch_for
-from flightgraph.tools.batch.revision import portable
+from flightgraph.features.catalog import load_graph
+from flightgraph.tools.batch.batch import Order, batch_for, portable
 from foil_control.analysis import linear
 
 VALUES = load_graph("foil_calm").values[""]
@@ -39,7 +37,7 @@ LULLS = (285, 309, 559, 586)
 def rides(height, period, headings=HEADINGS, seeds=range(1, 11), **changes):
     scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
     orders = [Order(seed, {"SIM_SEA_TURN": heading, **changes}) for heading in headings for seed in seeds]
-    return batch_for(json.dumps(portable(load_graph(scenario)))).fly(orders)
+    return batch_for(portable(load_graph(scenario)).to_json()).fly(orders)
 
 
 @pytest.mark.parametrize(("height", "most_m"), [(0.0, 0.010), (0.15, 0.025)])

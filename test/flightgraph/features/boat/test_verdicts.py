@@ -15,7 +15,7 @@ from flight_core.vector import ZERO, Vec3
 from flight_core.verdict import OUTCOME
 from flightgraph import fly, load
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from foil_control import model, referee
 from foil_control.waves import Sea
 

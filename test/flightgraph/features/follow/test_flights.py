@@ -13,11 +13,9 @@ from flightgraph import fly
 from flightgraph.bags import cdr
 from flightgraph.bags.reader import read_bag
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
-from flightgraph.runs.run import load
+from flightgraph.features.catalog import load, load_graph
 from flightgraph.testing import assert_replays
-from flightgraph.tools.batch.batch import Batch
-from flightgraph.tools.batch.revision import portable
+from flightgraph.tools.batch.batch import Batch, portable
 from flightgraph.tools.batch.sweep import sweep
 from flightgraph.viewing import shapes
 

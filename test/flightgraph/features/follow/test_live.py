@@ -14,10 +14,9 @@ from flightgraph import fly
 from flightgraph.base.interruption import Interruption
 from flightgraph.base.options import Options
 from flightgraph.engines.direct import DirectEngine
+from flightgraph.features.catalog import load, load_graph
 from flightgraph.features.follow.live import MavlinkInlet
 from flightgraph.features.follow.sources import Udp
-from flightgraph.graph.build import load_graph
-from flightgraph.runs.run import load
 from flightgraph.testing import assert_replays
 
 

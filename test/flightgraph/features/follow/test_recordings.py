@@ -10,7 +10,7 @@ from drone_control.follow.leads.course import gaps
 from drone_control.follow.leads.gpx import read_gpx
 from drone_control.follow.leads.tlog import read_tlog
 from flightgraph import fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 SMART = [1, 1, 2, 2, 2, 10, 2, 2, 2, 9, 2, 2, 2, 11]
 

@@ -17,7 +17,7 @@ from flight_core.scene import Scene
 from flight_core.signals import world_velocity
 from flight_core.table import stack
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 WALK = [(at, 2.0 * at, -1.0 * at, 0.5 * at) for at in range(5)]
 DT = 0.02

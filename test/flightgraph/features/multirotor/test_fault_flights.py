@@ -5,7 +5,7 @@ from helpers.flights import assert_same_flight, assert_valid_plant, differing_to
 from flight_core.faults import KINDS, TARGETS
 from flight_core.status import MODE
 from flightgraph import fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 4], "duration": 2}
 TRIP = {**HOVER, "goal": [8, 0, 4], "duration": 20}

@@ -18,8 +18,8 @@ from flight_core.signals import Odometry
 from flight_core.vector import ZERO
 from flightgraph import InputError, load
 from flightgraph.cli import main
+from flightgraph.features.catalog import load_graph
 from flightgraph.features.px4.bridge_nodes import SCENARIO
-from flightgraph.graph.build import load_graph
 from flightgraph.tools.replay.regression import replay
 from quad_plant import navigation
 

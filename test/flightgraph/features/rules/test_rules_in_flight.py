@@ -22,8 +22,8 @@ from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.base.document import parse
 from flightgraph.cli import main
+from flightgraph.features.catalog import load_graph
 from flightgraph.features.rules import files
-from flightgraph.graph.build import load_graph
 from flightgraph.report import write_report
 from flightgraph.testing import assert_replays
 

@@ -19,10 +19,9 @@ import flightgraph
 from flightgraph.base import shipped
 from flightgraph.base.arguments import overrides_from
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
-from flightgraph.tools.batch.batch import Order, Result
+from flightgraph.features.catalog import load_graph
+from flightgraph.tools.batch.batch import Order, Result, portable
 from flightgraph.tools.batch.command_line import set_options
-from flightgraph.tools.batch.revision import portable
 from flightgraph.tools.batch.tally import Tally, confidence_bounds, median
 
 

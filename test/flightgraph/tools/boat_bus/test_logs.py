@@ -9,8 +9,8 @@ import pytest
 
 from flightgraph.cli import main
 from flightgraph.features.boat import autopilot_table
-from flightgraph.graph.build import load_graph
-from flightgraph.tools.boat_bus.comparison import Estimates, compare
+from flightgraph.features.boat.height_comparison import Estimates, compare
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.boat_bus.logs import Log
 
 START = 1_700_000_000.0

@@ -14,12 +14,13 @@ from flight_core.errors import BrokenRunError, InputError
 from flight_core.vector import Vec3
 from flightgraph.base import shipped
 from flightgraph.cli import main
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
+from flightgraph.features.multirotor.derivation import CASCADE, FIELD
 from flightgraph.tools.batch.batch import Result
 from flightgraph.tools.batch.workers import WorkerLostError
 from flightgraph.tools.calibration.calibrate import closing_text
 from flightgraph.tools.calibration.cost import course_of
-from flightgraph.tools.calibration.space import CASCADE, FIELD, chosen, space_of
+from flightgraph.tools.calibration.space import chosen, space_of
 
 HOP = {"vehicle": "x500", "start": [0, 0, 3], "goal": [4, 4, 3], "wind": {"turbulence": 0.5}, "duration": 8}
 

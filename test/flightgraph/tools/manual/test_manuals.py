@@ -13,9 +13,8 @@ from flight_core.faults import KINDS, TARGETS
 from flight_core.status import OUTCOME
 from flightgraph import fly
 from flightgraph.base.document import parse
-from flightgraph.graph.build import load_graph
-from flightgraph.scenario.keys import KEYS
-from flightgraph.scenario.vehicle import CONSTANTS
+from flightgraph.features.catalog import CATALOG, load_graph
+from flightgraph.features.multirotor.derivation import CONSTANTS
 from flightgraph.tools.manual.reference import reference
 
 
@@ -65,7 +64,7 @@ def test_every_key_fault_and_outcome_is_described():
     manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("scenarios.md", "verdicts.md"))
     options = [option.name for kind in KINDS.values() for option in kind.options]
     summary = fly("hover", duration=0.1, speed=100).summary
-    names = [*KEYS, *CONSTANTS, *TARGETS, *KINDS, *options, *OUTCOME._fields[1:], *summary, *summary["pacing"]]
+    names = [*CATALOG.keys, *CONSTANTS, *TARGETS, *KINDS, *options, *OUTCOME._fields[1:], *summary, *summary["pacing"]]
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

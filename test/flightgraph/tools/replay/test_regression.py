@@ -12,7 +12,7 @@ from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.engines.playback import source
 from flightgraph.engines.playback.source import Sample
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.tools.replay.compare import Comparison
 from flightgraph.tools.replay.regression import diff, replay
 

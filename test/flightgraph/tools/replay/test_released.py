@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from flightgraph import fly, load
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 RELEASED = Path(__file__).parent / "released"
 RUNS = sorted(RELEASED.iterdir())

@@ -10,7 +10,7 @@ from helpers.flights import ROOT, needs_ros
 from flightgraph import InputError, fly, load
 from flightgraph.engines.playback.source import Recorded
 from flightgraph.engines.ros.playback import ARGUMENTS, LaunchedReplay
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 from flightgraph.testing import assert_replays, assert_same
 from flightgraph.tools.replay.regression import diff
 

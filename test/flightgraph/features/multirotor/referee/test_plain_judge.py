@@ -8,7 +8,7 @@ from helpers.flights import fault, numbers
 from scipy.spatial.transform import Rotation
 
 from flightgraph import fly
-from flightgraph.graph.build import load_graph
+from flightgraph.features.catalog import load_graph
 
 SHIPPED = ["x500", "rp1", "cinerat", "blackbird", "crazyflie"]
 JOBS = ["hover", "goal", "goal from the ground", "goal on the ground", "land", "trajectory"]
