@@ -9,7 +9,8 @@ from flight_core.parameters import Values, fixed
 from flight_core.scene import Scene
 from flight_core.vector import ZERO, Vec3, horizontal, limit_norm
 
-GRAVITY = fixed("gravity", 9.80665, "m/s²", 0.1, 30.0, "Acceleration of free fall")
+STANDARD_GRAVITY = 9.80665
+GRAVITY = fixed("gravity", STANDARD_GRAVITY, "m/s²", 0.1, 30.0, "Acceleration of free fall")
 RADIUS = fixed("radius", 0.2, "m", 5e-3, 20.0, "Radius of the bounding sphere")
 
 AIRFRAME = (

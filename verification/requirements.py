@@ -268,7 +268,11 @@ REQUIREMENTS = (
         "L3",
         "A+",
         "Residuals and prediction errors are measured on real flights",
-        (Tests(_SIMULATED, "measured_state"), Tests(_REAL, "force_and"), Tests(_REAL, "rotation_beats")),
+        (
+            Tests("quad_plant/analysis/fitting/test_replay.py"),
+            Tests(_REAL, "force_and"),
+            Tests(_REAL, "rotation_beats"),
+        ),
     ),
     Requirement(
         "L4",

@@ -9,10 +9,12 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
+from flight_core.rotors import STOPPED, each
 from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild
-from flight_core.vector import Vec3
+from flight_core.vector import ZERO, Vec3
 from quad_plant import model
+from quad_plant.rollout import hovering, longest_step
 
 T = TypeVar("T")
 
@@ -83,3 +85,18 @@ def operations(quad: model.Quadrotor, state: model.State, command: Rotors, wind:
     tally: Counter[str] = Counter()
     model.step(*converted((quad, state, command, wind, dt), lambda x: Counted(x, tally)))
     return tally
+
+
+def operation_counts(quad: model.Quadrotor) -> dict[str, Counter[str]]:
+    """Count the operations of a step, for each way that it can meet the ground."""
+    quad, x = quad._replace(ground_z=0.0), hovering(quad)
+    states = {
+        "in the air": model.State(x._replace(p_world=Vec3(0.0, 0.0, 1.0)), 0.0),
+        "lifting off": model.State(x._replace(rotor_speeds=each(quad.max_speed)), 1.0),
+        "touching down": model.State(x._replace(v_world=Vec3(0.0, 0.0, -1.0)), 0.0),
+        "at rest": model.State(x._replace(rotor_speeds=STOPPED), 1.0),
+    }
+    return {
+        name: operations(quad, state, state.motion.rotor_speeds, ZERO, longest_step(quad))
+        for name, state in states.items()
+    }

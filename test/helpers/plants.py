@@ -45,3 +45,17 @@ def usable(name):
     if SCALARS[name].lacks:
         pytest.skip(f"{name} needs {SCALARS[name].lacks}")
     return SCALARS[name]
+
+
+KNOWN_VEHICLE = {
+    "mass": 0.8,
+    "arm_length": 0.12,
+    "max_thrust": 7.0,
+    "inertia": [0.0028, 0.0036, 0.0055],
+    "thrust_coefficient": 1.3e-6,
+    "torque_coefficient": 0.02,
+    "motor_time_constant": 0.035,
+    "drag_linear": [0.25, 0.35, 0.5],
+    "drag_quadratic": [0.03, 0.04, 0.05],
+}
+"""The keys of a vehicle file, for the tests of identification to find again."""

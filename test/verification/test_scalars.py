@@ -7,10 +7,9 @@ from helpers.plants import FULL, seeded, usable
 from flight_core.quaternion import z_axis
 from flight_core.table import leaves
 from flight_core.vector import ZERO, Vec3
-from flightgraph.tools.datasheet import cost
 from quad_plant import model
 from quad_plant.analysis import numerics
-from quad_plant.analysis.scalars import SCALARS, operations
+from quad_plant.analysis.scalars import SCALARS, operation_counts, operations
 from quad_plant.invariants import violation
 from quad_plant.rollout import hovering
 from verification.cases import CASE_BYTES, case_from
@@ -57,7 +56,7 @@ def test_narrower_types_drift_further():
 
 @pytest.mark.parametrize("count", [400, pytest.param(4000, marks=pytest.mark.long)])
 def test_the_operation_count_is_fixed_for_each_way_of_meeting_the_ground(count):
-    expected, random, seen = cost.operation_counts(FULL), seeded(1), set()
+    expected, random, seen = operation_counts(FULL), seeded(1), set()
     ways = {(0, 0): "in the air", (1, 0): "lifting off", (0, 1): "touching down", (1, 1): "at rest"}
     for _ in range(count):
         case = case_from(random.bytes(CASE_BYTES))

@@ -11,7 +11,7 @@ from flightgraph.report.plots import GREEN, GREY, PALETTE, line, xy_chart
 from flightgraph.tools.datasheet import cost
 from flightgraph.tools.plant import Plant
 from quad_plant.analysis import numerics
-from quad_plant.analysis.scalars import SCALARS
+from quad_plant.analysis.scalars import SCALARS, operation_counts
 from quad_plant.rollout import GROUPS, hovering, longest_step
 
 _HORIZONS_S = (0.1, 1.0, 10.0)
@@ -97,7 +97,7 @@ def numeric_types(plant: Plant) -> Findings:
 
 def step_cost(plant: Plant) -> Findings:
     timed = {name: cost.latency(plant.quad, scalar) for name, scalar in SCALARS.items() if not scalar.lacks}
-    counts = cost.operation_counts(plant.quad)
+    counts = operation_counts(plant.quad)
     compiled = cost.native(plant.entry) if find_spec("numba") else []
     kinds = sorted(counts["in the air"])
     in_python = [(name, *(number(ns / 1e3) for ns in each[1:]), f"{each.steps:,}") for name, each in timed.items()]

@@ -2,21 +2,19 @@
 
 import re
 import time
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core.rotors import STOPPED, each
-from flight_core.vector import ZERO, Vec3
+from flight_core.vector import ZERO
 from flightgraph.features.multirotor import multirotor_nodes
 from flightgraph.graph.build import build_graph
 from flightgraph.scenario.load import load_scenario
 from quad_plant import model, plant
 from quad_plant.analysis.numerics import tumbling
-from quad_plant.analysis.scalars import Scalar, operations
+from quad_plant.analysis.scalars import Scalar
 from quad_plant.model import Quadrotor, State
-from quad_plant.rollout import hovering, longest_step
+from quad_plant.rollout import longest_step
 
 _TIMED_S = 0.3
 _NATIVE_RATES = {"tick_hz": 16_000, "physics_hz": 16_000} | dict.fromkeys(
@@ -43,21 +41,6 @@ class Native(NamedTuple):
     """CPU time, for each vehicle."""
     stack_bytes: int
     code_bytes: int
-
-
-def operation_counts(quad: Quadrotor) -> dict[str, Counter[str]]:
-    """For each way that a step can meet the ground."""
-    quad, x = quad._replace(ground_z=0.0), hovering(quad)
-    states = {
-        "in the air": State(x._replace(p_world=Vec3(0.0, 0.0, 1.0)), 0.0),
-        "lifting off": State(x._replace(rotor_speeds=each(quad.max_speed)), 1.0),
-        "touching down": State(x._replace(v_world=Vec3(0.0, 0.0, -1.0)), 0.0),
-        "at rest": State(x._replace(rotor_speeds=STOPPED), 1.0),
-    }
-    return {
-        name: operations(quad, state, state.motion.rotor_speeds, ZERO, longest_step(quad))
-        for name, state in states.items()
-    }
 
 
 def latency(quad: Quadrotor, scalar: Scalar) -> Latency:

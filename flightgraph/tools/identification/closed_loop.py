@@ -11,10 +11,10 @@ from scipy.optimize import least_squares
 from flight_core.errors import InputError
 from flight_core.quaternion import Quat
 from flightgraph.features.manoeuvres.metrics import angles_deg, step_response
-from flightgraph.tools.identification.signs import AXES
-from flightgraph.tools.logs.log import Log, Samples
-from flightgraph.tools.logs.series import DT, later, resampled, rms, steps
+from flightgraph.tools.logs.log import Log
 from flightgraph.tools.logs.track import LONGEST_S
+from quad_plant.analysis.fitting.series import DT, Samples, later, resampled, rms, steps
+from quad_plant.analysis.fitting.signs import AXES
 
 _LEAST_STEP_DEG = 5.0
 _HELD_WITHIN = 0.05

@@ -15,8 +15,8 @@ from flightgraph.report.page import Banner, Section, Table
 from flightgraph.report.plots import BLUE, GREY, ORANGE, Row, line, time_chart
 from flightgraph.tools.identification.closed_loop import angles, metrics
 from flightgraph.tools.identification.figures import verdict
-from flightgraph.tools.identification.signs import AXES
 from flightgraph.tools.logs.log import Log, LogPath, read_logs
+from quad_plant.analysis.fitting.signs import AXES
 
 _MOST_POINTS = 5000
 

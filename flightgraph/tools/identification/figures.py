@@ -8,18 +8,10 @@ import numpy as np
 from flightgraph.report.findings import LOG_AXIS, marked, number
 from flightgraph.report.page import Section, Table
 from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, RED, Row, line, time_chart, xy_chart
-from flightgraph.tools.identification.replay import HORIZONS_MS
-from flightgraph.tools.identification.scores import (
-    BASELINE,
-    BINS,
-    COMMANDS,
-    CRITERIA,
-    LEAST_CELL_S,
-    MEASURED_STATE,
-    Scores,
-)
-from flightgraph.tools.logs.series import DT, steps
-from flightgraph.tools.logs.track import Track
+from quad_plant.analysis.fitting.replay import HORIZONS_MS
+from quad_plant.analysis.fitting.scores import BASELINE, BINS, COMMANDS, CRITERIA, LEAST_CELL_S, MEASURED_STATE, Scores
+from quad_plant.analysis.fitting.series import DT, steps
+from quad_plant.analysis.fitting.track import Track
 
 _MODES = {MEASURED_STATE: ("measured state", BLUE), COMMANDS: ("commands", ORANGE), BASELINE: ("baseline", GREY)}
 _CONDITIONS = dict(zip(BINS, ("Airspeed, m/s", "Body rate, rad/s", "Thrust, g"), strict=True))

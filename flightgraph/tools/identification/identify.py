@@ -17,14 +17,17 @@ from flightgraph.base.folder import Out
 from flightgraph.report import results
 from flightgraph.report.findings import number as spelled
 from flightgraph.report.page import Banner, Section, Table
-from flightgraph.tools.identification import figures, gaps, rig
-from flightgraph.tools.identification.fit import Fit, fit
-from flightgraph.tools.identification.record import DECLARED, OF_THE_VEHICLE, describe_covariance, record_of
-from flightgraph.tools.identification.scores import Scores
-from flightgraph.tools.identification.signs import AXES
+from flightgraph.tools.identification import figures
+from flightgraph.tools.identification.record import describe_covariance, record_of
 from flightgraph.tools.logs.log import Log, LogPath, read_logs
-from flightgraph.tools.logs.track import Flights, flights
+from flightgraph.tools.logs.track import distinct, flights
 from flightgraph.tools.plant import Plant
+from quad_plant.analysis.fitting import gaps, rig
+from quad_plant.analysis.fitting.fit import Fit, fit
+from quad_plant.analysis.fitting.rig import DECLARED, OF_THE_VEHICLE
+from quad_plant.analysis.fitting.scores import Scores
+from quad_plant.analysis.fitting.signs import AXES
+from quad_plant.analysis.fitting.track import Flights
 from quad_plant.analysis.solver import nested
 from quad_plant.effects import TORQUE_GAINS
 
@@ -64,14 +67,16 @@ def _top_speed(flown: Flights, values: dict[str, Any]) -> float:
     seen = float(own.speeds(track, values["motor_time_constant"])[track.flying].max())
     full = float(np.polyval(own.command_curve[::-1], 1.0))
     hover = math.sqrt(values["mass"] * values["gravity"] / (4.0 * values["thrust_coefficient"]))
-    return flown.logs[0].top_speed or max(seen, full, hover * math.sqrt(_LEAST_THRUST_TO_WEIGHT))
+    return flown.top_speed or max(seen, full, hover * math.sqrt(_LEAST_THRUST_TO_WEIGHT))
 
 
 def _rounded(value: Any) -> Any:
     return rebuild(value, (float(f"{x:.5g}") + 0.0 for x in leaves(value)))
 
 
-def _document(name: str, found: Fit, flown: Flights, given: dict[str, Any], held: set[str]) -> dict[str, Any]:
+def _document(
+    name: str, found: Fit, logs: list[Log], flown: Flights, given: dict[str, Any], held: set[str]
+) -> dict[str, Any]:
     solution = found.solution
     values = nested(solution.values)
     values["max_thrust"] = given.get("max_thrust") or values["thrust_coefficient"] * _top_speed(flown, values) ** 2
@@ -82,8 +87,8 @@ def _document(name: str, found: Fit, flown: Flights, given: dict[str, Any], held
     }
     rows = [index for index, each in enumerate(solution.names) if each.partition(".")[0] in OF_THE_VEHICLE]
     record = {
-        "credit": flown.logs[0].map.credit,
-        "fitted_on": {log.fingerprint: Path(log.name).name for log in flown.logs},
+        "credit": logs[0].map.credit,
+        "fitted_on": {log.fingerprint: Path(log.name).name for log in logs},
         "not_identified": gaps.not_identified(found, flown, held),
         "rig": {key: value for key, value in changed.items() if key not in OF_THE_VEHICLE},
         **describe_covariance([solution.names[row] for row in rows], solution.covariance[np.ix_(rows, rows)]),
@@ -145,7 +150,7 @@ def identify(
         folder.empty_folder(out)  # Refuses a used one before the long part.
     with np.errstate(all="ignore"):
         found = fit(flown, given, held)
-        document = _document(name, found, flown, given, held)
+        document = _document(name, found, distinct(read), flown, given, held)
         with at("the fit gives no vehicle that can fly, so check the mass, the arm and the map's units"):
             plant = Plant(document)
         scores = Scores(plant.quad, record_of(plant).rig, flown)

@@ -5,17 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core import airframe
 from flight_core.errors import InputError, known
 from flightgraph.base.document import at, items, mapping, number, text
 from flightgraph.scenario.vehicle import read_vehicle
-from flightgraph.tools.identification import rig
 from flightgraph.tools.plant import Plant
-from quad_plant import effects
+from quad_plant.analysis.fitting import rig
+from quad_plant.analysis.fitting.rig import DECLARED, OF_THE_VEHICLE
 from quad_plant.analysis.solver import flat
 
-OF_THE_VEHICLE = {each.name: each for each in (*airframe.AIRFRAME, *effects.PARAMETERS)}
-DECLARED = OF_THE_VEHICLE | {each.name: each for each in rig.PARAMETERS}
 _NAMES = list(flat({name: each.default for name, each in OF_THE_VEHICLE.items()}))
 _KEYS = ("credit", "fitted_on", "not_identified", "rig", "sigma", "correlation")
 _DIGITS = 3

@@ -12,10 +12,10 @@ from flightgraph.report import results
 from flightgraph.report.page import Banner
 from flightgraph.tools.identification import figures
 from flightgraph.tools.identification.record import record_of
-from flightgraph.tools.identification.scores import Scores
 from flightgraph.tools.logs.log import LogPath, read_logs
-from flightgraph.tools.logs.track import flights
+from flightgraph.tools.logs.track import distinct, flights
 from flightgraph.tools.plant import Plant, Vehicle
+from quad_plant.analysis.fitting.scores import Scores
 
 
 def _outcome(summary: dict[str, Any]) -> str:
@@ -34,7 +34,8 @@ def validate(
 ) -> dict[str, Any]:
     """Writes report.html and summary.json into a new folder, and returns the summary."""
     plant = Plant(vehicle)
-    record, flown = record_of(plant), flights(read_logs(logs, column_map))
+    record, read = record_of(plant), distinct(read_logs(logs, column_map))
+    flown = flights(read)
     if flown.commands_are_shares and not (flown.track.rotor_speeds.size or any(record.rig.command_curve)):
         raise InputError(
             f"the logs have no rotor speeds, and {plant.name} does not say what speed a command asks for; "
@@ -44,7 +45,7 @@ def validate(
     with np.errstate(all="ignore"):
         scores = Scores(plant.quad, rig, flown)
         summary: dict[str, Any] = {"vehicle": plant.name} | scores.summary()
-    summary["used_for_fitting"] = [log.name for log in flown.logs if log.fingerprint in record.fitted_on]
+    summary["used_for_fitting"] = [log.name for log in read if log.fingerprint in record.fitted_on]
     banner = Banner(
         summary["passed"], _outcome(summary), " ".join(_cautions(summary)), figures=figures.headlines(summary)
     )

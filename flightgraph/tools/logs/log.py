@@ -19,6 +19,7 @@ from flightgraph.base.document import at, mapping, read
 from flightgraph.base.folder import BAG, SCENARIO_FILE
 from flightgraph.tools.logs.formats import TYPES, Format, format_of
 from flightgraph.tools.logs.maps import ColumnMap, Source, read_map
+from quad_plant.analysis.fitting.series import Samples, quaternions, rotations
 
 MAX_LOGS = 200
 _FROM_A_RUN = ("mass", "arm_length", "gravity")
@@ -27,23 +28,6 @@ _TURNED_ROTORS = [2, 3, 1, 0]
 """A vehicle whose rotors spin the other way is ours, if its left side is called its front."""
 
 LogPath = str | os.PathLike[str]
-
-
-class Samples(NamedTuple):
-    """Finite, at rising times. A row of an attitude is a quaternion, w first."""
-
-    time: np.ndarray
-    values: np.ndarray
-
-    @property
-    def rate_hz(self) -> float:
-        return float(1.0 / np.median(np.diff(self.time)))
-
-    def at(self, time: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.interp(time, self.time, column) for column in self.values.T])
-
-    def held(self, time: np.ndarray) -> np.ndarray:
-        return np.asarray(self.values[np.maximum(np.searchsorted(self.time, time + 1e-9, "right") - 1, 0)])
 
 
 class Log(NamedTuple):
@@ -66,17 +50,6 @@ class Log(NamedTuple):
         """At least one of these."""
         if not any(signal in self.signals for signal in signals):
             raise InputError(f"it has no {' or '.join(signals)}; log that, or name its columns in a map (docs/logs.md)")
-
-
-def rotations(quaternions: np.ndarray) -> Rotation:
-    return Rotation.from_quat(quaternions[:, [1, 2, 3, 0]])
-
-
-def quaternions(turns: Rotation) -> np.ndarray:
-    """Without jumps of sign, so that they can be interpolated."""
-    q = turns.as_quat()[:, [3, 0, 1, 2]]
-    flips = np.cumprod(np.where(np.sum(q[1:] * q[:-1], axis=1) < 0.0, -1.0, 1.0))
-    return np.asarray(q * np.append(1.0, flips)[:, None])
 
 
 def _ours(signal: str, values: np.ndarray, source: Source, columns: ColumnMap) -> np.ndarray:

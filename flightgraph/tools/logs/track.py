@@ -1,78 +1,23 @@
-"""A log on one even clock, with the samples marked at which the vehicle is in free flight."""
+"""Checks that logs are fit to use, puts them on one even clock, and marks their free flight."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
+from flight_core.airframe import STANDARD_GRAVITY
 from flight_core.errors import InputError
 from flightgraph.base.document import at
-from flightgraph.tools.logs.log import Log, Samples
-from flightgraph.tools.logs.pose import pose
-from flightgraph.tools.logs.series import DT, low_pass, resampled, steps, widened
+from flightgraph.tools.logs.log import Log
+from quad_plant.analysis.fitting.pose import pose
+from quad_plant.analysis.fitting.series import DT, Samples, resampled, steps, widened
+from quad_plant.analysis.fitting.track import Flights, Track, in_a_gap, in_contact
 
 LONGEST_S = 7200.0
 """Of all the logs together."""
 LEAST_FLIGHT_S = 1.0
 _SLOWEST_HZ = {"gyro": 40.0, "accel": 40.0, "rotor_speeds": 20.0, "commands": 20.0, "attitude": 10.0, "position": 4.0}
-_G = 9.80665
-_CLEARANCE_M = 0.15
 _MARGIN_S = 0.1
-
-
-class Track(NamedTuple):
-    """Each array has a row for each DT. A signal that was not logged has no columns."""
-
-    gyro: np.ndarray
-    accel: np.ndarray
-    position: np.ndarray
-    velocity: np.ndarray
-    attitude: np.ndarray
-    turned: np.ndarray
-    rotor_speeds: np.ndarray
-    commands: np.ndarray
-    voltage: np.ndarray
-    flying: np.ndarray
-    flight: np.ndarray
-    """Which log the row is from."""
-
-
-class Flights(NamedTuple):
-    """Logs end to end. None is marked as flying at its ends, so nothing is carried over a join."""
-
-    track: Track
-    logs: Sequence[Log]
-    notes: list[dict[str, Any]]
-
-    @property
-    def commands_are_shares(self) -> bool:
-        source = self.logs[0].map.sources.get("commands")
-        return bool(source and source.is_share)
-
-
-def _in_a_gap(samples: Samples, time: np.ndarray, least_s: float) -> np.ndarray:
-    after = np.clip(np.searchsorted(samples.time, time), 1, len(samples.time) - 1)
-    return np.asarray(np.diff(samples.time)[after - 1] > max(least_s, 4.0 / samples.rate_hz))
-
-
-def _in_contact(track: Track) -> np.ndarray:
-    """Near where something other than the rotors carries it, or about a blow of more than 2 g."""
-    drive = track.rotor_speeds if track.rotor_speeds.size else track.commands
-    effort, lift = low_pass(np.sum(drive * drive, axis=1)), low_pass(track.accel[:, 2])
-    height, speed = track.position[:, 2], np.linalg.norm(track.velocity, axis=1)
-    running = effort > 0.5 * np.percentile(effort, 90)
-    if not running.any() or np.ptp(track.position, axis=0).max() < 1e-3:
-        return np.ones(len(lift), bool)
-    thrust = effort * np.median(lift[running] / effort[running])
-    carried = (thrust < 0.6 * lift) & (lift > 0.7 * _G) & (speed < 0.5) & (np.linalg.norm(track.gyro, axis=1) < 2.0)
-    rests, count = ndimage.label(~widened(~carried, 0.05))
-    contact = widened(np.linalg.norm(low_pass(track.accel, 30.0), axis=1) > thrust + 2.0 * _G, 0.15)
-    floors = np.round(ndimage.median(height, rests, np.arange(1, count + 1)), 2) if count else np.empty(0)
-    for floor in np.unique(floors):
-        lows = ndimage.label(height < floor + _CLEARANCE_M)[0]
-        contact |= np.isin(lows, lows[np.isin(rests, 1 + np.flatnonzero(floors == floor))]) & (lows > 0)
-    return np.asarray(contact | (np.abs(height - floors.min(initial=np.inf)) < _CLEARANCE_M))
 
 
 def _usable(log: Log) -> dict[str, Samples]:
@@ -107,17 +52,19 @@ def _track(log: Log, index: int, most_s: float) -> tuple[Track, dict[str, Any]]:
         return resampled(signals[name], time, name == "commands") if name in signals else np.empty((len(time), 0))
 
     gyro, accel = even("gyro"), even("accel")
-    if not 0.5 * _G < (lift := np.median(accel[:, 2])) < 3.0 * _G:
+    if not 0.5 * STANDARD_GRAVITY < (lift := np.median(accel[:, 2])) < 3.0 * STANDARD_GRAVITY:
         raise InputError(f"its accel reads {lift:.3g} m/s² upwards, not about 9.8; check its axes and scale in the map")
-    found = pose(log, time, gyro, accel)
+    sources = log.map.sources
+    velocity_in_body = "velocity" in sources and sources["velocity"].body is not None
+    found = pose(log.signals, time, gyro, accel, sources["attitude"].estimate, velocity_in_body)
     voltage = log.signals["voltage"].at(time) if "voltage" in log.signals else np.empty((len(time), 0))
     drive = even("rotor_speeds"), even("commands"), voltage
     track = Track(
         gyro - found.gyro_bias, accel, *found[:4], *drive, np.ones(len(time), bool), np.full(len(time), index)
     )
-    lost = _in_contact(track) | found.broken
+    lost = in_contact(track) | found.broken
     for name, samples in signals.items():
-        lost |= _in_a_gap(samples, time, 0.3 if name == "position" else 0.06)
+        lost |= in_a_gap(samples, time, 0.3 if name == "position" else 0.06)
     if "landed" in log.signals:
         lost |= log.signals["landed"].held(time)[:, 0] > 0.5
     lost[[0, -1]] = True
@@ -129,20 +76,29 @@ def _track(log: Log, index: int, most_s: float) -> tuple[Track, dict[str, Any]]:
     return track._replace(flying=flying), note
 
 
-def flights(logs: Sequence[Log]) -> Flights:
-    """A flight that is given twice counts once."""
-    kept, tracks, notes = list[Log](), list[Track](), []
+def distinct(logs: Sequence[Log]) -> list[Log]:
+    """Return the logs without any flight that is given a second time."""
+    kept: list[Log] = []
     for log in logs:
         with at(log.name):
             log.need("gyro")
-            if any(np.array_equal(log.signals["gyro"].values, each.signals["gyro"].values) for each in kept):
-                continue
-            track, note = _track(log, len(kept), LONGEST_S - DT * sum(len(each.flying) for each in tracks))
+        if not any(np.array_equal(log.signals["gyro"].values, each.signals["gyro"].values) for each in kept):
+            kept.append(log)
+    return kept
+
+
+def flights(logs: Sequence[Log]) -> Flights:
+    """Join the logs of one vehicle. A flight that is given twice counts once."""
+    logs, first, tracks, notes = distinct(logs), logs[0], list[Track](), []
+    for index, log in enumerate(logs):
+        with at(log.name):
+            track, note = _track(log, index, LONGEST_S - DT * sum(len(each.flying) for each in tracks))
             if tracks and [each.shape[1:] for each in track] != [each.shape[1:] for each in tracks[0]]:
-                raise InputError(f"it has other signals than {logs[0].name}; give logs of one vehicle and kind")
-            if log.known != logs[0].known:
-                raise InputError(f"it is of another vehicle than {logs[0].name}; give logs of one")
-        kept.append(log)
+                raise InputError(f"it has other signals than {first.name}; give logs of one vehicle and kind")
+            if log.known != first.known:
+                raise InputError(f"it is of another vehicle than {first.name}; give logs of one")
         tracks.append(track)
         notes.append(note)
-    return Flights(Track(*map(np.concatenate, zip(*tracks, strict=True))), kept, notes)
+    joined, signals = Track(*map(np.concatenate, zip(*tracks, strict=True))), [log.signals for log in logs]
+    shares = "commands" in first.map.sources and first.map.sources["commands"].is_share
+    return Flights(joined, signals, notes, shares, first.map.rotors, first.map.reversed_spin, first.top_speed)

@@ -5,41 +5,27 @@ import math
 
 import numpy as np
 import pytest
-from helpers.plants import FULL
+from helpers.plants import FULL, KNOWN_VEHICLE
 from scipy import signal
 from scipy.spatial.transform import Rotation
 
 from flight_core.errors import InputError
-from flight_core.signals import Rotors
-from flight_core.table import leaves
-from flight_core.vector import ZERO, Vec3
+from flight_core.vector import ZERO
 from flightgraph import fly
 from flightgraph.base import shipped
 from flightgraph.cli import main
-from flightgraph.tools.datasheet.uncertainty import drawn, uncertainty
+from flightgraph.tools.datasheet.uncertainty import uncertainty
 from flightgraph.tools.identification.closed_loop import metrics
 from flightgraph.tools.identification.identify import identify
 from flightgraph.tools.identification.record import record_of
-from flightgraph.tools.identification.replay import Replay
-from flightgraph.tools.identification.rig import rig
 from flightgraph.tools.identification.validate import validate
 from flightgraph.tools.logs import bagged
-from flightgraph.tools.logs.log import Log, Samples, quaternions
-from flightgraph.tools.logs.track import Track
+from flightgraph.tools.logs.log import Log
 from flightgraph.tools.plant import Plant
-from quad_plant.rollout import flown, hovering
+from quad_plant.analysis.fitting.series import Samples, quaternions
+from quad_plant.analysis.fitting.spread import drawn
+from quad_plant.analysis.solver import flat
 
-TRUTH = {
-    "mass": 0.8,
-    "arm_length": 0.12,
-    "max_thrust": 7.0,
-    "inertia": [0.0028, 0.0036, 0.0055],
-    "thrust_coefficient": 1.3e-6,
-    "torque_coefficient": 0.02,
-    "motor_time_constant": 0.035,
-    "drag_linear": [0.25, 0.35, 0.5],
-    "drag_quadratic": [0.03, 0.04, 0.05],
-}
 MOVES = [
     ([35, 0, 0], 1.2),
     ([-35, 0, 40], 1.5),
@@ -53,7 +39,7 @@ MOVES = [
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     trajectory = [{"attitude_deg": angles, "thrust": thrust, "for": 2} for angles, thrust in MOVES]
-    scenario = {"vehicle": TRUTH, "start": [0, 0, 30], "duration": 12, "trajectory": trajectory}
+    scenario = {"vehicle": KNOWN_VEHICLE, "start": [0, 0, 30], "duration": 12, "trajectory": trajectory}
     return fly(scenario, engine="direct", out=tmp_path_factory.mktemp("flown") / "run").directory
 
 
@@ -64,7 +50,7 @@ def found(run):
 
 def test_a_noisy_bag_gives_back_the_vehicle_within_two_percent(found):
     values = Plant(found["directory"] / "vehicle.yaml").values
-    for key, true in TRUTH.items():
+    for key, true in KNOWN_VEHICLE.items():
         assert values[key] == pytest.approx(true, rel=0.02), key
     assert record_of(Plant(found["directory"] / "vehicle.yaml")).rig.imu_position == pytest.approx(ZERO, abs=1e-3)
     assert all(each["proved"] for each in found["torque_signs"].values())
@@ -86,23 +72,23 @@ def test_terms_that_the_vehicle_lacks_stay_off_and_are_named(found):
 
 def test_the_true_vehicle_passes_and_a_wrong_one_fails(run, tmp_path):
     right = validate(
-        TRUTH | {"identified": {"rig": {"rotor_delay": -0.002, "command_delay": 0.002}}}, [run], tmp_path / "a"
+        KNOWN_VEHICLE | {"identified": {"rig": {"rotor_delay": -0.002, "command_delay": 0.002}}}, [run], tmp_path / "a"
     )
     assert right["passed"] and right["envelope"]["cells"] and not right["used_for_fitting"]
     at_250 = {mode: each["250"]["attitude_p95_deg"] for mode, each in right["prediction"].items()}
     assert at_250["measured_state"] < 1 and at_250["commands"] < 1 and at_250["constant_velocity_and_rate"] > 10
     assert all(sum(x["seconds"] for x in bins) == pytest.approx(right["seconds"]) for bins in right["binned"].values())
 
-    (tmp_path / "heavy.yaml").write_text(json.dumps(TRUTH | {"mass": 1.0}))
+    (tmp_path / "heavy.yaml").write_text(json.dumps(KNOWN_VEHICLE | {"mass": 1.0}))
     assert main(["validate", str(tmp_path / "heavy.yaml"), str(run), "--out", str(tmp_path / "b")]) == 1
     assert json.loads((tmp_path / "b/summary.json").read_bytes())["force_nrmse"] == pytest.approx(0.2, abs=0.003)
 
 
 def test_a_vehicle_out_of_balance_is_called_worse_than_no_model_and_its_steady_error_is_the_closed_forms(tmp_path):
-    fly({"vehicle": TRUTH, "start": [0, 0, 9], "duration": 1.5}, out=tmp_path / "run")
-    summary = validate(TRUTH | {"thrust_gain_front_left": 1.1}, [tmp_path / "run"], tmp_path / "out")
+    fly({"vehicle": KNOWN_VEHICLE, "start": [0, 0, 9], "duration": 1.5}, out=tmp_path / "run")
+    summary = validate(KNOWN_VEHICLE | {"thrust_gain_front_left": 1.1}, [tmp_path / "run"], tmp_path / "out")
     torque = 0.1 * 0.8 * 9.80665 / 4 * np.array([0.12 / math.sqrt(2), -0.12 / math.sqrt(2), 0.02])
-    assert summary["flights"][0]["steady_error_rad_s2"] == pytest.approx(torque / TRUTH["inertia"], rel=0.02)
+    assert summary["flights"][0]["steady_error_rad_s2"] == pytest.approx(torque / KNOWN_VEHICLE["inertia"], rel=0.02)
     assert summary["steady_share"] == pytest.approx(1.0, abs=0.01)
     assert summary["worse_than_baseline"] == ["angular_acceleration_nrmse", "attitude_p95_deg"]
     assert "Worse than no model at all" in (tmp_path / "out/report.html").read_text("utf-8")
@@ -138,24 +124,17 @@ def test_a_bare_bag_needs_the_mass_and_the_arm(run, capsys):
     assert "--set mass=KG --set arm_length=M" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("terms", [{}, {"flapping_pitch": 2e-6, "rotor_inertia": 4e-6}])
-def test_measured_state_replay_is_the_step_when_the_speeds_are_constant(terms):
-    quad, speeds = Plant(TRUTH | terms).quad, Rotors(1200.0, 1250.0, 1230.0, 1260.0)
-    x = hovering(quad)._replace(v_world=Vec3(3.0, -1.0, 0.5), w_body=Vec3(1.0, 2.0, -1.0), rotor_speeds=speeds)
-    columns = x.w_body, ZERO, x.p_world, x.v_world, x.q_world_body, x.q_world_body, speeds, (), ()
-    track = Track(*(np.tile(each, (200, 1)) for each in columns), np.ones(200, bool), np.zeros(200))
-    *_, (_, end) = Replay(track).from_speeds(quad, rig({}), np.array([50]))
-    assert np.ravel(leaves(end[:4])) == pytest.approx(leaves(flown(quad, x, [speeds] * 50, 0.01)[:4]), abs=1e-9)
-
-
 def test_the_covariance_is_drawn_from_and_spreads_the_flight():
     record = {"sigma": {"thrust_coefficient": 1.3e-8, "inertia.x": 1e-5}, "correlation": [[], [0.8]]}
-    plant = Plant(TRUTH | {"drag_linear": ZERO, "drag_quadratic": ZERO, "identified": record})
-    draws = np.array([(x["thrust_coefficient"], x["inertia"].x) for x in drawn(plant, record_of(plant))])
+    plant = Plant(KNOWN_VEHICLE | {"drag_linear": ZERO, "drag_quadratic": ZERO, "identified": record})
+    _, names, covariance, _ = record_of(plant)
+    draws = np.array(
+        [(x["thrust_coefficient"], x["inertia"].x) for x in drawn(flat(plant.values), names, covariance, 500)]
+    )
     assert np.corrcoef(draws.T)[0, 1] == pytest.approx(0.8, abs=0.05)
     # 1 % of thrust moves it by ½ · 0.01 g t², and 95 % of draws are within 1.96 σ.
     assert uncertainty(plant).numbers["position_p95_m"][-1] == pytest.approx(1.96 * 0.5 * 0.01 * 9.81, rel=0.15)
-    assert uncertainty(Plant(TRUTH)).numbers == {}
+    assert uncertainty(Plant(KNOWN_VEHICLE)).numbers == {}
 
 
 def test_closed_loop_metrics_are_those_of_a_second_order_loop():
@@ -185,7 +164,7 @@ def test_closed_loop_metrics_are_those_of_a_second_order_loop():
 
 def test_compare_passes_another_seed_and_fails_a_slower_loop(tmp_path):
     moves = [{"attitude_deg": [roll, 0, 0], "for": 0.8} for roll in (0, 15, 0)]
-    scenario = {"vehicle": TRUTH, "start": [0, 0, 9], "duration": 2.3, "trajectory": moves}
+    scenario = {"vehicle": KNOWN_VEHICLE, "start": [0, 0, 9], "duration": 2.3, "trajectory": moves}
     for name, changes in {"real": {}, "same": {"seed": 2}, "slow": {"params": {"MC_ROLL_P": 3.0}}}.items():
         fly(scenario | changes, engine="direct", out=tmp_path / name)
     for name, status in (("same", 0), ("slow", 1)):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core.airframe import GRAVITY
-from flightgraph.tools.identification.replay import HORIZONS_MS, Replay
-from flightgraph.tools.identification.rig import Rig
-from flightgraph.tools.logs.series import DT, rms, steps
-from flightgraph.tools.logs.track import Flights
+from flight_core.airframe import STANDARD_GRAVITY
+from quad_plant.analysis.fitting.replay import HORIZONS_MS, Replay
+from quad_plant.analysis.fitting.rig import Rig
+from quad_plant.analysis.fitting.series import DT, rms, steps
+from quad_plant.analysis.fitting.track import Flights
 from quad_plant.model import Motion, Quadrotor
 from quad_plant.rollout import hover_speed
 
@@ -53,7 +53,7 @@ class Scores:
         replay = Replay(track)
         self.measured, self.residual = replay.measured(rig), replay.residual(quad, rig)
         speed, rate = (np.linalg.norm(each, axis=1) for each in (track.velocity, replay.rates))
-        self.conditions = dict(zip(BINS, (speed, rate, self.measured[:, 2] / GRAVITY.default), strict=True))
+        self.conditions = dict(zip(BINS, (speed, rate, self.measured[:, 2] / STANDARD_GRAVITY), strict=True))
         self._bins = {name: np.digitize(self.conditions[name], edges[1:]) for name, edges in BINS.items()}
         self._starts = starts = replay.starts(HORIZONS_MS[0])
         self._lasting = {ms: np.isin(starts, replay.starts(ms)) for ms in HORIZONS_MS}

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from flight_core.errors import InputError
 from flightgraph.tools.identification.identify import identify
-from flightgraph.tools.logs.log import quaternions, read_logs, rotations
-from flightgraph.tools.logs.series import DT, later, slope
+from flightgraph.tools.logs.log import read_logs
 from flightgraph.tools.logs.track import flights
+from quad_plant.analysis.fitting.series import DT, quaternions, rotations, slope
 
 TIME = np.arange(0.0, 8.0, 0.01)
 NAMES = ["t", "gx", "gy", "gz", "ax", "ay", "az", "x", "y", "z", "qw", "qx", "qy", "qz", "m0", "m1", "m2", "m3"]
@@ -225,13 +225,6 @@ def test_gaps_blows_and_a_broken_gyro_are_not_free_flight(read):
     rows[600:620, 1] = 30.0
     flying = flights([read(csv(np.delete(rows, slice(200, 230), axis=0)))]).track.flying
     assert [flying[round(time / DT)] for time in (1.0, 2.1, 3.0, 4.0, 5.0, 6.1, 7.0)] == [1, 0, 1, 0, 1, 0, 1]
-
-
-@pytest.mark.parametrize("seconds", [-0.0123, 0.0, 0.002, 0.03])
-def test_a_shift_by_part_of_a_sample_and_a_slope_are_those_of_the_sine(seconds):
-    time = DT * np.arange(200)
-    assert later(np.sin(30 * time), seconds)[20:-20] == pytest.approx(np.sin(30 * (time + seconds))[20:-20], abs=1e-4)
-    assert slope(np.sin(30 * time))[2:-2] == pytest.approx(30 * np.cos(30 * time)[2:-2], abs=1e-3)
 
 
 def test_rows_that_are_left_out_are_counted(read, capsys):

@@ -9,10 +9,10 @@ from flight_core.quaternion import Quat, conjugate, multiply, unrotate
 from flight_core.rotors import STOPPED
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, with_z
-from flightgraph.tools.identification.rig import Rig
-from flightgraph.tools.logs.series import DT, later, low_pass, slope, steps, widened
-from flightgraph.tools.logs.track import Track
 from quad_plant import detailed, model
+from quad_plant.analysis.fitting.rig import Rig
+from quad_plant.analysis.fitting.series import DT, later, low_pass, slope, steps, widened
+from quad_plant.analysis.fitting.track import Track
 from quad_plant.kernels import kernels_of
 from quad_plant.model import Motion, Quadrotor
 

@@ -11,10 +11,19 @@ from scipy.sparse import diags
 from scipy.sparse.linalg import spsolve
 from scipy.spatial.transform import Rotation
 
-from flight_core.airframe import GRAVITY
+from flight_core.airframe import STANDARD_GRAVITY
 from flight_core.errors import InputError
-from flightgraph.tools.logs.log import Log, Samples, quaternions, rotations
-from flightgraph.tools.logs.series import DT, later, low_pass, resampled, rms, steps
+from quad_plant.analysis.fitting.series import (
+    DT,
+    Samples,
+    later,
+    low_pass,
+    quaternions,
+    resampled,
+    rms,
+    rotations,
+    steps,
+)
 
 FAST_HZ = 45.0
 """A slower position is fused with the IMU, and a slower attitude gives way to the gyro for its changes."""
@@ -114,21 +123,23 @@ def _update_hz(samples: Samples) -> float:
     return float(1.0 / np.median(np.diff(changed))) if len(changed) > 2 else samples.rate_hz
 
 
-def pose(log: Log, time: np.ndarray, gyro: np.ndarray, accel: np.ndarray) -> Pose:
-    logged, fixes = log.signals["attitude"], log.signals["position"]
+def pose(
+    signals: dict[str, Samples], time: np.ndarray, gyro: np.ndarray, accel: np.ndarray, estimated: bool, in_body: bool
+) -> Pose:
+    """`estimated` says that the attitude is a filter's, and `in_body` that the velocity is in body axes."""
+    logged, fixes = signals["attitude"], signals["position"]
     delay, bias, broken = _against_gyro(_unit(resampled(logged, time)), gyro)
     attitude = _unit(resampled(logged, time + delay))
-    trusted = _update_hz(logged) >= FAST_HZ and not log.map.sources["attitude"].estimate
+    trusted = _update_hz(logged) >= FAST_HZ and not estimated
     turned = attitude if trusted else _integrated(gyro - bias)
     if _update_hz(fixes) < FAST_HZ:
-        acceleration = rotations(attitude).apply(accel) - np.array([0.0, 0.0, GRAVITY.default])
+        acceleration = rotations(attitude).apply(accel) - np.array([0.0, 0.0, STANDARD_GRAVITY])
         position, velocity, position_delay = _fused(fixes, time, acceleration)
         return Pose(position, velocity, attitude, turned, bias, broken, delay, position_delay)
     seen, window = resampled(fixes, time + delay), steps(_WINDOW_S) + 1
     position = savgol_filter(seen, window, 3, axis=0)
-    if "velocity" in log.signals:
-        velocity = resampled(log.signals["velocity"], time + delay)
-        in_body = log.map.sources["velocity"].body is not None
+    if "velocity" in signals:
+        velocity = resampled(signals["velocity"], time + delay)
         velocity = low_pass(rotations(attitude).apply(velocity) if in_body else velocity)
     else:
         velocity = savgol_filter(seen, window, 3, deriv=1, delta=DT, axis=0)

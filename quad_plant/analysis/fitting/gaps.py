@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from flightgraph.tools.identification.fit import Fit
-from flightgraph.tools.logs.track import Flights
+from quad_plant.analysis.fitting.fit import Fit
+from quad_plant.analysis.fitting.track import Flights
 from quad_plant.analysis.unknowns import GAINS
 
 _RESOLVED = 0.75
@@ -42,7 +42,7 @@ def _gaps(found: Fit, flown: Flights, held: Collection[str]) -> Iterator[tuple[I
         curve = "from the command curve at full throttle" if flown.commands_are_shares and track.commands.size else ""
         yield (
             ("max_thrust",),
-            "from the run's top speed" if flown.logs[0].top_speed else curve or "the most that was seen",
+            "from the run's top speed" if flown.top_speed else curve or "the most that was seen",
         )
     yield ("ground_effect_radius", "the battery", "wind"), "never fitted; flight near the ground is left out"
 

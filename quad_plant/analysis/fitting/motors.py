@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from flightgraph.tools.identification.rig import Rig
-from flightgraph.tools.logs.log import Samples
-from flightgraph.tools.logs.series import DT, widened
-from flightgraph.tools.logs.track import Flights
 from quad_plant import detailed
+from quad_plant.analysis.fitting.rig import Rig
+from quad_plant.analysis.fitting.series import DT, Samples, widened
+from quad_plant.analysis.fitting.track import Flights
 
 _APART_S = 0.015
 _AHEAD = 10
@@ -24,8 +23,8 @@ _MOST_STARTS = 2000
 def _end_to_end(flights: Flights, signal: str, least_apart_s: float = 0.0) -> Samples:
     """The logged samples, on the time of the joined track."""
     parts, offset_s = [], 0.0
-    for log, note in zip(flights.logs, flights.notes, strict=True):
-        samples = log.signals[signal]
+    for signals, note in zip(flights.signals, flights.notes, strict=True):
+        samples = signals[signal]
         time, values = (each[:: max(round(least_apart_s * samples.rate_hz), 1)] for each in samples)
         inside = (time >= note["start_s"]) & (time < note["start_s"] + note["logged_s"])
         parts.append((time[inside] - note["start_s"] + offset_s, values[inside]))

@@ -13,15 +13,15 @@ from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.parameters import Values
 from flight_core.vector import Vec3
-from flightgraph.tools.identification import rig
-from flightgraph.tools.identification.motors import MotorReplay
-from flightgraph.tools.identification.record import DECLARED
-from flightgraph.tools.identification.replay import Replay
-from flightgraph.tools.identification.signs import TRIM_HZ, Signs, torque_signs
-from flightgraph.tools.logs.series import DT, low_pass, steps
-from flightgraph.tools.logs.track import Flights, Track
 from quad_plant import detailed, effects
 from quad_plant.analysis import unknowns
+from quad_plant.analysis.fitting import rig
+from quad_plant.analysis.fitting.motors import MotorReplay
+from quad_plant.analysis.fitting.replay import Replay
+from quad_plant.analysis.fitting.rig import DECLARED
+from quad_plant.analysis.fitting.series import DT, low_pass, steps
+from quad_plant.analysis.fitting.signs import TRIM_HZ, Signs, torque_signs
+from quad_plant.analysis.fitting.track import Flights, Track
 from quad_plant.analysis.solver import Flat, Problem, Solution, Unknown, flat, nested, solve
 
 _ROLLOUT_WEIGHT = 2.0
@@ -90,7 +90,7 @@ def _first_guess(flights: Flights, replay: Replay, given: Values) -> tuple[dict[
             throttle = np.sqrt(np.mean(rig.rig(values).throttles(track)[flying] ** 2))
             values["command_curve"] = Vec3(0.0, math.sqrt(mass * lift / (4.0 * k_f)) / float(throttle), 0.0)
     speeds = rig.rig(values).speeds(track, values["motor_time_constant"])
-    signs = torque_signs(speeds, replay.angular_acceleration, flying, flights.logs[0].map)
+    signs = torque_signs(speeds, replay.angular_acceleration, flights)
     k_f = mass * lift / float(np.mean(np.sum(speeds[flying] ** 2, axis=1)))
     guess: Any = airframe.estimates(values)["inertia"]
     levers = airframe.rotor_offset(values) * np.array(values[effects.TORQUE_GAINS[0]])

@@ -1,16 +1,44 @@
 """Signal processing on the common clock. Arrays have time as their first axis."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, signal
 from scipy.interpolate import PchipInterpolator
-
-from flightgraph.tools.logs.log import Samples
+from scipy.spatial.transform import Rotation
 
 DT = 0.005
 BAND_HZ = 10.0
 """Both sides of a residual pass this low-pass."""
+
+
+class Samples(NamedTuple):
+    """Finite, at rising times. A row of an attitude is a quaternion, w first."""
+
+    time: np.ndarray
+    values: np.ndarray
+
+    @property
+    def rate_hz(self) -> float:
+        return float(1.0 / np.median(np.diff(self.time)))
+
+    def at(self, time: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.interp(time, self.time, column) for column in self.values.T])
+
+    def held(self, time: np.ndarray) -> np.ndarray:
+        return np.asarray(self.values[np.maximum(np.searchsorted(self.time, time + 1e-9, "right") - 1, 0)])
+
+
+def rotations(quaternions: np.ndarray) -> Rotation:
+    return Rotation.from_quat(quaternions[:, [1, 2, 3, 0]])
+
+
+def quaternions(turns: Rotation) -> np.ndarray:
+    """Without jumps of sign, so that they can be interpolated."""
+    q = turns.as_quat()[:, [3, 0, 1, 2]]
+    flips = np.cumprod(np.where(np.sum(q[1:] * q[:-1], axis=1) < 0.0, -1.0, 1.0))
+    return np.asarray(q * np.append(1.0, flips)[:, None])
 
 
 def steps(seconds: float) -> int:

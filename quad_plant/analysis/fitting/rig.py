@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import lfilter
 
+from flight_core import airframe
 from flight_core.parameters import Values, fixed
 from flight_core.vector import ZERO, Vec3
-from flightgraph.tools.logs.series import DT, later, low_pass, slope
-from flightgraph.tools.logs.track import Track
+from quad_plant import effects
+from quad_plant.analysis.fitting.series import DT, later, low_pass, slope
+from quad_plant.analysis.fitting.track import Track
 
 PARAMETERS = (
     fixed("imu_position", ZERO, "m", -10.0, 10.0, "The IMU's lever arm from the centre of mass"),
@@ -20,6 +22,8 @@ PARAMETERS = (
     fixed("command_curve", ZERO, "rad/s", -1e6, 1e6, "A throttle u asks for the speed c₀ + c₁ u + c₂ u²"),
     fixed("command_voltage", 0.0, "V", 0.0, 1e3, "If not 0, u is first scaled by the logged voltage over this"),
 )
+OF_THE_VEHICLE = {each.name: each for each in (*airframe.AIRFRAME, *effects.PARAMETERS)}
+DECLARED = OF_THE_VEHICLE | {each.name: each for each in PARAMETERS}
 _SHARPENED_HZ = 20.0
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from flight_core.errors import InputError
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN
 from flight_core.signals import Rotors
-from flightgraph.tools.logs.maps import ColumnMap
-from flightgraph.tools.logs.series import low_pass
+from quad_plant.analysis.fitting.series import low_pass
+from quad_plant.analysis.fitting.track import Flights
 
 SIGNS = np.array([ROLL_SIGN, PITCH_SIGN, YAW_SIGN])
 AXES = ("roll", "pitch", "yaw")
@@ -30,8 +30,9 @@ class Signs(NamedTuple):
         return {axis: bool(each >= PROVING) for axis, each in zip(AXES, self.correlation, strict=True)}
 
 
-def torque_signs(speeds: np.ndarray, angular_acceleration: np.ndarray, flying: np.ndarray, columns: ColumnMap) -> Signs:
+def torque_signs(speeds: np.ndarray, angular_acceleration: np.ndarray, flights: Flights) -> Signs:
     """Refuses a map if another order of its rotors, or the other spin, explains the flight clearly better."""
+    flying = flights.track.flying
     effort, spin = (np.asarray(x - low_pass(x, TRIM_HZ))[flying] for x in (low_pass(speeds**2), angular_acceleration))
     products, squares, sizes = spin.T @ effort, effort.T @ effort, np.linalg.norm(spin, axis=0) + 1e-30
 
@@ -44,14 +45,14 @@ def torque_signs(speeds: np.ndarray, angular_acceleration: np.ndarray, flying: n
     scores = {(order, s): signs(SIGNS[:, order] * [[1], [1], [s]]).correlation.sum() for order, s in layouts}
     order, spin_sign = max(scores, key=scores.__getitem__)
     if scores[order, spin_sign] > mapped.correlation.sum() + _CLEARLY_BETTER and mapped.correlation.min() < PROVING:
-        places = [Rotors._fields[order[Rotors._fields.index(rotor)]] for rotor in columns.rotors]
+        places = [Rotors._fields[order[Rotors._fields.index(rotor)]] for rotor in flights.rotors]
         cure = f"`rotors: [{', '.join(places)}]`" + " and `front_right_spin: cw`" * (spin_sign < 0)
         found = ", ".join(f"{axis} {each:+.2f}" for axis, each in zip(AXES, mapped.correlation, strict=True))
         raise InputError(
             f"the rotors fail the torque-sign check (correlations: {found}); "
             + (
                 "check `rotors`, with `front_right_spin: ccw` first"
-                if columns.reversed_spin
+                if flights.reversed_spin
                 else f"give the map {cure}"
             )
         )

@@ -1,0 +1,1 @@
+"""The maths that fits a vehicle to logged flights, and scores its predictions of them."""
