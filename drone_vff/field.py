@@ -17,12 +17,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from drone_vff.braking import BRAKING_PARAMETERS, Braking, braking_of, stoppable_speed
-from drone_vff.obstacles import obstacle_table
 from flight_core.block import Block, Setup
 from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Parameter
 from flight_core.scalar import TINY, clip, kernel, maximum, minimum, sqrt, tanh, where
-from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
+from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid, move_at, world_velocity
 from flight_core.status import ACTION, Task
 from flight_core.table import sum_over

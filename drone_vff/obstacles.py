@@ -1,16 +1,14 @@
 """Worlds of spheres."""
 
 from collections.abc import Sequence
-from typing import Any, cast
 
 import numpy as np
 
 from flight_core.errors import InputError
 from flight_core.scalar import kernel
-from flight_core.scene import Box, Scene, Sphere
-from flight_core.table import least_over, stack
+from flight_core.scene import Box, Scene, Sphere, obstacle_table
+from flight_core.table import least_over
 from flight_core.vector import Vec3, distance_to_segment, with_z
-from flight_core.verdict import FAR_M
 
 FOREST_CLEARING_M = 3.0
 WALLS = 6
@@ -18,27 +16,11 @@ _WALL_RADIUS_M = 1e12
 """A sphere this large is flat to 1 cm over the whole world, and its distances are still good to 0.3 mm."""
 _OUTWARDS = np.repeat((-_WALL_RADIUS_M, _WALL_RADIUS_M), 3)
 _GROUND_LAYER_M = 0.2
-_NOWHERE = Sphere(Vec3(0.0, 0.0, -10.0 * FAR_M), 0.0, 0.0)
 
 
 def default_charge(radius_m: float) -> float:
     """In proportion to the radius, up to the most that a charge may be, at 1.5 m."""
     return min(radius_m / 1.5, 1.0)
-
-
-_last_table: list[Any] = [None, None]
-
-
-def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
-    """An empty world gets one uncharged row out of reach, so that reductions have a value.
-
-    Each block of a flight asks for the same table, so the last one is kept.
-    """
-    made_for, table = _last_table
-    if made_for is not obstacles or not isinstance(obstacles, tuple):
-        table = stack(obstacles or [_NOWHERE])
-        _last_table[:] = obstacles, table
-    return cast(Sphere, table)
 
 
 def _without_repeats(rows: np.ndarray) -> np.ndarray:

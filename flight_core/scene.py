@@ -2,10 +2,13 @@
 
 import itertools
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
 
 from flight_core.status import ACTION
+from flight_core.table import stack
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, norm
+from flight_core.verdict import FAR_M
 
 ARRIVAL_RADIUS_M = 0.5
 WORLD_M = 1e5
@@ -16,6 +19,22 @@ class Sphere(NamedTuple):
     center: Vec3
     radius: float
     charge: float
+
+
+_NOWHERE = Sphere(Vec3(0.0, 0.0, -10.0 * FAR_M), 0.0, 0.0)
+_last_table: list[Any] = [None, None]
+
+
+def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
+    """An empty world gets one uncharged row out of reach, so that reductions have a value.
+
+    Each block of a flight asks for the same table, so the last one is kept.
+    """
+    made_for, table = _last_table
+    if made_for is not obstacles or not isinstance(obstacles, tuple):
+        table = stack(obstacles or [_NOWHERE])
+        _last_table[:] = obstacles, table
+    return cast(Sphere, table)
 
 
 class Box(NamedTuple):

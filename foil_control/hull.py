@@ -2,21 +2,15 @@
 
 from typing import NamedTuple
 
+from flight_core.body import Body
 from flight_core.errors import InputError
 from flight_core.parameters import Values
 from flight_core.quaternion import LEVEL, Quat, rotate
 from flight_core.scalar import kernel, minimum
 from flight_core.scene import Scene, Sphere
-from flight_core.table import least_over, stack
+from flight_core.table import least_over
 from flight_core.vector import Vec3, add, distance_to_segment, sub, with_z
-from flight_core.verdict import FAR_M
 from foil_control.model import resting_height
-
-
-class Hull(NamedTuple):
-    radius_m: float
-    half_length_m: float
-    """Of its axis, which ends a radius short of the bow and of the stern."""
 
 
 class Axis(NamedTuple):
@@ -24,17 +18,13 @@ class Axis(NamedTuple):
     stern: Vec3
 
 
-def hull_of(values: Values) -> Hull:
-    return Hull(0.5 * values["beam"], 0.5 * max(values["length"] - values["beam"], 0.0))
-
-
-def table_of(scene: Scene) -> Sphere:
-    """Open water has one row, out of reach."""
-    return stack(scene.obstacles or [Sphere(Vec3(0.0, 0.0, FAR_M), 0.0, 0.0)])
+def hull_of(values: Values) -> Body:
+    """Return the capsule, whose axis ends a radius short of the bow and of the stern."""
+    return Body(0.5 * values["beam"], 0.5 * max(values["length"] - values["beam"], 0.0))
 
 
 @kernel
-def axis_at(hull: Hull, p_world: Vec3, q_world_body: Quat) -> Axis:
+def axis_at(hull: Body, p_world: Vec3, q_world_body: Quat) -> Axis:
     ahead = rotate(q_world_body, Vec3(hull.half_length_m, 0.0, 0.0))
     return Axis(add(p_world, ahead), sub(p_world, ahead))
 
@@ -54,7 +44,7 @@ def _gap_to(sphere: Sphere, sweep: tuple[Axis, Axis]) -> float:
 
 
 @kernel
-def swept_gap(hull: Hull, obstacles: Sphere, before: Axis, now: Axis) -> float:
+def swept_gap(hull: Body, obstacles: Sphere, before: Axis, now: Axis) -> float:
     """The least gap to any obstacle, of the hull where it is now and of its two ends on their way there."""
     return least_over(_gap_to, obstacles, (before, now)) - hull.radius_m
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.boat import Foils, Helm, Pin, Water
+from flight_core.body import Body
 from flight_core.quaternion import z_axis
 from flight_core.scalar import NAN, kernel, minimum, sqrt, where
-from flight_core.scene import EVERYWHERE, Box, Sphere
+from flight_core.scene import EVERYWHERE, Box, Sphere, obstacle_table
 from flight_core.signals import Event, Odometry, is_valid
 from flight_core.trig import atan2
 from flight_core.vector import Vec3, norm
@@ -27,7 +28,7 @@ _DEG_PER_RAD = math.degrees(1.0)
 
 class Params(NamedTuple):
     obstacles: Sphere
-    hull: hull.Hull
+    hull: Body
     ride: ride.Params
     bounds: Box
     ventilation_m: float
@@ -95,7 +96,7 @@ def configure(sea: Sea, setup: Setup) -> Params:
     scene, values = setup.scene, setup.values
     open_water = Box(Vec3(-FAR_M, -FAR_M, 0.0), Vec3(FAR_M, FAR_M, 0.0))
     return Params(
-        hull.table_of(scene),
+        obstacle_table(scene.obstacles),
         hull.hull_of(values),
         ride.configure(sea, values, setup.dt),
         open_water if scene.bounds == EVERYWHERE else scene.bounds,

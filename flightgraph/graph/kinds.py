@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from flight_core.body import Body
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter, Values
 from flight_core.scene import Scene
@@ -34,7 +35,7 @@ class Kind:
     """The value of every declared parameter."""
     check: Callable[[Values], None]
     """Refuses values that are each in range, but not together."""
-    body: Callable[[Values], separation.Body]
+    body: Callable[[Values], Body]
     """What the other members of a fleet can hit."""
     examples: tuple[Source, ...]
     """Scenarios that between them use every block. The reference draws them."""

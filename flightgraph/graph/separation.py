@@ -7,25 +7,18 @@ from typing import Any, NamedTuple, get_type_hints
 
 from flight_core import verdict
 from flight_core.block import Block, Setup
+from flight_core.body import Body, gap_between
 from flight_core.errors import InputError
 from flight_core.parameters import Values
-from flight_core.quaternion import LEVEL, rotate
-from flight_core.scalar import TINY, clip, kernel, maximum, minimum, negate, where
+from flight_core.quaternion import LEVEL
+from flight_core.scalar import kernel, minimum, negate, where
 from flight_core.signals import Event, Odometry, world_velocity
-from flight_core.vector import ZERO, Vec3, add_scaled, distance_to_segment, dot, norm, sub
+from flight_core.vector import ZERO, Vec3, norm, sub
 from flight_core.verdict import FAR_M, FLYING, Finding, finding_of, found, is_failure, reported, verdict_of
 from foil_control import hull
 
 SIZES = {"radius", "arm_length", "length", "beam"}
 """The constants that a Body comes from."""
-_FORWARD = Vec3(1.0, 0.0, 0.0)
-
-
-class Body(NamedTuple):
-    """All points within `radius_m` of a stretch of the body's x axis: a sphere, or a boat's hull."""
-
-    radius_m: float
-    half_length_m: float = 0.0
 
 
 def sphere_of(values: Values) -> Body:
@@ -55,21 +48,6 @@ class _State(NamedTuple):
     """The collision, if that was the vehicle's first failure."""
     separation_m: float
     stopped: float
-
-
-@kernel
-def gap_between(a: Body, at_a: Odometry, b: Body, at_b: Odometry, dt: float) -> float:
-    """The least gap between two bodies in the last dt, so that no speed can skip a contact."""
-    along_a, along_b = rotate(at_a.orientation, _FORWARD), rotate(at_b.orientation, _FORWARD)
-    apart, cosine = sub(at_a.position, at_b.position), dot(along_a, along_b)
-    on_a, on_b = dot(apart, along_a), dot(apart, along_b)
-    # The nearest points of the two axes, each in turn kept within its body.
-    s = clip((cosine * on_b - on_a) / maximum(1.0 - cosine * cosine, TINY), -a.half_length_m, a.half_length_m)
-    t = clip(on_b + cosine * s, -b.half_length_m, b.half_length_m)
-    s = clip(cosine * t - on_a, -a.half_length_m, a.half_length_m)
-    nearest = add_scaled(add_scaled(apart, along_a, s), along_b, -t)
-    before = add_scaled(nearest, sub(world_velocity(at_a), world_velocity(at_b)), -dt)
-    return distance_to_segment(ZERO, before, nearest) - a.radius_m - b.radius_m
 
 
 @cache

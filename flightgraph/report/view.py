@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from drone_vff.obstacles import obstacle_table
 from flight_core import airframe
-from flight_core.scene import Sphere
+from flight_core.scene import Sphere, obstacle_table
 from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3, norm, sub

@@ -6,11 +6,11 @@ from typing import Any
 
 from drone_control import tuning
 from drone_vff.margin import margin_for
-from drone_vff.obstacles import obstacle_table, swept_gap
+from drone_vff.obstacles import swept_gap
 from flight_core import airframe
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
-from flight_core.scene import Wind
+from flight_core.scene import Wind, obstacle_table
 from flight_core.table import leaves
 from flight_core.vector import norm, sub
 from flightgraph.base.document import at

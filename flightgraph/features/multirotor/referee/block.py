@@ -11,12 +11,12 @@ from typing import NamedTuple
 from drone_control.mission import COMMANDS
 from drone_control.modes import BRAKING, is_called_off
 from drone_control.trajectory import Segment
-from drone_vff.obstacles import obstacle_table, swept_gap
+from drone_vff.obstacles import swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
 from flight_core.scalar import NAN, anywhere, is_finite, kernel, minimum, negate, where
-from flight_core.scene import ARRIVAL_RADIUS_M, Sphere
+from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
 from flight_core.signals import Event, is_valid
 from flight_core.status import ACTION, MODE
 from flight_core.vector import Vec3, all_finite, norm, sub

@@ -3,9 +3,10 @@
 import math
 
 from drone_vff import route
-from drone_vff.obstacles import obstacle_table, swept_gap
+from drone_vff.obstacles import swept_gap
 from flight_core import verdict
 from flight_core.block import Setup
+from flight_core.scene import obstacle_table
 from flight_core.status import ACTION
 from flight_core.vector import norm, sub, with_z
 from flight_core.verdict import FLYING, Finding, found
