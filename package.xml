@@ -27,6 +27,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-plotly</exec_depend>
+  <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-can</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-cantools-pip</exec_depend>
@@ -35,7 +36,6 @@
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
-  <test_depend>python3-transforms3d</test_depend>
   <test_depend>launch_pytest</test_depend>
 
   <export>

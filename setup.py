@@ -42,6 +42,7 @@ setup(
         "pymavlink>=2.4.41",
         "pygeomag>=1.1",
         "pyulog>=1.0.2",
+        "transforms3d>=0.4.1",
     ],
     extras_require={
         "standalone": ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"],
@@ -57,7 +58,6 @@ setup(
             "casadi>=3.6.3",
             "hypothesis>=6.98",
             "ml_dtypes>=0.3.1",
-            "transforms3d>=0.4.1",
             "playwright>=1.40",
             "psutil>=5.9.8",
             "foxglove-sdk>=0.30.3",

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_continuous_are
+from transforms3d.euler import euler2quat
 
 from flight_core.parameters import Values
-from flight_core.quaternion import Quat, multiply
+from flight_core.quaternion import Quat
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3, dot
 from foil_control import attitude, height, helm, model, plant, sheet
@@ -69,10 +70,7 @@ class Loop(NamedTuple):
 def _rates(boat: model.Boat, speed_m_s: float, x: Any) -> np.ndarray:
     """Of _BODY, from _BODY, _FOILS and the rudder, with the hull clear."""
     z, pitch, roll, sway, heave, roll_rate, pitch_rate, yaw_rate, left, right, rear, rudder = x
-    q = multiply(
-        Quat(math.cos(pitch / 2), 0.0, -math.sin(pitch / 2), 0.0),
-        Quat(math.cos(roll / 2), math.sin(roll / 2), 0.0, 0.0),
-    )
+    q = Quat(*euler2quat(roll, -pitch, 0.0).tolist())
     motion = model.Motion(Vec3(0.0, 0.0, z), q, Vec3(speed_m_s, sway, heave), Vec3(roll_rate, -pitch_rate, yaw_rate))
     left, right, rear = (model.Flow(0.0, ZERO, angle, 0.0, 0.0) for angle in (left, right, rear))
     rate, _ = model.derivative(
