@@ -49,7 +49,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> Rotors:
-    return each(0.0 if setup.scene.starts_landed else airframe.hover_rotor_speed(setup.values))
+    return each(airframe.initial_rotor_speed(setup.values, setup.scene))
 
 
 BLOCK = Block("motor_lead", "rate_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)

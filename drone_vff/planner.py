@@ -121,10 +121,8 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     rows = rows if len(rows) else np.arange(1)
     obstacles = table_of(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
-        before_m, path = (
-            distances(path)[-1],
-            polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m, terrain.climb_cost),
-        )
+        before_m = distances(path)[-1]
+        path = polyline.shortened(obstacles, path, 0.7 * terrain.preferred_m, terrain.climb_cost)
         if distances(path)[-1] > 0.75 * before_m:
             break
 

@@ -77,6 +77,10 @@ def hover_rotor_speed(values: Values) -> float:
     return max_rotor_speed(values) * math.sqrt(hover_share(values))
 
 
+def initial_rotor_speed(values: Values, scene: Scene) -> float:
+    return 0.0 if scene.starts_landed else hover_rotor_speed(values)
+
+
 def trim(values: Values, scene: Scene) -> Vec3:
     """The level acceleration with which a vehicle that starts in the air leans into the mean wind."""
     if scene.starts_landed:

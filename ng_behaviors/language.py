@@ -195,14 +195,8 @@ class Interpreter:
             return "\n".join([LISTING_TITLE, "", *listing, "", f"    {self._tally()}", *doubts])
         if what == "parameters":
             live = {name: each for name, each in self.settings.declared.items() if each.live}
-            return "\n".join(
-                columns(
-                    [
-                        ("Name", "Value", "Range", "Meaning"),
-                        *(self._parameter_row(live[name]) for name in _matching(live, rest, "parameter")),
-                    ]
-                )
-            )
+            found = [self._parameter_row(live[name]) for name in _matching(live, rest, "parameter")]
+            return "\n".join(columns([("Name", "Value", "Range", "Meaning"), *found]))
         entries = getattr(self.vocabulary, what)
         chosen = [entries[name] for name in sorted(_matching(entries, rest, what[:-1]))]
         header = (what[:-1].capitalize(), "Description")

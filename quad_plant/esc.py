@@ -89,7 +89,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    speed = 0.0 if setup.scene.starts_landed else airframe.hover_rotor_speed(setup.values)
+    speed = airframe.initial_rotor_speed(setup.values, setup.scene)
     return State((each(speed),) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0, 0.0)
 
 

@@ -118,13 +118,12 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    landed = setup.scene.starts_landed
-    speeds = each(0.0 if landed else airframe.hover_rotor_speed(setup.values))
+    speeds = each(airframe.initial_rotor_speed(setup.values, setup.scene))
     up = unit(with_z(airframe.trim(setup.values, setup.scene), setup.values["gravity"]))
     motion = model.Motion(
         setup.scene.start, ZERO, normalised(Quat(1.0 + up.z, 0.0 - up.y, up.x, 0.0)), ZERO, speeds, 0.0
     )
-    return State(model.State(motion, float(landed)), speeds, ZERO, 0.0, 0.0)
+    return State(model.State(motion, float(setup.scene.starts_landed)), speeds, ZERO, 0.0, 0.0)
 
 
 BLOCK = Block(

@@ -41,10 +41,7 @@ def rollout(quad: Quadrotor, state: State, commands: Iterable[Rotors], dt: float
 
 def flown(quad: Quadrotor, x: Motion, commands: Iterable[Rotors], dt: float, wind: Vec3 = ZERO) -> Motion:
     """The end of a flight that starts in the air."""
-    state = State(x, 0.0)
-    for command in commands:
-        state = kernels_of(quad).step(quad, state, command, wind, dt)
-    return state.motion
+    return rollout(quad, State(x, 0.0), commands, dt, wind)[-1].motion
 
 
 def attitude_error(a: Quat, b: Quat) -> float:

@@ -57,7 +57,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
 def scheduler_block(most_s: float = 0.0) -> Block:
     def initial(setup: Setup) -> State:
-        speed = 0.0 if setup.scene.starts_landed else airframe.hover_rotor_speed(setup.values)
+        speed = airframe.initial_rotor_speed(setup.values, setup.scene)
         return State((Cycle(each(speed), 0.0),) * (max(math.ceil(most_s / setup.dt), 1) + 1))
 
     def configure(setup: Setup) -> Params:

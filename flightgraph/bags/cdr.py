@@ -1,5 +1,6 @@
 """ROS messages from nested dicts, through the rosbags library."""
 
+import math
 import struct
 from functools import cache
 from typing import Any
@@ -50,6 +51,15 @@ def serialize(message_type: str, fields: dict[str, Any]) -> bytes:
 
 def deserialize(message_type: str, data: bytes) -> Any:
     return typestore().deserialize_cdr(data, message_type)
+
+
+def number_at(message: Any, path: str) -> float:
+    """Return the number at a dotted path, or NaN if a list is too short to have it."""
+    for part in path.split("."):
+        if part.isdigit() and int(part) >= len(message):
+            return math.nan
+        message = message[int(part)] if part.isdigit() else getattr(message, part)
+    return float(message)
 
 
 def time_fields(stamp: int) -> dict[str, int]:

@@ -43,15 +43,6 @@ def _put(container: Any, path: list[str], value: Any) -> Any:
     return {**fields, path[0]: _put(fields.get(path[0]), path[1:], value)}
 
 
-def _get(message: Any, path: str) -> float:
-    """A number that the message leaves out is unset."""
-    for part in path.split("."):
-        if part.isdigit() and int(part) >= len(message):
-            return math.nan
-        message = message[int(part)] if part.isdigit() else getattr(message, part)
-    return float(message)
-
-
 def _assembler(signal: Any) -> Callable[[tuple[float, ...]], Any]:
     """From leaves to the signal, which is flat or has one level of parts."""
     like, new = unset(signal), tuple.__new__
@@ -113,7 +104,7 @@ class _Numbers:
             if self._constants_of(wire) == self._constants:
                 return self._assemble(self._numbers_of(wire))
         message = cdr.deserialize(self.message_type, data)
-        return self._assemble(tuple(_get(message, path) for path in self._mirror.paths))
+        return self._assemble(tuple(cdr.number_at(message, path) for path in self._mirror.paths))
 
     def is_own(self, data: bytes) -> bool:
         """Whether `encode` could have made it. This tells signals of one message type apart."""

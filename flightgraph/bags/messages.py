@@ -1,9 +1,11 @@
 """The standard ROS message that carries each signal, and where each of the signal's numbers goes."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from flight_core.boat import Interlock, Sensing
+from flight_core.boat import Foils, Heights, Helm, Interlock, Pin, Pulses, Range, Sensing, Water
 from flight_core.follow import Fix, FollowStatus
+from flight_core.navigation import MagneticField, Place, Pressure
 from flight_core.outputs import Lights, Ports, Servos, Sound, TrackPoint, Variables
 from flight_core.piloting import FlightStatus, Override
 from flight_core.quaternion import Quat
@@ -12,8 +14,6 @@ from flight_core.scalar import NAN
 from flight_core.signals import Battery, Events, Imu, Odometry, Rotors, Setpoint, Wrench
 from flight_core.status import ModeStatus, Task, Verdict
 from flight_core.vector import Vec3
-from flightgraph.bags import navigation_messages as navigation
-from flightgraph.bags.boat_messages import CARRIERS
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
@@ -24,6 +24,8 @@ STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowSta
 STATUSES = (*STEPWISE, Fix)
 """Signals that have no standard message, and go as one DiagnosticStatus."""
 ROTOR_JOINTS = [f"rotor_{index}" for index in range(4)]
+_FOIL_JOINTS = [f"{foil}_foil" for foil in Foils._fields]
+_JOINT_STATE = "sensor_msgs/msg/JointState"
 
 
 class Mirror(NamedTuple):
@@ -44,6 +46,10 @@ def _wxyz(field: str) -> tuple[str, ...]:
     return tuple(f"{field}.{axis}" for axis in "wxyz")
 
 
+def _joints(field: str, names: Sequence[str]) -> Mirror:
+    return Mirror(_JOINT_STATE, tuple(f"{field}.{index}" for index in range(len(names))), {"name": list(names)})
+
+
 MIRRORS: dict[Any, Mirror] = {
     Vec3: Mirror("geometry_msgs/msg/Vector3Stamped", _xyz("vector")),
     Quat: Mirror("geometry_msgs/msg/QuaternionStamped", _wxyz("quaternion")),
@@ -58,9 +64,7 @@ MIRRORS: dict[Any, Mirror] = {
         _xyz("angular_velocity", "linear_acceleration"),
         {"orientation": {"w": 1.0}, "orientation_covariance": [-1.0] + [0.0] * 8},  # -1: it gives no orientation.
     ),
-    Rotors: Mirror(
-        "sensor_msgs/msg/JointState", tuple(f"velocity.{index}" for index in range(4)), {"name": ROTOR_JOINTS}
-    ),
+    Rotors: _joints("velocity", ROTOR_JOINTS),
     Battery: Mirror(
         "sensor_msgs/msg/BatteryState",
         ("voltage", "percentage"),
@@ -79,16 +83,32 @@ MIRRORS: dict[Any, Mirror] = {
         blank={"points": []},
     ),
     Radio: Mirror("sensor_msgs/msg/Joy", tuple(f"axes.{index}" for index in range(CHANNELS)), blank={"axes": []}),
-    Servos: Mirror(
-        "sensor_msgs/msg/JointState", tuple(f"position.{index}" for index in range(6)), {"name": list(Servos._fields)}
-    ),
+    Servos: _joints("position", Servos._fields),
     TrackPoint: Mirror(
         "sensor_msgs/msg/NavSatFix",
         TrackPoint._fields,
         {"status": {"service": 1}},  # GPS.
         blank={"status": {"status": -1, "service": 1}, **dict.fromkeys(TrackPoint._fields, NAN)},  # No fix.
     ),
-    **{signal: Mirror(*carrier) for signal, carrier in (CARRIERS | navigation.CARRIERS).items()},
+    # Ultrasound. The beam's width is an estimate.
+    Range: Mirror("sensor_msgs/msg/Range", ("range",), {"field_of_view": 0.26, "min_range": 0.03, "max_range": 4.5}),
+    Pin: Mirror("sensor_msgs/msg/Joy", ("axes.0",)),
+    Foils: _joints("position", _FOIL_JOINTS),
+    Pulses: _joints("effort", _FOIL_JOINTS),
+    Water: _joints("position", Water._fields),
+    Helm: Mirror(
+        _JOINT_STATE,
+        ("velocity.0", "position.1"),
+        {"name": ["surge", "steering"], "position": [NAN, NAN], "velocity": [NAN, NAN]},
+    ),
+    Heights: Mirror(
+        _JOINT_STATE,
+        ("position.0", "position.1", "position.2", "velocity.1"),
+        {"name": ["corrected", "kalman", "roughness"], "velocity": [NAN] * 3},
+    ),
+    Place: Mirror("sensor_msgs/msg/NavSatFix", Place._fields, {"status": {"service": 1}}),  # GPS.
+    Pressure: Mirror("sensor_msgs/msg/FluidPressure", ("fluid_pressure",)),
+    MagneticField: Mirror("sensor_msgs/msg/MagneticField", _xyz("magnetic_field")),
 }
 
 

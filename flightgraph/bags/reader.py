@@ -185,10 +185,6 @@ def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Mess
     return open_bag(path).messages(topics)
 
 
-def topics_of(path: Path) -> dict[str, Contents]:
-    return open_bag(path).topics
-
-
 def is_closed(path: Path) -> bool:
     """Return whether a bag's folder has its metadata, which a recorder writes last."""
     return read_stated(path) is not None

@@ -86,21 +86,9 @@ def _jacobian(function: Any, at: np.ndarray) -> np.ndarray:
 
 
 def _level(speed_m_s: float, height_m: float, trim: Trim) -> list[float]:
-    heave = -speed_m_s * math.tan(trim.pitch_rad)
-    return [
-        height_m,
-        trim.pitch_rad,
-        0.0,
-        0.0,
-        heave,
-        0.0,
-        0.0,
-        0.0,
-        trim.front_rad,
-        trim.front_rad,
-        trim.rear_rad,
-        0.0,
-    ]
+    x = {"z": height_m, "pitch": trim.pitch_rad, "heave": -speed_m_s * math.tan(trim.pitch_rad)}
+    x |= {"left": trim.front_rad, "right": trim.front_rad, "rear": trim.rear_rad}
+    return [x.get(name, 0.0) for name in (*_BODY, *_FOILS, "rudder")]
 
 
 @lru_cache(64)
@@ -147,15 +135,10 @@ def trim(values: Values, speed_m_s: float) -> Trim | None:
     return found if within and attack_rad < boat.stall_rad and abs(unbalanced(x.tolist())).max() < 1e-3 else None
 
 
-def _kalman_gains(values: Values) -> np.ndarray:
-    """In the steady state, with both sensors."""
-    sees = np.array([[1.0, -values["FOIL_RNG_DELAY"], 0.0]])
-    noise = values["FOIL_KF_RANGE"] ** 2 / (2.0 * values["sonar_hz"])
-    return _solved(values["FOIL_KF_ACCEL"], values["FOIL_KF_BIAS"], noise, tuple(sees[0]))
-
-
 @lru_cache(64)
-def _solved(accel: float, bias: float, noise: float, sees: tuple[float, ...]) -> np.ndarray:
+def _kalman_gains(accel: float, bias: float, range_m: float, delay_s: float, sonar_hz: float) -> np.ndarray:
+    """Return the height filter's steady-state gains, with both sensors."""
+    sees, noise = (1.0, -delay_s, 0.0), range_m**2 / (2.0 * sonar_hz)
     a = np.array([[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [0.0, 0.0, 0.0]])
     covariance = solve_continuous_are(a.T, np.array([sees]).T, np.diag([0.0, accel**2, bias**2]), [[noise]])
     return np.asarray(covariance @ sees / noise)
@@ -204,7 +187,8 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
     measured = bow - arm_m * rows.delayed("attitude", _axis("pitch"), values["FOIL_RNG_DELAY"])
     corrected = rows.delayed("median", measured, 1.5 * ping_s)  # The median lags a ping, and the hold half of one.
     surprise = measured - _axis("kalman_h") + values["FOIL_RNG_DELAY"] * _axis("kalman_v")
-    to_h, to_v, to_b = _kalman_gains(values)
+    tuning = ("FOIL_KF_ACCEL", "FOIL_KF_BIAS", "FOIL_KF_RANGE", "FOIL_RNG_DELAY", "sonar_hz")
+    to_h, to_v, to_b = _kalman_gains(*(values[name] for name in tuning))
     rows["kalman_h"] = _axis("kalman_v") + to_h * surprise
     accel = sum(rows["z"][index] * rows[name] for index, name in enumerate(_BODY))
     rows["kalman_v"] = accel - _axis("kalman_b") + to_v * surprise

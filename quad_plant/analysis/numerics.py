@@ -11,6 +11,7 @@ from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 from quad_plant import model
 from quad_plant.analysis.scalars import SCALARS, Scalar, converted
+from quad_plant.detailed import runge_kutta
 from quad_plant.invariants import violation
 from quad_plant.model import Motion, Quadrotor, State
 from quad_plant.rollout import errors, flown, hover_speed, hovering, longest_step, rollout
@@ -77,16 +78,8 @@ def convergence(quad: Quadrotor, x: Motion, scalar: Scalar = SCALARS["float64"])
 
 def unclamped_rotor_speeds(quad: Quadrotor, x: Motion, command: Rotors, dt: float) -> Rotors:
     """After one RK4 step of any length on the model's derivative. `step` would hide a divergence with its clamp."""
-
-    def slope(before: Rotors, share: float) -> Rotors:
-        stage = x._replace(rotor_speeds=add_scaled4(x.rotor_speeds, before, share * dt))
-        return model.derivative(quad, stage, command, ZERO).rotor_speeds
-
-    k1 = slope(each(0.0), 0.0)
-    k2 = slope(k1, 0.5)
-    k3 = slope(k2, 0.5)
-    k4 = slope(k3, 1.0)
-    return add_scaled4(x.rotor_speeds, add_scaled4(add_scaled4(k1, k4, 1.0), add_scaled4(k2, k3, 1.0), 2.0), dt / 6.0)
+    stages = (command, command, command)
+    return runge_kutta(lambda u, at: model.derivative(quad, at, u, ZERO), stages, x, dt).rotor_speeds
 
 
 def amplification(quad: Quadrotor, dt: float) -> float:

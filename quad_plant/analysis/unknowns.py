@@ -14,20 +14,9 @@ def _axes(key: str) -> tuple[str, ...]:
 
 GAINS = (THRUST_GAINS, *(tuple(f"{key}.{axis}" for key in TORQUE_GAINS) for axis in "xyz"))
 """Each four have a fixed mean, or they would stand in for k_f, k_m and the inertia."""
-_OPTIONAL = ("rotor_drag_x", "rotor_drag_y", "flapping_roll", "flapping_pitch", "inflow_loss", "edgewise_lift")
-OPTIONAL = (
-    *(
-        (name,)
-        for name in (
-            *_OPTIONAL,
-            "rotor_inertia",
-            *_axes("rotor_damping"),
-            "advancing_blade",
-            *_axes("inertia_coupling"),
-        )
-    ),
-    *GAINS,
-)
+_OF_THE_AIR = ("rotor_drag_x", "rotor_drag_y", "flapping_roll", "flapping_pitch", "inflow_loss", "edgewise_lift")
+_SINGLE = (*_OF_THE_AIR, "rotor_inertia", *_axes("rotor_damping"), "advancing_blade", *_axes("inertia_coupling"))
+OPTIONAL = (*((name,) for name in _SINGLE), *GAINS)
 """A group of these is kept only if the logs show it."""
 STEADY = ("flapping_roll", "flapping_pitch", "flapping_saturation", *THRUST_GAINS)
 """Those that are fitted without rotor speeds too."""

@@ -3,9 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -41,13 +39,6 @@ def has(path: Path) -> Callable[[str], bool]:
     return lambda column: bool(_matching(topics, column))
 
 
-def _field(message: Any, path: list[str]) -> float:
-    try:
-        return float(reduce(lambda x, key: x[int(key)] if key.isdigit() else getattr(x, key), path, message))
-    except IndexError:  # An empty list says that it is unset.
-        return np.nan
-
-
 def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Message], Iterable[float]]]:
     """The fields that it gives, and from a message to those. One of our own signals takes its much quicker codec."""
     like = cdr.deserialize(first.message_type, first.data)
@@ -59,12 +50,11 @@ def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Mes
         if isinstance(unset(signal)[0], tuple):
             return ["", *MIRRORS[signal].paths], lambda x: sum(decode(x.data), (cdr.stamp_of(x.data),))
         return ["", *MIRRORS[signal].paths], lambda x: (cdr.stamp_of(x.data), *decode(x.data))
-    names = sorted(fields - {""})
-    paths, stamped = [name.split(".") for name in names], hasattr(like, "header")
+    names, stamped = sorted(fields - {""}), hasattr(like, "header")
 
     def numbers(x: Message) -> list[float]:
         message = cdr.deserialize(x.message_type, x.data)
-        return [cdr.stamp_of(x.data) if stamped else x.log_time, *(_field(message, path) for path in paths)]
+        return [cdr.stamp_of(x.data) if stamped else x.log_time, *(cdr.number_at(message, name) for name in names)]
 
     return ["", *names], numbers
 

@@ -45,8 +45,7 @@ class MotorReplay:
             commands = (
                 commands * Samples(DT * np.arange(len(track.flying)), track.voltage).at(time) / rig.command_voltage
             )
-        areas = np.cumsum(commands[:-1] * np.diff(time)[:, None], axis=0)
-        self._area = Samples(time, np.asfortranarray(np.vstack([np.zeros(4), areas])))  # `at` reads it by columns.
+        self._area = Samples(time, commands).area()
 
     def errors(self, quad: detailed.Detailed, rig: Rig) -> np.ndarray:
         """A row for each start."""

@@ -29,6 +29,11 @@ class Samples(NamedTuple):
     def held(self, time: np.ndarray) -> np.ndarray:
         return np.asarray(self.values[np.maximum(np.searchsorted(self.time, time + 1e-9, "right") - 1, 0)])
 
+    def area(self) -> "Samples":
+        """Return the running integral of the held values, stored by columns, which is how `at` reads them."""
+        areas = np.cumsum(self.values[:-1] * np.diff(self.time)[:, None], axis=0)
+        return Samples(self.time, np.asfortranarray(np.pad(areas, ((1, 0), (0, 0)))))
+
 
 def rotations(quaternions: np.ndarray) -> Rotation:
     return Rotation.from_quat(quaternions[:, [1, 2, 3, 0]])
@@ -73,8 +78,7 @@ def resampled(samples: Samples, time: np.ndarray, held: bool = False) -> np.ndar
     own = samples.time - time[0]
     edges = np.clip(np.append(time, time[-1] + DT) - time[0] - 0.5 * DT, own[0], own[-1])
     if held:
-        areas = np.cumsum(samples.values[:-1] * np.diff(own)[:, None], axis=0)
-        area = Samples(own, np.vstack([0.0 * areas[:1], areas])).at(edges)
+        area = Samples(own, samples.values).area().at(edges)
     else:
         area = PchipInterpolator(own, samples.values).antiderivative()(edges)
     widths = np.diff(edges)[:, None]

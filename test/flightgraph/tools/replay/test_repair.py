@@ -12,7 +12,7 @@ from mcap.reader import make_reader
 from rosbags.rosbag2 import Reader
 
 from flightgraph import load
-from flightgraph.bags.reader import is_closed, read_bag, topics_of
+from flightgraph.bags.reader import is_closed, open_bag, read_bag
 from flightgraph.bags.repair import repair
 from flightgraph.bags.writer import BagWriter
 from flightgraph.engines import finish
@@ -58,11 +58,11 @@ def test_the_metadata_has_what_rosbag2_reads(flown):
 @pytest.mark.parametrize("share", [0.7, 0.9999])
 def test_an_unfinished_bag_is_closed_and_stays_marked(flown, tmp_path, cli, share):
     run = crashed(flown, tmp_path, share)
-    salvaged, topics = list(read_bag(run / "bag")), topics_of(run / "bag")
+    salvaged, topics = list(read_bag(run / "bag")), open_bag(run / "bag").topics
     assert cli("replay", run)[0] == 1
     finish.conclude(run, "the recorder died")
     assert sorted(path.name for path in (run / "bag").iterdir()) == ["bag.mcap", "metadata.yaml"]
-    assert list(read_bag(run / "bag")) == salvaged and topics_of(run / "bag") == topics
+    assert list(read_bag(run / "bag")) == salvaged and open_bag(run / "bag").topics == topics
     with (run / "bag" / "bag.mcap").open("rb") as file:
         assert make_reader(file).get_summary().statistics.message_count == len(salvaged) > 1000
     cli("report", run)
