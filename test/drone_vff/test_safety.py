@@ -122,6 +122,12 @@ def test_a_setpoint_that_the_loop_cannot_follow_is_tested_as_what_it_can():
     )
 
 
+@pytest.mark.parametrize(("climb", "most"), [(9.0, 0.5 * G), (-9.0, -0.2 * G)])
+def test_a_corrected_setpoint_asks_for_no_more_vertical_acceleration_than_there_is(climb, most):
+    block = bench(max_thrust=1.5 * G / 4, MPC_Z_VEL_P_ACC=3.0)
+    assert filtered(block, (-MARGIN_M, 0, 20), flying(1.0, 0.0, climb)).velocity.z == approx(most / 3.0)
+
+
 def test_a_point_mass_that_lags_its_setpoint_stops_at_the_margin():
     block, x, v, furthest = bench(), -40.0, 10.0, -math.inf
     for _ in range(round(20.0 / DT)):
@@ -145,6 +151,12 @@ def test_an_acceleration_that_is_fed_forward_counts_as_velocity_and_is_dropped_i
         assert filtered(bench(), (-1.2, 0, 20), wanted) is wanted
     safe = filtered(bench(), (-1.2, 0, 20), pushing(1.2))
     assert all_nan(safe.acceleration) and safe.velocity.x == approx(stoppable(1.0), abs=SOLVED)
+
+
+def test_an_acceleration_counts_by_the_gain_of_its_own_axis():
+    wanted = flying(1.0)._replace(acceleration=Vec3(0.0, 1.0, 1.5))
+    safe = filtered(bench(MPC_Z_VEL_P_ACC=5.0), (-MARGIN_M, 0, 20), wanted)
+    assert safe.velocity[1:] == approx((1.0 / GAIN, 1.5 / 5.0))
 
 
 @pytest.mark.parametrize(("place", "velocity"), [(NO_VECTOR, ZERO), ((-0.3, 0, 20), NO_VECTOR)])

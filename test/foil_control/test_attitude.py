@@ -104,6 +104,10 @@ def test_the_gains_hold_as_given_at_scaling_speed_and_the_scale_outlasts_a_lost_
     bench = loop(SCALING_SPEED=10.0, PTCH_RATE_FF=1.0, PTCH_RATE_P=2.0, PTCH2SRV_TCONST=1.0)
     assert pulses(bench, bow_up=0.1, speed=10.0) == elevator(0.3)
     assert pulses(bench, bow_up=0.1, speed=math.nan) == elevator(0.3)
+    bench = loop(SCALING_SPEED=10.0, PTCH_RATE_I=2.0, PTCH2SRV_TCONST=1.0)
+    assert pulses(bench, 1.0, bow_up=0.1, speed=10.0) == elevator(0.2)
+    bench = loop(SCALING_SPEED=10.0, PTCH_RATE_D=2.0, PTCH2SRV_TCONST=1.0)
+    assert [pulses(bench, bow_up=0.2 * DT * tick, speed=10.0) for tick in range(30)][-1] == elevator(0.4)
 
 
 @AXES
