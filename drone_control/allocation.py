@@ -17,7 +17,7 @@ from flight_core.vector import ZERO, Vec3, all_finite, scale, sub, times, with_z
 
 PARAMETERS = (
     Parameter(
-        "MC_AIRMODE", 0, "", 0, 2, "Thrust may rise to make torque: 0 never, 1 for roll and pitch, 2 for yaw too"
+        "MC_AIRMODE", 0, "", 0, 2, "When thrust may rise to make torque: 0 never, 1 for roll and pitch, 2 for yaw too"
     ),
     Parameter("MC_YAW_MARGIN", 0.15, "", 0.0, 0.5, "Share of thrust that yaw may take at saturation; PX4 fixes 0.15"),
 )
@@ -55,26 +55,26 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def _way_back(u: float, direction: float, upper: float) -> float:
-    """How far to move along the direction to bring one rotor into range. A weak one does not count."""
+def _distance_into_range(u: float, direction: float, upper: float) -> float:
+    """Return how far to move along the direction to bring one rotor into range. A weak one does not count."""
     strong = abs(direction) >= 0.2
     return where(strong, (clip(u, 0.0, upper) - u) / where(strong, direction, 1.0), 0.0)
 
 
 @kernel
-def _relief(u: Rotors, direction: Rotors, upper: float) -> float:
+def _desaturation_gain(u: Rotors, direction: Rotors, upper: float) -> float:
     """The furthest way back in each sense, summed. It has no loop, whose accumulator would fix the scalar type."""
-    a, b = _way_back(u[0], direction[0], upper), _way_back(u[1], direction[1], upper)
-    c, d = _way_back(u[2], direction[2], upper), _way_back(u[3], direction[3], upper)
+    a, b = _distance_into_range(u[0], direction[0], upper), _distance_into_range(u[1], direction[1], upper)
+    c, d = _distance_into_range(u[2], direction[2], upper), _distance_into_range(u[3], direction[3], upper)
     lowest, highest = minimum(minimum(a, b), minimum(c, d)), maximum(maximum(a, b), maximum(c, d))
     return minimum(lowest, 0.0) + maximum(highest, 0.0)
 
 
 @kernel
 def _desaturate(u: Rotors, direction: Rotors, upper: float, down_only: bool) -> Rotors:
-    gain = _relief(u, direction, upper)
+    gain = _desaturation_gain(u, direction, upper)
     moved = add_scaled4(u, direction, gain)
-    moved = add_scaled4(moved, direction, 0.5 * _relief(moved, direction, upper))
+    moved = add_scaled4(moved, direction, 0.5 * _desaturation_gain(moved, direction, upper))
     return where(down_only & (gain > 0.0), u, moved)
 
 

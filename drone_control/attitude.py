@@ -25,10 +25,10 @@ from flight_core.vector import UP, ZERO, Vec3, add_scaled, all_finite, limit_axe
 PARAMETERS = (
     *ATTITUDE_GAINS,
     Parameter("MC_YAW_P", 2.8, "1/s", 0.0, 15.0, "Yaw attitude gain"),
-    Parameter("MC_YAW_WEIGHT", 0.4, "", 0.0, 1.0, "Priority of yaw against tilt"),
-    Parameter("MC_ROLLRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most roll rate"),
-    Parameter("MC_PITCHRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Most pitch rate"),
-    Parameter("MC_YAWRATE_MAX", 200.0, "deg/s", 0.0, 1800.0, "Most yaw rate"),
+    Parameter("MC_YAW_WEIGHT", 0.4, "", 0.0, 1.0, "Priority of yaw against tilt in the attitude loop"),
+    Parameter("MC_ROLLRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Highest roll rate that may be commanded"),
+    Parameter("MC_PITCHRATE_MAX", 220.0, "deg/s", 0.0, 1800.0, "Highest pitch rate that may be commanded"),
+    Parameter("MC_YAWRATE_MAX", 200.0, "deg/s", 0.0, 1800.0, "Highest yaw rate that may be commanded"),
 )
 
 _UPSIDE_DOWN = 1e-9

@@ -6,7 +6,7 @@ from flight_core.vector import Vec3, dot, horizontal, norm, unit
 SLOW_BELOW_M, _FAST_ABOVE_M = 5.0, 10.0
 """PX4's MPC_LAND_ALT2 and MPC_LAND_ALT1."""
 _SLOW_FACTOR = 1.5
-"""On the landing speed. This is the fastest touch-down with a height estimate up to SLOW_BELOW_M too high."""
+"""A factor on the landing speed: the fastest touch-down with a height estimate up to SLOW_BELOW_M too high."""
 _FUNNEL_M, _DRIFT_S = 0.3, 0.3
 _NEAR_GROUND_M = 0.15
 _PATIENCE_S = 10.0
@@ -40,6 +40,6 @@ def funnel(from_spot: Vec3, velocity: Vec3, waited_s: float, dt: float) -> tuple
 
 @kernel
 def is_held_back(wanted: Vec3, safe: Vec3, velocity: Vec3) -> bool:
-    """Whether the safety filter takes most of the wanted velocity away, and the vehicle makes no headway."""
+    """Return whether the safety filter takes most of the wanted velocity away, and the vehicle makes no headway."""
     speed, along = norm(wanted), unit(wanted)
     return (speed > 2.0 * _MOVING_M_S) & (dot(safe, along) < 0.5 * speed) & (dot(velocity, along) < _MOVING_M_S)

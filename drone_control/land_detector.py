@@ -101,7 +101,7 @@ def watch(params: Params, last: Detector, seen: Evidence) -> Detector:
 
 @kernel
 def in_contact(detector: Detector) -> bool:
-    """Whether the first stage has passed. The vehicle must then fly `unloading`."""
+    """Return whether the first stage has passed. The vehicle must then fly `unloading`."""
     return detector.still_s >= _CONTACT_S
 
 

@@ -50,7 +50,7 @@ from flight_core.vector import (
     with_z,
 )
 
-BRAKING = Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Braking assumed in choosing where to hold")
+BRAKING = Parameter("MPC_ACC_HOR", 3.0, "m/s²", 0.2, 15.0, "Deceleration assumed in choosing where to hold")
 PARAMETERS = (
     *position.PARAMETERS,
     Parameter("MPC_TKO_SPEED", 1.5, "m/s", 0.1, 5.0, "Fastest climb in a take-off"),
@@ -146,7 +146,7 @@ def _choose(state: State, inputs: Inputs) -> tuple[float, bool]:
 
 @kernel
 def is_called_off(last_action: float, action: float) -> bool:
-    """Whether the place that a take-off or a trajectory was going to has just ceased to be the place to hold."""
+    """Return whether the target of a take-off or a trajectory has just ceased to be the place to hold."""
     moves_on = (action == ACTION.wait) | (action == ACTION.land) | (action == ACTION.takeoff)
     return ((last_action == ACTION.takeoff) & (action == ACTION.wait)) | ((last_action == ACTION.track) & moves_on)
 

@@ -46,13 +46,13 @@ PARAMETERS = (
     COMPASS,
     Parameter("CTRL.spinup.time", 1.0, "s", 0.1, 10.0, "How long the motors idle before they follow the throttle"),
     Parameter("CTRL.auto.arm", 1, "", 0, 1, "1 lets a mission, or a command that is no rule's, start the motors"),
-    Parameter("CTRL.idle.timeout", 10.0, "s", 1.0, 3600.0, "Motors that idle this long before a take-off stop"),
+    Parameter("CTRL.idle.timeout", 10.0, "s", 1.0, 3600.0, "Time of idling on the ground after which the motors stop"),
 )
 
 _GROUND_M, _AIRBORNE_M = 0.15, 0.3
 _RESTING_M_S, _RESTING_S = 0.25, 0.5
 _CLOSED_THROTTLE_SHARE = 0.3
-"""Of the way from idle to the weight. By hand, less thrust than this asks for a descent, as in PX4."""
+"""By hand, thrust under this share of the way from idle to the weight asks for a descent, as in PX4."""
 _BY_HAND_SINK_M_S = 0.3
 _AT_PLACE_M, _STOPPED_S = 0.25, 3.0
 _TAKEOVER_TRAVEL, _UNPARKING_TRAVEL = 0.3, 0.1
@@ -80,7 +80,7 @@ class State:
     """Whether it has left the ground, and has not been seen to rest on it since."""
     mission_flies: bool
     awaits_radio: bool
-    """It started in the air with nothing to do, so the first radio that is heard takes over."""
+    """Whether it started in the air with nothing to do, so that the first radio that is heard takes over."""
     throttle: float
     home: Vec3
     commands: list[Event]
@@ -125,7 +125,7 @@ class Outputs(NamedTuple):
 
 
 def _start_motors(state: State, sensed: Odometry) -> None:
-    """In the air there is no time for a spinup."""
+    """Start the motors if they are off. In the air there is no time for a spinup."""
     if state.flight_state == LANDED:
         state.restarted, state.risen_m = state.airborne, 0.0
         state.flight_state, state.spun_s, state.resting_s = FLYING if state.airborne else SPINUP, 0.0, 0.0
@@ -204,10 +204,10 @@ _COMMANDS: dict[str, Callable[[Params, State, dict[str, str], Inputs], str | Non
     "manual": _manual,
     **{name: _to_mission(name in _LEAVING) for name in (*_LEAVING, "hold", "land")},
 }
-"""By event: what it does, and why not if it is refused."""
+"""Each event's handler, which returns the reason if it refuses."""
 
 
-def _listen(state: State, sticks: Sticks) -> None:
+def _read_sticks(state: State, sticks: Sticks) -> None:
     state.throttle = sticks.throttle
     right_stick = Vec3(sticks.roll, sticks.nick, 0.0)
     if state.awaits_radio:
@@ -227,12 +227,12 @@ def _control(state: State, inputs: Inputs) -> str:
 
 
 def _on_the_ground(state: State) -> bool:
-    """Before a take-off."""
+    """Return whether the vehicle has yet to take off."""
     return not state.airborne and state.risen_m < _GROUND_M
 
 
 def _is_under_way(params: Params, state: State, sensed: Odometry) -> bool:
-    """Whether a hold has yet to reach its place, and is not stuck before an obstacle."""
+    """Return whether a hold has yet to reach its place, and is not stuck before an obstacle."""
     away = horizontal(sub(state.holds.place, sensed.position))
     state.stopped_s += params.laws.dt * (dot(unit(away), world_velocity(sensed)) < _RESTING_M_S)
     return norm(away) > _AT_PLACE_M and state.stopped_s < _STOPPED_S
@@ -264,7 +264,7 @@ def _steer(params: Params, state: State, control: str, demand: Demand, sensed: O
 
 
 def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> tuple[str, Setpoint]:
-    """With the control, which a rule's descent changes to `landing`."""
+    """Return the control and its setpoint. A rule's descent changes the control to `landing`."""
     if state.flight_state != FLYING:
         return control, _MOTORS_OFF if state.flight_state == LANDED else idling(params.laws.idle)
     if state.restarted:  # The modes leave `landed` for a thrust, but not for a hold.
@@ -288,7 +288,7 @@ def _setpoint(params: Params, state: State, control: str, inputs: Inputs) -> tup
 
 
 def _track_airborne(params: Params, state: State, inputs: Inputs) -> None:
-    """By how far it has risen, by either measure. With the motors off, one that does not fall is on the ground."""
+    """Update `airborne` from how far it has risen. With the motors off, one that does not fall is on the ground."""
     climb = world_velocity(inputs.state).z
     still = abs(climb) < _RESTING_M_S
     if state.flight_state == LANDED:
@@ -343,7 +343,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     if inputs.mode.mode == MODE.killed:
         _stop_motors(state)
     if is_heard(inputs.sticks):
-        _listen(state, inputs.sticks)
+        _read_sticks(state, inputs.sticks)
     if state.flight_state == SPINUP:
         state.flight_state = FLYING if state.spun_s >= params.spinup_s - 1e-9 else SPINUP
         state.spun_s += params.laws.dt

@@ -49,7 +49,7 @@ PARAMETERS = (
     piloting.LAYOUT,
     piloting.CONTROLLER,
     Parameter("P.z", 200, "× 0.005/s", 0, 1000, "Climb rate per height error in a hold"),
-    Parameter("I.z", 20, "× 0.001/s²", 0, 1000, "Integral gain on the same error"),
+    Parameter("I.z", 20, "× 0.001/s²", 0, 1000, "Climb rate per integrated height error in a hold"),
     Parameter("CTRL.max.tilt", 25.0, "deg", 1.0, 80.0, "Tilt at full stick, within MPC_TILTMAX_AIR"),
     Parameter("CTRL.max.rate", 120.0, "deg/s", 1.0, 1800.0, "Roll and pitch rate at full stick, under rate control"),
     Parameter("CTRL.max.yaw.rate", 60.0, "deg/s", 1.0, 720.0, "Yaw rate at full stick"),
@@ -58,7 +58,7 @@ PARAMETERS = (
 )
 
 _FRONT_RAD = (0.0, 0.25 * math.pi, 1.25 * math.pi)
-"""By layout, the front that the pilot steers, anticlockwise from body x. A plus has a rotor there."""
+"""The front that the pilot steers in each layout, anticlockwise from body x. A plus has a rotor there."""
 _DEADBAND = 0.1
 _CLIMB_PER_RC_STEP_M_S = 0.07
 """So that descend(10) comes down at the usual landing speed."""
@@ -133,7 +133,7 @@ def demand_of(params: Params, sticks: Sticks, override: Override) -> Demand:
     )
 
 
-def _curve(params: Params, throttle: float) -> float:
+def _throttle_to_thrust(params: Params, throttle: float) -> float:
     throttle = clip(throttle, -1.0, 1.0)
     return params.gravity + throttle * (params.most - params.gravity if throttle > 0 else params.gravity - params.idle)
 
@@ -142,7 +142,7 @@ def _fastest_sink(params: Params, height_m: float) -> float:
     return clip(0.5 * height_m, params.land_speed, params.max_down)
 
 
-def _ruled_sink(params: Params, sensed: Odometry) -> float:
+def _rule_sink_limit(params: Params, sensed: Odometry) -> float:
     return landing_speed(params.land_speed, params.max_down, sensed.position.z)
 
 
@@ -153,12 +153,12 @@ def ruled_climb(params: Params, demand: Demand) -> float:
 def hand_thrust(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -> float:
     """No pilot corrects a rule's throttle. So it sinks no faster than a landing, and a descent no slower than held."""
     holds.height_m = NAN
-    thrust = _curve(params, demand.throttle + demand.wobble)
+    thrust = _throttle_to_thrust(params, demand.throttle + demand.wobble)
     if demand.overridden and is_valid(sensed):
         rising = world_velocity(sensed).z
         if (climb := ruled_climb(params, demand)) < 0.0:
             thrust = min(thrust, params.gravity + params.climb_p * (climb - rising))
-        too_fast = -rising - _ruled_sink(params, sensed)
+        too_fast = -rising - _rule_sink_limit(params, sensed)
         thrust = max(thrust, params.gravity + params.climb_p * too_fast)
     return thrust
 
@@ -170,7 +170,7 @@ def _past_deadband(stick: float, travel: float = 1.0) -> float:
 def climb_rate(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -> float:
     height_m, over = sensed.position.z, demand.throttle - params.hover
     if demand.overridden:
-        climb = max(ruled_climb(params, demand), -_ruled_sink(params, sensed))
+        climb = max(ruled_climb(params, demand), -_rule_sink_limit(params, sensed))
     else:
         climb = params.max_up * _past_deadband(over, 1.0 - params.hover)
         climb -= params.max_down * _past_deadband(-over, 1.0 + params.hover)
@@ -186,7 +186,7 @@ def climb_rate(params: Params, holds: Holds, demand: Demand, sensed: Odometry) -
 
 
 def _wobble_thrust(params: Params, demand: Demand) -> float:
-    return _curve(params, demand.wobble) - params.gravity
+    return _throttle_to_thrust(params, demand.wobble) - params.gravity
 
 
 def held_thrust(params: Params, holds: Holds, demand: Demand, climb: float, sensed: Odometry) -> float:
@@ -248,7 +248,7 @@ def _flying_at(params: Params, holds: Holds, demand: Demand, velocity: Vec3, sen
 
 
 def in_place(params: Params, holds: Holds, demand: Demand, climb: float, sensed: Odometry, steerable: bool) -> Setpoint:
-    """At the velocity level, so that it passes the safety filter."""
+    """Return position hold's setpoint. It is at the velocity level, so that it passes the safety filter."""
     level = _level_velocity(params, holds, demand, sensed, steerable)
     return _flying_at(params, holds, demand, with_z(level, climb), sensed)
 
@@ -257,7 +257,7 @@ def coming_down(params: Params, holds: Holds, demand: Demand, sensed: Odometry, 
     """The descent that a rule asks for. The modes choose the spot. By hand it is faster high up, as a landing is."""
     climb, holds.height_m = ruled_climb(params, demand), NAN
     if not held:
-        climb *= _ruled_sink(params, sensed) / params.land_speed
+        climb *= _rule_sink_limit(params, sensed) / params.land_speed
     return _flying_at(params, holds, demand, with_z(ZERO, climb), sensed)
 
 

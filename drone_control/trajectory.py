@@ -24,7 +24,7 @@ RAMP_S = 2.0
 class Segment(NamedTuple):
     seconds: float
     setpoint: Setpoint = INACTIVE
-    """With its thrust in weights."""
+    """The setpoint, whose thrust is in multiples of the weight."""
     radius: float = 0.0
     phase_rate: float = 0.0
 
@@ -50,7 +50,7 @@ class Outputs(NamedTuple):
 
 
 def figure_eight(center: Setpoint, radius: float, top_speed: float, laps: float) -> Segment:
-    """It is fastest at the crossing."""
+    """Return a segment that flies a figure of eight, with its top speed at the crossing."""
     phase_rate = top_speed / (radius * math.sqrt(2.0))
     return Segment(laps * math.tau / phase_rate + RAMP_S, center, radius, phase_rate)
 

@@ -187,5 +187,5 @@ def derive(values: Values, response: Response, wind: Wind) -> dict[str, float]:
 
 
 def sway_s(values: Values, response: Response, airspeed: float) -> float:
-    """How many metres a vehicle that hovers at this airspeed gives way when the wind changes by 1 m/s."""
+    """Return how many metres a vehicle that hovers at this airspeed gives way when the wind changes by 1 m/s."""
     return _sway_s(_stiff_enough(values, response), response, values["gravity"], airspeed)

@@ -24,7 +24,7 @@ class Braking(NamedTuple):
 
 @kernel
 def deceleration(braking: Braking, upward: float) -> float:
-    """Along a unit vector with this vertical part."""
+    """Return the braking that is counted on along a unit vector with this vertical part."""
     weight = braking.gravity * upward
     return braking.share * minimum(sqrt(weight * weight + braking.thrust_squared) - weight, braking.tilted)
 

@@ -28,15 +28,15 @@ from flight_core.table import sum_over
 from flight_core.vector import Vec3, add, add_scaled, all_finite, dot, norm, scale, sub, unit, with_z
 
 PARAMETERS = (
-    Parameter("Q_goal", -1.0, "C", -1e3, -1e-6, "Charge of the goal"),
-    Parameter("F_goal_const", 1.0, "N", 0.0, 1e3, "Constant attraction of the goal"),
-    Parameter("F_sat", 0.1, "N", 1e-6, 1e3, "Obstacle force at which the squashing sets in"),
-    Parameter("F_fac_squash", 1.5, "N", 0.0, 1e3, "Most obstacle force after squashing"),
+    Parameter("Q_goal", -1.0, "C", -1e3, -1e-6, "Charge of the goal in the force field; negative attracts"),
+    Parameter("F_goal_const", 1.0, "N", 0.0, 1e3, "Constant attraction of the goal in the force field"),
+    Parameter("F_sat", 0.1, "N", 1e-6, 1e3, "Summed obstacle force at which its saturation sets in"),
+    Parameter("F_fac_squash", 1.5, "N", 0.0, 1e3, "Limit of the summed obstacle force"),
     Parameter("Q_vertical_obs", 1.0, "", 0.0, 10.0, "Scales the vertical part of the obstacle force"),
-    Parameter("eps_goal", 0.5, "m", 1e-3, 100.0, "Softens the goal's 1/r²"),
-    Parameter("eps_obs", 0.3, "m", 1e-3, 100.0, "Softens each obstacle's 1/r²"),
-    Parameter("K_damping", 0.0, "N s/m", 0.0, 100.0, "Force against the velocity"),
-    Parameter("v_ideal", 5.0, "m/s", 0.1, 30.0, "Cruise speed"),
+    Parameter("eps_goal", 0.5, "m", 1e-3, 100.0, "Distance that softens the goal's 1/r² attraction"),
+    Parameter("eps_obs", 0.3, "m", 1e-3, 100.0, "Distance that softens each obstacle's 1/r² repulsion"),
+    Parameter("K_damping", 0.0, "N s/m", 0.0, 100.0, "Damping force of the force field, per velocity"),
+    Parameter("v_ideal", 5.0, "m/s", 0.1, 30.0, "Cruise speed towards a goal"),
     Parameter("d_slow", 4.0, "m", 0.1, 100.0, "Distance from the target at which slowing starts"),
 )
 _ROUTE_REPULSION = Parameter(
@@ -53,7 +53,7 @@ _BRAKING_ERROR_M_S = 2.0
 
 
 class Field(NamedTuple):
-    """In the order of PARAMETERS."""
+    """The force field's parameters, in the order of PARAMETERS."""
 
     goal_charge: float
     goal_pull: float

@@ -19,12 +19,12 @@ _GROUND_LAYER_M = 0.2
 
 
 def default_charge(radius_m: float) -> float:
-    """In proportion to the radius, up to the most that a charge may be, at 1.5 m."""
+    """Return a sphere's charge: in proportion to its radius, up to the most that a charge may be, at 1.5 m."""
     return min(radius_m / 1.5, 1.0)
 
 
 def _without_repeats(rows: np.ndarray) -> np.ndarray:
-    """Of the spheres that share a centre to the millimetre, only the largest. Each is a column: x, y, z, radius, ..."""
+    """Keep only the largest of spheres that share a centre to the millimetre. Each is a column: x, y, z, radius..."""
     centers = np.round(rows[:3], 3)
     order = np.lexsort((-rows[3], *centers))
     first = np.append(True, (centers[:, order[1:]] != centers[:, order[:-1]]).any(axis=0))
@@ -32,7 +32,7 @@ def _without_repeats(rows: np.ndarray) -> np.ndarray:
 
 
 def barriers(scene: Scene, radius_m: float) -> Sphere:
-    """All that the centre of a vehicle must stay out of, as one table of spheres.
+    """Return all that the centre of a vehicle must stay out of, as one table of spheres.
 
     The ground is first, then the other five walls, then the obstacles, grown by the vehicle's radius.
     An obstacle that is listed twice is there once, or it would push twice as hard as its neighbour.

@@ -75,7 +75,7 @@ def _worst(plane: Plane, velocity: Vec3) -> _Worst:
 
 @kernel
 def _free_share(plane: Plane, motion: tuple[Vec3, Vec3]) -> float:
-    """How much of a move takes the velocity just past a limit that it now keeps."""
+    """Return how much of a move takes the velocity just past a limit that it now keeps."""
     room, closing = slack(plane, motion[0]), -dot(plane.normal, motion[1])
     return where(room < 0.0, 1.0, (room + _SETTLED_M_S) / maximum(closing, TINY))
 

@@ -70,7 +70,7 @@ def _nearest_free(space: _Space, floor_m: float, place: Vec3, within_m: float) -
     return tries[:, [moved.argmin()]] if moved.min() <= within_m + 1e-9 else None
 
 
-def _reaching(space: _Space, low: np.ndarray, high: np.ndarray, within_m: float) -> np.ndarray:
+def _spheres_near_box(space: _Space, low: np.ndarray, high: np.ndarray, within_m: float) -> np.ndarray:
     """The spheres that come this near to a box."""
     outside = np.maximum(np.maximum(low[:, None] - space.centers, space.centers - high[:, None]), 0.0)
     return np.flatnonzero(lengths(outside) <= space.radii + within_m)
@@ -88,7 +88,7 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
     nearby = np.maximum(whole[0], least - _DETOUR_M), np.minimum(whole[1], most + _DETOUR_M)
     found = None
     for box in (nearby, whole):
-        rows = _reaching(space, *box, terrain.floor_m + 1e-3)
+        rows = _spheres_near_box(space, *box, terrain.floor_m + 1e-3)
         if not len(rows):
             return ends
         from drone_vff.roadmap import find_way  # SciPy is slow to load, and open air needs none.
@@ -108,7 +108,7 @@ def _way(terrain: Terrain, space: _Space, ends: np.ndarray) -> np.ndarray | None
 
 
 def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """With each segment's gap to the obstacles."""
+    """Return a smooth path between the ends and each segment's gap to the obstacles, or None if there is none."""
     most_m = max(terrain.preferred_m, _OPEN_M)
     straight = clearances(table_of(space.centers, space.radii), ends[:, :1], ends[:, 1:], most_m)
     if straight[0] >= terrain.preferred_m:
@@ -117,7 +117,7 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     if path is None:
         return None
 
-    rows = _reaching(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
+    rows = _spheres_near_box(space, path.min(axis=1), path.max(axis=1), terrain.preferred_m + 3.0)
     rows = rows if len(rows) else np.arange(1)
     obstacles = table_of(space.centers[:, rows], space.radii[rows])
     for _ in range(4):
@@ -138,8 +138,8 @@ def _path(terrain: Terrain, space: _Space, ends: np.ndarray) -> tuple[np.ndarray
     return taut, clearances(obstacles, taut[:, :-1], taut[:, 1:], most_m)
 
 
-def _reaches(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Less where the route is tight or bends. The field then flies slower and cuts less."""
+def _lookaheads(longest_m: float, points: np.ndarray, along_m: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Return each point's lookahead: less where the route is tight or bends, so the field is slower and cuts less."""
     half_m = np.minimum(np.minimum(along_m, along_m[::-1]), 0.5 * longest_m)
     chord_middles = 0.5 * (
         polyline.sampled(points, along_m, along_m - half_m) + polyline.sampled(points, along_m, along_m + half_m)
@@ -166,4 +166,4 @@ def plan(terrain: Terrain, start: Vec3, goal: Vec3) -> tuple[np.ndarray, np.ndar
     along_m = np.linspace(0.0, marks[-1], int(marks[-1] / _SPACING_M) + 2)
     points = polyline.sampled(found[0], marks, along_m)
     gaps = np.clip(found[1][np.searchsorted(marks[1:-1], along_m)], 0.0, _OPEN_M)
-    return points, _reaches(terrain.lookahead_m, points, along_m, gaps)
+    return points, _lookaheads(terrain.lookahead_m, points, along_m, gaps)

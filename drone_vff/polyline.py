@@ -22,7 +22,7 @@ def lengths(steps: np.ndarray, climb_cost: float = 1.0) -> Any:
 
 
 def distances(path: np.ndarray) -> np.ndarray:
-    """Of each point from the first, along the path."""
+    """Return the distance of each point from the first, along the path."""
     return np.concatenate([[0.0], np.cumsum(lengths(path[:, 1:] - path[:, :-1]))])
 
 
@@ -31,7 +31,7 @@ def sampled(path: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
 
 
 def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
-    """The same line, corners kept, with no segment longer than the spacing."""
+    """Return the same line, corners kept, with no segment longer than the spacing."""
     corners = np.concatenate([[0.0], np.cumsum(np.floor(lengths(path[:, 1:] - path[:, :-1]) / spacing_m) + 1.0)])
     return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
@@ -42,7 +42,7 @@ def table_of(centers: np.ndarray, radii: Any) -> Sphere:
 
 
 def rows_of(table: Sphere, rows: np.ndarray) -> Sphere:
-    """Without their charges."""
+    """Return these rows of a table of spheres, without their charges."""
     return table_of(np.array(table.center)[:, rows], np.asarray(table.radius)[rows])
 
 

@@ -27,7 +27,7 @@ from flight_core.vector import NO_VECTOR, Vec3, add_scaled, all_finite, dot, nor
 
 PARAMETERS = (
     Parameter("ROUTE_CLEARANCE", 1.4, "m", 0.2, 20.0, "Gap from obstacles that a route prefers"),
-    Parameter("ROUTE_LOOKAHEAD", 5.0, "m", 0.5, 50.0, "Distance to the sub-goal where the way is open"),
+    Parameter("ROUTE_LOOKAHEAD", 5.0, "m", 0.5, 50.0, "Distance to a route's sub-goal where the way is open"),
     fixed("ROUTE_CLIMB_COST", 2.0, "", 1.0, 20.0, "Level metres that a route would fly to save one up or down"),
     SAFE_MARGIN,
     RADIUS,
@@ -61,7 +61,7 @@ class State(NamedTuple):
     """A table. With no way through, it stays at the place of planning and has no reach."""
     last_row: float
     progress: float
-    """In rows."""
+    """How far along the route the vehicle is, in rows."""
 
 
 class Inputs(NamedTuple):
@@ -70,7 +70,7 @@ class Inputs(NamedTuple):
     goal: Setpoint
     mode: ModeStatus = ModeStatus(NAN)
     selected: Setpoint = INACTIVE
-    """In a landing, its position is over the spot."""
+    """The modes' setpoint. In a landing, its position is over the spot."""
 
 
 class Outputs(NamedTuple):
@@ -89,7 +89,7 @@ def _place(state: State, progress: float) -> tuple[Waypoint, Vec3]:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
-    """Also says whether a new plan is due, in which case the rest is void."""
+    """Move the sub-goal on. The third result says that a new plan is due, in which case the others are void."""
     here = inputs.state.position
     place, along = _place(state, state.progress)
     off_m = norm(sub(here, place.point))
@@ -125,7 +125,7 @@ def _no_route(goal: Vec3, place: Vec3) -> State:
 
 
 def least_gap_m(values: Values) -> float:
-    """What a way through must leave on each side of the vehicle."""
+    """Return what a way through must leave on each side of the vehicle."""
     return float(values["SAFE_MARGIN"]) + _ROOM_TO_PASS_M
 
 

@@ -58,9 +58,9 @@ from flight_core.vector import (
 
 PARAMETERS = (
     SAFE_MARGIN,
-    Parameter("SAFE_SPEED_MARGIN", 0.06, "s", 0.0, 1.0, "Margin added for each m/s of speed"),
-    Parameter("SAFE_BRAKE_SHARE", 0.55, "", 0.05, 1.0, "Share of the vehicle's braking that the filter counts on"),
-    Parameter("SAFE_APPROACH_TIME", 0.5, "s", 0.1, 5.0, "Time constant of the last approach to the margin"),
+    Parameter("SAFE_SPEED_MARGIN", 0.06, "s", 0.0, 1.0, "Gap added to SAFE_MARGIN for each m/s of speed"),
+    Parameter("SAFE_BRAKE_SHARE", 0.55, "", 0.05, 1.0, "Share of full braking that the safety filter counts on"),
+    Parameter("SAFE_APPROACH_TIME", 0.5, "s", 0.1, 5.0, "Time constant of the last approach to SAFE_MARGIN"),
 )
 
 _GRAZE_M = 0.3
@@ -71,7 +71,7 @@ _TORQUE_RESERVE = 0.45
 _FASTEST_PUSH_M_S = 3.0
 _FASTEST_GUESS_M_S = 100.0
 _DROP_SHARE = 0.2
-"""Of the weight. Dropping faster leaves too little thrust to steer with."""
+"""The hardest downward acceleration, in g. Dropping faster leaves too little thrust to steer with."""
 _GROUND_SLACK_M_S = 0.01
 _LANDING_PUSH_M_S = 0.5
 """The most that the filter adds to a landing's descent, since the ground may be nearer than it seems."""
@@ -152,7 +152,7 @@ def _plane(barrier: Barrier, now: _Situation) -> Plane:
 
 
 @kernel
-def _followed(reach: Reach, velocity: Vec3, setpoint: Vec3) -> Vec3:
+def _unsaturated(reach: Reach, velocity: Vec3, setpoint: Vec3) -> Vec3:
     """The setpoint, brought near enough to the velocity that the loop follows it without saturating."""
     error = sub(setpoint, velocity)
     return add(velocity, with_z(limit_norm(horizontal(error), reach.level), clip(error.z, -reach.down, reach.up)))
@@ -169,7 +169,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     smoothed = where(valid, low_pass(state.velocity, velocity, params.course_alpha), state.velocity)
     speed, course = norm(smoothed), unit(smoothed)
     asked = set_or(add(wanted.velocity, times(params.loop_time_s, wanted.acceleration)), wanted.velocity)
-    followed = _followed(params.reach, velocity, asked)
+    followed = _unsaturated(params.reach, velocity, asked)
     mode, control = inputs.mode.mode, inputs.flight.control
     may_touch = (mode == MODE.land) | (mode == MODE.takeoff) | (control == POSITION_HOLD) | (control == COMING_HOME)
     now = _Situation(

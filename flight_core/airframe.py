@@ -11,16 +11,16 @@ from flight_core.vector import ZERO, Vec3, horizontal, limit_norm
 
 STANDARD_GRAVITY = 9.80665
 GRAVITY = fixed("gravity", STANDARD_GRAVITY, "m/s²", 0.1, 30.0, "Acceleration of free fall")
-RADIUS = fixed("radius", 0.2, "m", 5e-3, 20.0, "Radius of the bounding sphere")
+RADIUS = fixed("radius", 0.2, "m", 5e-3, 20.0, "Radius of the vehicle's bounding sphere")
 
 AIRFRAME = (
     fixed("mass", 1.0, "kg", 1e-3, 1e3, "Take-off mass"),
-    fixed("inertia", Vec3(0.003, 0.003, 0.005), "kg m²", 1e-9, 1e4, "Principal moments about body x, y and z"),
+    fixed("inertia", Vec3(0.003, 0.003, 0.005), "kg m²", 1e-9, 1e4, "Moments of inertia about body x, y and z"),
     fixed("arm_length", 0.11, "m", 5e-3, 10.0, "Distance from the centre to each rotor"),
     RADIUS,
-    fixed("max_thrust", 12.0, "N", 1e-3, 1e5, "Most thrust of one rotor"),
-    fixed("thrust_coefficient", 8.9e-7, "N s²", 1e-12, 10.0, "Thrust per squared rotor speed"),
-    fixed("torque_coefficient", 0.016, "m", 1e-5, 1.0, "Yaw torque per thrust"),
+    fixed("max_thrust", 12.0, "N", 1e-3, 1e5, "Full thrust of one rotor"),
+    fixed("thrust_coefficient", 8.9e-7, "N s²", 1e-12, 10.0, "Thrust of a rotor per squared rotor speed"),
+    fixed("torque_coefficient", 0.016, "m", 1e-5, 1.0, "Yaw torque of a rotor per its thrust"),
     fixed("motor_time_constant", 0.02, "s", 1e-3, 1.0, "First-order lag of rotor speed"),
     fixed("drag_linear", ZERO, "N s/m", 0.0, 1e3, "Drag per airspeed along each body axis"),
     fixed("drag_quadratic", ZERO, "N s²/m²", 0.0, 1e3, "Drag per squared airspeed along each body axis"),
@@ -28,24 +28,24 @@ AIRFRAME = (
     fixed("battery_capacity", 1e5, "J", 1.0, 1e10, "Energy of a full battery"),
     fixed("battery_sag", 0.0, "", 0.0, 0.99, "Share of thrust lost when the battery is empty"),
     fixed("battery_voltage", 16.8, "V", 0.1, 1e3, "Voltage of a full battery"),
-    fixed("power_coefficient", 0.0, "W s³", 0.0, 1.0, "Power per cubed rotor speed"),
+    fixed("power_coefficient", 0.0, "W s³", 0.0, 1.0, "Power that a rotor draws per cubed rotor speed"),
 )
 
 REQUIRED = ("mass", "arm_length", "max_thrust")
 
 RATES = (
-    fixed("tick_hz", 1000, "Hz", 50, 48_000, "The scenario's tick; every other rate divides it"),
-    fixed("physics_hz", 500, "Hz", 100, 16_000, "RK4 steps of the plant"),
-    fixed("imu_hz", 250, "Hz", 50, 8000, "IMU samples; by default the rate loop's"),
-    fixed("esc_hz", 250, "Hz", 50, 8000, "ESC updates; by default the rate loop's"),
-    fixed("rate_hz", 250, "Hz", 50, 8000, "Rate loop and allocation"),
-    fixed("attitude_hz", 250, "Hz", 25, 2000, "Attitude loop and sensed state"),
-    fixed("position_hz", 50, "Hz", 25, 500, "Velocity loop, guidance, modes, wind and gateway"),
+    fixed("tick_hz", 1000, "Hz", 50, 48_000, "Rate of the scenario's tick; every other rate divides it"),
+    fixed("physics_hz", 500, "Hz", 100, 16_000, "Rate of the plant's RK4 steps"),
+    fixed("imu_hz", 250, "Hz", 50, 8000, "Rate of the IMU's samples; by default rate_hz"),
+    fixed("esc_hz", 250, "Hz", 50, 8000, "Rate of the ESCs' updates; by default rate_hz"),
+    fixed("rate_hz", 250, "Hz", 50, 8000, "Rate of the body-rate loop and the allocation"),
+    fixed("attitude_hz", 250, "Hz", 25, 2000, "Rate of the attitude loop and the sensed state"),
+    fixed("position_hz", 50, "Hz", 25, 500, "Rate of the velocity loop, guidance, modes, wind and gateway"),
 )
 
 
 def estimates(given: Values) -> dict[str, object]:
-    """What a datasheet leaves out. The ratios are those of the x500."""
+    """Estimate the constants that a datasheet leaves out. The ratios are those of the x500."""
     mass, arm = given["mass"], given["arm_length"]
     moment = mass * arm * arm
     loop_hz = given.get("rate_hz", 250)
@@ -92,6 +92,6 @@ def trim(values: Values, scene: Scene) -> Vec3:
 
 
 def max_torque(values: Values) -> Vec3:
-    """About each axis, with two rotors at full thrust and two stopped."""
+    """Return the torque about each axis, with two rotors at full thrust and two stopped."""
     tilting = 2.0 * values["max_thrust"] * rotor_offset(values)
     return Vec3(tilting, tilting, 2.0 * values["max_thrust"] * values["torque_coefficient"])

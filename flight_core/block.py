@@ -30,7 +30,7 @@ class Block:
 
     name: str
     rate: int | str | tuple[str, ...]
-    """In Hz, or a rate parameter's name, or several names for their least common multiple."""
+    """The block's rate in Hz, or a rate parameter's name, or several names for their least common multiple."""
     inputs: Any
     """A NamedTuple class: one field for each port, annotated with its signal type."""
     outputs: Any
@@ -45,7 +45,7 @@ class Block:
     on_event: Callable[[Any, Event], Any] = lambda state, event: state
     """The state after an event from the gateway."""
     renew: Callable[[Setup, Any, Any], Any] | None = None
-    """For rare work that no kernel can do. The step then returns a third value, and if that is
+    """Does rare work that no kernel can. The step then returns a third value, and if that is
     true, the host makes a new state from the setup, the state and the inputs with this, and steps again.
     The tables of the state that it is given may be None."""
     on_reset: Callable[[Setup, Any], Any] | None = None

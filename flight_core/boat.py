@@ -18,7 +18,7 @@ class Pin(NamedTuple):
 class Helm(NamedTuple):
     speed: float
     steering: float
-    """From -1, full left, to 1, full right."""
+    """The steering, from -1, full left, to 1, full right."""
 
 
 class Pulses(NamedTuple):
@@ -41,17 +41,17 @@ class Water(NamedTuple):
     """Where the water is, in metres."""
 
     surface: float
-    """Above its mean, at the front foils."""
+    """The surface's height above its mean, at the front foils."""
     foil_depth: float
-    """Of the shallowest foil."""
+    """The depth of the shallowest foil."""
     hull_depth: float
-    """Of the deepest part of the keel; negative when the hull is clear."""
+    """The depth of the deepest part of the keel; negative when the hull is clear."""
     left_range: float
     right_range: float
 
 
 class Heights(NamedTuple):
-    """Of the IMU above the water."""
+    """Estimates of the IMU's height above the water, with the sea's roughness and the climb rate."""
 
     corrected: float
     kalman: float
@@ -61,7 +61,7 @@ class Heights(NamedTuple):
 
 
 class _Rangefinder(NamedTuple):
-    """With ArduPilot's numbers."""
+    """A rangefinder's statuses, with ArduPilot's numbers."""
 
     not_connected: float = 0.0
     no_data: float = 1.0
@@ -97,6 +97,6 @@ class Sensing(NamedTuple):
 class Interlock(NamedTuple):
     flight_mode: float
     cause: float
-    """Of neutral foils."""
+    """Why the foils are neutral, as a CAUSE."""
     enabled: float
     kalman_controls: float

@@ -74,7 +74,7 @@ class Dual:
 
 
 def variables(values: Sequence[float]) -> list[Any]:
-    """One independent variable at each value."""
+    """Return one independent variable at each value."""
     return [Dual(float(value), row) for value, row in zip(values, np.eye(len(values)), strict=True)]
 
 

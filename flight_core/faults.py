@@ -52,7 +52,7 @@ class Fault(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """Of one fault. While it lasts, time is cut into windows of its `period`, or is one window."""
+    """What one fault remembers. While it lasts, time is cut into windows of its `period`, or is one window."""
 
     line: tuple[Any, ...] = ()
     """The samples of the last `delay`, oldest first."""
@@ -68,13 +68,13 @@ def _dropped(part: Any) -> Any:
 
 
 def _turned(q: Quat, angles_rad: Vec3) -> Quat:
-    """By yaw, pitch and roll in turn, about the body's own axes."""
+    """Turn q by yaw, pitch and roll in turn, about the body's own axes."""
     roll, pitch, yaw = map(from_yaw, angles_rad)
     return multiply(multiply(multiply(q, yaw), Quat(pitch.w, 0.0, pitch.z, 0.0)), Quat(roll.w, roll.z, 0.0, 0.0))
 
 
 def _wrong(options: Values, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
-    """It acts on one quantity, which for a whole sensor is the first: gyro, position or voltage."""
+    """Scale and offset one quantity, which for a whole sensor is the first: gyro, position or voltage."""
     first, *others = part
     if isinstance(first, Quat):
         return (_turned(first, options["offset"]), *others)
@@ -95,36 +95,36 @@ def _garbage(options: Values, part: Any, memory: Memory, draws: Iterator[float])
 
 class Kind(NamedTuple):
     effect: Callable[[Values, Any, Memory, Iterator[float]], Any]
-    """From the options, the target's fields, the fault's memory and uniform draws, to the spoiled fields."""
+    """Returns the spoiled fields, given the options, the target's fields, the fault's memory and uniform draws."""
     options: tuple[Parameter, ...] = ()
 
 
-_PERIOD = Parameter("period", 0.2, "s", 1e-4, 1e3, "Time from one update, or one draw, to the next")
+_PERIOD = Parameter("period", 0.2, "s", 1e-4, 1e3, "Time from one update or draw of the fault to the next")
 KINDS = {
     "off": Kind(lambda options, part, memory, draws: _dropped(part)),
     "stuck": Kind(lambda options, part, memory, draws: memory.held),
     "wrong": Kind(
         _wrong,
         (
-            Parameter("scale", 1.0, "", -1e6, 1e6, "Factor on the value"),
-            Parameter("offset", ZERO, "", -1e6, 1e6, "Added after the factor, in the target's unit"),
+            Parameter("scale", 1.0, "", -1e6, 1e6, "Factor on the faulty value"),
+            Parameter("offset", ZERO, "", -1e6, 1e6, "Added to the faulty value after `scale`, in its unit"),
         ),
     ),
     "garbage": Kind(
         _garbage,
         (
-            Parameter("size", 1e3, "", 0.0, 1e308, "Numbers are uniform within this of zero"),
-            Parameter("invalid", 0.1, "", 0.0, 1.0, "Share of numbers that are NaN or infinite instead"),
+            Parameter("size", 1e3, "", 0.0, 1e308, "Largest size of the uniform random numbers that are sent"),
+            Parameter("invalid", 0.1, "", 0.0, 1.0, "Share of the random numbers that are NaN or infinite"),
         ),
     ),
     "slow": Kind(lambda options, part, memory, draws: memory.held, (_PERIOD,)),
     "delayed": Kind(
         lambda options, part, memory, draws: memory.line[0],
-        (Parameter("delay", 0.1, "s", 1e-4, 2.0, "Age of each value, rounded up to whole samples"),),
+        (Parameter("delay", 0.1, "s", 1e-4, 2.0, "Age of each delayed value, rounded up to whole samples"),),
     ),
     "intermittent": Kind(
         lambda options, part, memory, draws: _dropped(part) if memory.luck < options["share"] else part,
-        (_PERIOD._replace(default=0.05), Parameter("share", 0.5, "", 0.0, 1.0, "Chance that a period is off")),
+        (_PERIOD._replace(default=0.05), Parameter("share", 0.5, "", 0.0, 1.0, "Chance of a dropout in each period")),
     ),
 }
 
@@ -164,7 +164,7 @@ def _announcement(fault: Fault, began: bool, vehicle: str) -> Event:
 
 
 def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "") -> Block:
-    """For faults whose targets share one signal. Its ports are `healthy`, `faulty` and `events`."""
+    """Return the block for faults whose targets share one signal. Its ports are `healthy`, `faulty` and `events`."""
     signal = TARGETS[faults[0].target].signal
     inputs = NamedTuple("inputs", [("time_s", float), ("noise", tuple[float, ...]), ("healthy", signal)])  # type: ignore[valid-type]  # noqa: UP014
     outputs = NamedTuple("outputs", [("faulty", signal), ("events", Events)])  # type: ignore[valid-type]  # noqa: UP014

@@ -36,7 +36,7 @@ class BiquadState(NamedTuple):
 
 
 def butterworth(cutoff_hz: float, dt: float) -> Biquad:
-    """Second-order low-pass. As in PX4, it is bypassed at 0 Hz and from the Nyquist frequency up."""
+    """Design a second-order low-pass. As in PX4, it is bypassed at 0 Hz and from the Nyquist frequency up."""
     if not 0.0 < cutoff_hz * dt < 0.5 - 1e-12:  # dt is rounded, so Nyquist itself may come out just under ½.
         return Biquad(1.0, 0.0, 0.0, 0.0, 0.0)
     k = math.tan(math.pi * max(cutoff_hz * dt, 0.001))
@@ -47,7 +47,7 @@ def butterworth(cutoff_hz: float, dt: float) -> Biquad:
 
 @kernel
 def biquad_step(f: Biquad, state: BiquadState, x: Vec3) -> tuple[BiquadState, Vec3]:
-    """Direct form II."""
+    """Filter one sample, in direct form II."""
     w = add_scaled(add_scaled(x, state.first, -f.a1), state.second, -f.a2)
     y = add_scaled(add_scaled(scale(w, f.b0), state.first, f.b1), state.second, f.b2)
     return BiquadState(w, state.first), y

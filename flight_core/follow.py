@@ -32,7 +32,7 @@ class FollowStatus(NamedTuple):
     lead: float
     """A CONTACT, whether or not Follow is on."""
     sysid: float
-    """Of the lead that is locked on; 0 before there is one."""
+    """The system id of the lead that is locked on; 0 before there is one."""
     jumps: float
     """How many times the lead's position has jumped."""
     reboots: float
@@ -44,13 +44,13 @@ class Fix(NamedTuple):
 
     sysid: float = NAN
     stamp_s: float = NAN
-    """By the sender's clock."""
+    """When the fix was taken, by the sender's clock."""
     latency_s: float = NAN
     """The delay that the link is known to add."""
     x: float = NAN
     y: float = NAN
     z: float = NAN
-    """From its height above sea level."""
+    """The height that follows from the lead's altitude above sea level."""
     above_home: float = NAN
     vx: float = NAN
     vy: float = NAN

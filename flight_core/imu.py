@@ -24,9 +24,9 @@ PARAMETERS = (
     fixed("IMU_ACCEL_BIAS", 0.02, "m/s²", 0.0, 10.0, "σ of the accelerometer's bias at power-on (estimate)"),
     Parameter("IMU_ACCEL_WALK", 3e-4, "m/s²/√s", 0.0, 10.0, "Random walk of the accelerometer's bias (estimate)"),
     Parameter("IMU_ACCEL_RANGE", 156.9, "m/s²", 1.0, 1e4, "Accelerometer full scale"),
-    Parameter("IMU_BITS", 16, "", 0, 32, "Resolution over the full scale; 0 turns quantisation off"),
-    Parameter("IMU_FILTER_DELAY", 1e-3, "s", 0.0, 0.1, "Group delay of the sensor's own low-pass (estimate)"),
-    fixed("IMU_LATENCY", 1e-3, "s", 0.0, 0.1, "Time from sampling to delivery (estimate)"),
+    Parameter("IMU_BITS", 16, "", 0, 32, "IMU resolution over the full scale; 0 turns quantisation off"),
+    Parameter("IMU_FILTER_DELAY", 1e-3, "s", 0.0, 0.1, "Group delay of the IMU's own low-pass (estimate)"),
+    fixed("IMU_LATENCY", 1e-3, "s", 0.0, 0.1, "Time from an IMU sample to its delivery (estimate)"),
 )
 
 
@@ -111,7 +111,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    """Settled on a level vehicle at rest."""
+    """Return the state of an IMU that has settled on a level vehicle at rest."""
     length = latency(setup.values["IMU_LATENCY"], setup.dt).length
     weight = Vec3(0.0, 0.0, setup.values["gravity"])
     return State(*(SensorState(0.0, rest, ZERO, (rest,) * length) for rest in (ZERO, weight)))

@@ -16,7 +16,7 @@ class Pressure(NamedTuple):
 
 
 class MagneticField(NamedTuple):
-    """In tesla, along the body axes."""
+    """The magnetic field in tesla, along the body axes."""
 
     x: float
     y: float

@@ -50,7 +50,7 @@ class Sound(NamedTuple):
 
 
 class TrackPoint(NamedTuple):
-    """In WGS 84 degrees, and metres above the ground."""
+    """A logged place in WGS 84 degrees, and metres above the ground."""
 
     latitude: float
     longitude: float

@@ -42,12 +42,12 @@ class Override(NamedTuple):
 
 
 AXES = ("roll", "nick", "yaw")
-TRIMS = tuple(Parameter(f"RC.trim.{axis}", 0.0, "", -0.5, 0.5, f"Added to the {axis} stick") for axis in AXES)
+TRIMS = tuple(Parameter(f"RC.trim.{axis}", 0.0, "", -0.5, 0.5, f"Trim added to the {axis} stick") for axis in AXES)
 FACTORS = tuple(Parameter(f"rc.fact.{axis}", 100, "%", 10, 200, f"Scales the {axis} stick") for axis in AXES)
 HOVER = Parameter("RC.hover", 0.0, "", -0.75, 0.75, "The throttle stick's stored hover position")
-LAYOUT = Parameter("HW.HAL", 0, "", 0, 2, "Layout: 0 quadX, 1 quad (plus), 2 quadR (plus, reversed)")
-CONTROLLER = Parameter("CTRL.controller", 0, "", 0, 1, "The right stick commands: 0 an angle, 1 a rate")
-COMPASS = Parameter("CTRL.use.compass", 1, "", 0, 1, "0 lets the sensed heading drift with the gyro")
+LAYOUT = Parameter("HW.HAL", 0, "", 0, 2, "Rotor layout: 0 quadX, 1 quad (plus), 2 quadR (plus, reversed)")
+CONTROLLER = Parameter("CTRL.controller", 0, "", 0, 1, "What the right stick commands: 0 an angle, 1 a rate")
+COMPASS = Parameter("CTRL.use.compass", 1, "", 0, 1, "1 uses the compass; 0 lets the sensed heading drift")
 PT1 = Parameter("use_pt1_comp", 0, "", 0, 1, "1 compensates the motors' lag")
 LEVEL_TRIMS = tuple(
     Parameter(f"CAL.level.{axis}", 0.0, "deg", -10.0, 10.0, f"How far the vehicle leans {way} when it senses level")

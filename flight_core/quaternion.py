@@ -53,7 +53,7 @@ def normalised(q: Quat) -> Quat:
 
 @kernel
 def is_rotation(q: Quat) -> bool:
-    """Finite, and near enough to unit length to be meant as one."""
+    """Return whether q is finite, and near enough to unit length to be meant as one."""
     return abs(squared_norm(q) - 1.0) < 0.1
 
 
@@ -86,7 +86,7 @@ def from_yaw(yaw_rad: float) -> Quat:
 
 @kernel
 def from_angles(angles_rad: Vec3) -> Quat:
-    """Of (roll, pitch, yaw): by yaw, pitch and roll in turn, about the body's own axes."""
+    """Return the rotation for (roll, pitch, yaw): by yaw, pitch and roll in turn, about the body's own axes."""
     roll, pitch, yaw = from_yaw(angles_rad.x), from_yaw(angles_rad.y), from_yaw(angles_rad.z)
     return multiply(multiply(yaw, Quat(pitch.w, 0.0, pitch.z, 0.0)), Quat(roll.w, roll.z, 0.0, 0.0))
 

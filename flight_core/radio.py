@@ -63,7 +63,7 @@ FIRST_POT = Sticks._fields.index("pot0")
 # ROS's joystick drivers count left as positive, so the two level axes are reversed.
 _DEFAULT_CHANNELS = (-1, 2, -3, 4, 8, 7, 6, 5, 9, 10, 11, 12)
 MAPPING = tuple(
-    Parameter(f"RC.ch.{name}", channel, "", -CHANNELS, CHANNELS, f"Channel of {name}; negative reverses, 0 is none")
+    Parameter(f"RC.ch.{name}", channel, "", -CHANNELS, CHANNELS, f"Radio channel of {name}; negative reverses, 0 none")
     for name, channel in zip(Sticks._fields, _DEFAULT_CHANNELS, strict=True)
 )
 

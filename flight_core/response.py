@@ -38,7 +38,7 @@ class Response(NamedTuple):
     top_braking_speed: float = math.inf
     """The airspeed at which the air's torque leaves a level vehicle too little thrust, in m/s."""
     top_airspeed: float = math.inf
-    """The same for steady flight, in which it leans into the air."""
+    """The airspeed at which too little thrust is left in steady flight, leaning into the air, in m/s."""
 
 
 def base_response(values: Values) -> Response:

@@ -43,13 +43,13 @@ def sum4(a: Rotors) -> float:
 
 @kernel
 def clip4(a: Rotors, high: float) -> Rotors:
-    """To [0, high]."""
+    """Clip each rotor's value to [0, high]."""
     return Rotors(clip(a[0], 0.0, high), clip(a[1], 0.0, high), clip(a[2], 0.0, high), clip(a[3], 0.0, high))
 
 
 @kernel
 def within4(a: Rotors, high: float) -> bool:
-    """All in [0, high]."""
+    """Return whether each rotor's value is in [0, high]."""
     above = (a[0] >= 0.0) & (a[1] >= 0.0) & (a[2] >= 0.0) & (a[3] >= 0.0)
     return above & (a[0] <= high) & (a[1] <= high) & (a[2] <= high) & (a[3] <= high)
 

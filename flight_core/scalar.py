@@ -54,7 +54,7 @@ def _select_elements(condition: np.ndarray, a: Any, b: Any) -> Any:
 
 
 def anywhere(condition: bool) -> bool:
-    """Whether the condition holds in any lane: the guard of a branch that changes no bits."""
+    """Return whether the condition holds in any lane: the guard of a branch that changes no bits."""
     return condition if type(condition) is bool else bool(np.any(condition))
 
 
@@ -122,5 +122,5 @@ def negate(condition: bool) -> bool:
 
 @kernel
 def wrap_angle(angle_rad: float) -> float:
-    """The same direction, in [-π, π]."""
+    """Return the same direction, in [-π, π]."""
     return angle_rad - math.tau * nearest_integer(angle_rad / math.tau)

@@ -88,7 +88,7 @@ class Scene(NamedTuple):
     duration_s: float = 60.0
     open_ended: bool = False
     seed: int = 0
-    """For a part of the world that a block draws itself, such as the waves."""
+    """The seed for a part of the world that a block draws itself, such as the waves."""
 
     @property
     def starts_landed(self) -> bool:

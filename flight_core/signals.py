@@ -21,7 +21,7 @@ class Odometry(NamedTuple):
 
 
 class Imu(NamedTuple):
-    """At rest the acceleration reads +g along z (REP-145)."""
+    """An IMU's sample. At rest the acceleration reads +g along z (REP-145)."""
 
     angular_velocity: Vec3
     linear_acceleration: Vec3

@@ -11,11 +11,11 @@ from flight_core.scalar import single
 
 TOPICS = ("radio/primary", "radio/secondary")
 JOYSTICKS = ("joy", "joy_student")
-"""By receiver: what the gateway publishes, and what it listens to."""
+"""For each receiver, the topic that the gateway publishes and the one that it listens to."""
 
 
 class Frame(NamedTuple):
-    """From a joystick. It lapses unless another follows."""
+    """One frame of channels from a joystick. It lapses unless another follows."""
 
     vehicle: str
     receiver: int
@@ -23,12 +23,12 @@ class Frame(NamedTuple):
 
 
 class Move(NamedTuple):
-    """From a scenario. What it does not name stays where it was."""
+    """A move of the sticks from a scenario. What it does not name stays where it was."""
 
     vehicle: str
     receiver: int
     positions: dict[str, float]
-    """By the name of a stick, pot or channel."""
+    """The new positions, by the name of a stick, pot or channel."""
     on: bool = True
 
 
@@ -69,6 +69,6 @@ def radio_of(axes: Sequence[float], buttons: Sequence[int] = ()) -> Radio:
 
 
 def at_rest(values: Values, landed: bool) -> Transmitter:
-    """Switched off, with all centred but the throttle of a vehicle on the ground."""
+    """Return a transmitter that is off, with all centred but the throttle of a vehicle on the ground."""
     idle = landed and values["RC.ch.throttle"]
     return Transmitter(channels_of(values), Radio(*[0.0] * CHANNELS)).moved({"throttle": -1.0} if idle else {})

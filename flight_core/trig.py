@@ -49,14 +49,14 @@ _SMALLEST = 5e-324
 
 @kernel
 def _six_terms(c: tuple[float, ...], z: float) -> float:
-    """In pairs, which a processor can work on side by side."""
+    """Evaluate a polynomial of six terms in pairs, which a processor can work on side by side."""
     z2 = z * z
     return (c[0] + c[1] * z) + z2 * ((c[2] + c[3] * z) + z2 * (c[4] + c[5] * z))
 
 
 @kernel
 def sin_cos(angle_rad: float) -> tuple[float, float]:
-    """For angles up to about 10⁶."""
+    """Return the sine and the cosine, for angles up to about 10⁶."""
     quarters = nearest_integer(angle_rad * (2.0 / math.pi))
     x = (angle_rad - quarters * _HALF_PI_HIGH) - quarters * _HALF_PI_LOW
     z = x * x
@@ -68,7 +68,7 @@ def sin_cos(angle_rad: float) -> tuple[float, float]:
 
 @kernel
 def atan2(y: float, x: float) -> float:
-    """For finite arguments; NaN gives NaN. A zero of either sign counts as positive."""
+    """Return the angle of (x, y), for finite arguments; NaN gives NaN. A zero of either sign counts as positive."""
     short, long = minimum(abs(x), abs(y)), maximum(abs(y), abs(x))
     past_half = short > _TAN_EIGHTH_TURN * long
     t = where(past_half, short - long, short) / maximum(where(past_half, short + long, long), _SMALLEST)

@@ -39,7 +39,7 @@ def add_scaled(a: Vec3, b: Vec3, k: float) -> Vec3:
 
 @kernel
 def times(a: Vec3, b: Vec3) -> Vec3:
-    """Axis by axis."""
+    """Multiply two vectors axis by axis."""
     return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
 
 

@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
     outcome: float
     min_clearance_m: float
     min_separation_m: float = NAN
-    """From the other members of a fleet."""
+    """The least gap to the other members of a fleet."""
     reason: float = NAN
     at_s: float = NAN
     figure_1: float = NAN
@@ -103,13 +103,13 @@ _SENTENCES: dict[str, str] = {}
 
 
 def _reason(name: str, outcome: float, words: str) -> Reason:
-    """In `words`, {0} and {1} are the figures, {at} is the time, and {member} the fleet's member of index {1}."""
+    """Register a reason. In `words`, {0} and {1} are figures, {at} the time and {member} the fleet's member {1}."""
     _SENTENCES[name] = words
     return Reason(outcome, len(_SENTENCES) - 1.0)
 
 
 def sentence(verdict: Verdict, members: Sequence[str]) -> str:
-    """Why it failed. Empty if the verdict has no reason, like one from a user's referee or from an earlier release."""
+    """Say why the flight failed. Empty for a verdict without a reason, as from a user's referee or an old run."""
     if not math.isfinite(verdict.reason):
         return ""
     figures = verdict.figure_1, verdict.figure_2

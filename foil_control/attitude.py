@@ -32,7 +32,7 @@ from foil_control.sheet import LOOP
 FULL_TRAVEL_RAD = math.radians(45.0)
 D_FILTER_HZ = 12.0
 _SEA_RAMP_M = 0.005
-"""Of roughness, over which the foils give up their lift."""
+"""The span of roughness over which the foils give up their lift."""
 _SEA_FRONT_SHARE = 0.5
 
 
@@ -40,12 +40,12 @@ def _axis_parameters(
     axis: str, name: str, tconst: float, ff: float, p: float, i: float, d: float
 ) -> tuple[Parameter, ...]:
     return (
-        Parameter(f"{axis}2SRV_TCONST", tconst, "s", 0.05, 5.0, f"{name} error over the rate that it asks for"),
+        Parameter(f"{axis}2SRV_TCONST", tconst, "s", 0.05, 5.0, f"{name} time constant: angle error over target rate"),
         Parameter(f"{axis}_RATE_FF", ff, "s", 0.0, 50.0, f"{name} rate feed-forward"),
         Parameter(f"{axis}_RATE_P", p, "s", 0.0, 50.0, f"{name} rate P gain"),
         Parameter(f"{axis}_RATE_I", i, "", 0.0, 100.0, f"{name} rate I gain"),
         Parameter(f"{axis}_RATE_D", d, "s²", 0.0, 5.0, f"{name} rate D gain"),
-        Parameter(f"{axis}_RATE_IMAX", 0.523, "rad", 0.0, 1.0, f"{name} integral limit; full travel is π/4"),
+        Parameter(f"{axis}_RATE_IMAX", 0.523, "rad", 0.0, 1.0, f"{name} rate integral limit; full travel is π/4"),
     )
 
 
@@ -54,7 +54,7 @@ def _servo_parameters(number: int, foil: str, pulses: tuple[int, int, int], reve
     low, high = (1000, 2000) if foil == "rear" else (500, 2500)
     return (
         *(
-            Parameter(f"SERVO{number}_{end}", us, "µs", low, high, f"{word} {foil} pulse", False)
+            Parameter(f"SERVO{number}_{end}", us, "µs", low, high, f"{word} {foil} servo pulse", False)
             for end, word, us in ends
         ),
         Parameter(f"SERVO{number}_REVERSED", reverse, "", 0, 1, f"1 if a shorter {foil} pulse lifts the bow", False),
@@ -71,20 +71,20 @@ PARAMETERS = (
     *_axis_parameters("RLL", "Roll", 0.2, 1.5, 1.5, 2.0, 0.04),
     Parameter("MIXING_GAIN", 0.5, "", 0.05, 1.2, "Share of the elevator and the aileron that each front foil takes"),
     Parameter("FOIL_REAR_GAIN", 0.3, "", 0.0, 2.0, "Share of the elevator that the rear foil takes"),
-    Parameter("FOIL_FRONT_DAMP", 1.9, "s/m", 0.0, 50.0, "Share of the travel by which the front foils resist a climb"),
-    Parameter("FOIL_REAR_DAMP", 1.8, "s/m", 0.0, 50.0, "Share of the travel by which the rear foil resists a climb"),
-    Parameter("FOIL_DAMP_LEAD", 0.045, "s", 0.0, 1.0, "How far ahead the accelerometer carries that climb rate"),
-    Parameter("FOIL_FRONT_TRIM", 0.45, "", -1.0, 1.0, "Front lift at the trim speed, as a share of the travel"),
-    Parameter("FOIL_REAR_TRIM", 0.0, "", -1.0, 1.0, "Rear lift at the trim speed, as a share of the travel"),
-    Parameter("FOIL_FRONT_SCHED", 1.03, "", 0.0, 5.0, "More front trim per unit of (trim speed / speed)² - 1"),
-    Parameter("FOIL_REAR_SCHED", 1.38, "", 0.0, 5.0, "More rear trim per unit of (trim speed / speed)² - 1"),
-    Parameter("FOIL_SEA_TRIM", 1.2, "", 0.0, 2.0, "Share of the travel given up in a rough sea; half in front"),
+    Parameter("FOIL_FRONT_DAMP", 1.9, "s/m", 0.0, 50.0, "Share of travel against a climb, per m/s, of the front foils"),
+    Parameter("FOIL_REAR_DAMP", 1.8, "s/m", 0.0, 50.0, "Share of travel against a climb, per m/s, of the rear foil"),
+    Parameter("FOIL_DAMP_LEAD", 0.045, "s", 0.0, 1.0, "How far ahead the foils' damping predicts the climb rate"),
+    Parameter("FOIL_FRONT_TRIM", 0.45, "", -1.0, 1.0, "Front foils' trim at FOIL_TRIM_SPEED, as a share of travel"),
+    Parameter("FOIL_REAR_TRIM", 0.0, "", -1.0, 1.0, "Rear foil's trim at FOIL_TRIM_SPEED, as a share of travel"),
+    Parameter("FOIL_FRONT_SCHED", 1.03, "", 0.0, 5.0, "Front trim added per unit of (FOIL_TRIM_SPEED / speed)² - 1"),
+    Parameter("FOIL_REAR_SCHED", 1.38, "", 0.0, 5.0, "Rear trim added per unit of (FOIL_TRIM_SPEED / speed)² - 1"),
     Parameter(
-        "FOIL_SEA_SINK", 1.5, "s/m", 0.0, 50.0, "More behind, per rate of descent that the pitch target asks for"
+        "FOIL_SEA_TRIM", 1.2, "", 0.0, 2.0, "Share of rear travel given up in a rough sea; half as much in front"
     ),
+    Parameter("FOIL_SEA_SINK", 1.5, "s/m", 0.0, 50.0, "Rear travel given up in a rough sea, per commanded sink rate"),
     Parameter("FOIL_FADE", 1.0, "s", 0.02, 10.0, "Time over which the foils leave neutral on engaging"),
     *SERVO_PARAMETERS,
-    Parameter("SCALING_SPEED", 8.0, "m/s", 1.0, 50.0, "Speed at which the rate gains hold as given"),
+    Parameter("SCALING_SPEED", 8.0, "m/s", 1.0, 50.0, "Speed at which the PTCH_ and RLL_ rate gains hold as given"),
     TRIM_SPEED,
     SEA_START,
     GRAVITY,
@@ -92,7 +92,7 @@ PARAMETERS = (
 
 
 class Gains(NamedTuple):
-    """In shares of the travel, and as they are at the trim speed."""
+    """One axis's gains, in shares of the travel, and as they are at the trim speed."""
 
     per_tconst: float
     ff: float
@@ -105,7 +105,7 @@ class Gains(NamedTuple):
 class Output(NamedTuple):
     trim_us: float
     up_us: float
-    """From neutral to full bow-up, as is the next to full bow-down."""
+    """The change of pulse from neutral to full bow-up. `down_us` is that to full bow-down."""
     down_us: float
 
 
@@ -247,7 +247,7 @@ def output(values: Values, number: int) -> Output:
 
 
 def gains_of(values: Values, axis: str) -> Gains:
-    """This is all that SCALING_SPEED does."""
+    """Return an axis's gains at the trim speed. This is the only use of SCALING_SPEED."""
     ff, p, i, d, most = (values[f"{axis}_RATE_{term}"] / FULL_TRAVEL_RAD for term in ("FF", "P", "I", "D", "IMAX"))
     s = values["SCALING_SPEED"] / values[TRIM_SPEED.name]
     return Gains(1.0 / values[f"{axis}2SRV_TCONST"], s * ff, s * s * p, s * s * i, s * s * d, most)

@@ -24,7 +24,7 @@ REAR, LEFT, RIGHT, SPEED, STEERING, ATTITUDE, STATE = (
     "State",
 )
 BITRATE = 1_000_000
-"""Of the boat's bus, in bit/s."""
+"""The bit rate of the boat's bus, in bit/s."""
 OPERATIONAL = 2.0
 KM_H, FULL_STEERING = 3.6, 1000.0
 INFINITY = math.inf
@@ -34,7 +34,7 @@ REAR_LITTLE = fixed("CAN_REAR_LITTLE", 0, "", 0, 1, "1 sends the rear foil's com
 
 @cache
 def message(name: str) -> Any:
-    """As cantools describes it."""
+    """Return a frame's description from the DBC, as cantools gives it."""
     return _database().get_message_by_name(name)
 
 
@@ -75,7 +75,7 @@ def rear_layout(swapped: bool) -> Word:
 
 @kernel
 def _quotient(whole: float, divisor: float) -> float:
-    """Rounded down. Exact for a divisor that is a power of two."""
+    """Divide and round down. Exact for a divisor that is a power of two."""
     return nearest_integer((whole + 0.5) / divisor - 0.5)
 
 
@@ -86,7 +86,7 @@ def _byte(payload: float, worth: float) -> float:
 
 @kernel
 def pack_word(word: Word, value: float) -> float:
-    """To the nearest value that 16 unsigned bits hold."""
+    """Return a word's part of the payload, for the nearest value that 16 unsigned bits hold."""
     whole = nearest_integer(clip(value, 0.0, 65535.0))
     high = _quotient(whole, 256.0)
     return (whole - 256.0 * high) * word.low + high * word.high

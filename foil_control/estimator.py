@@ -24,22 +24,22 @@ from foil_control.sheet import LOOP
 def _sensor_parameters(number: int, side: str, right_m: float) -> tuple[Parameter, ...]:
     name = f"RNGFND{number}"
     return (
-        Parameter(f"{name}_MIN_CM", 40.0, "cm", 0.0, 1000.0, f"A shorter {side} range means hull-borne"),
-        Parameter(f"{name}_MAX_CM", 150.0, "cm", 1.0, 1000.0, f"A longer {side} range is not used"),
-        Parameter(f"{name}_POS_X", 3.8, "m", -20.0, 20.0, f"Of the {side} sensor ahead of the IMU"),
-        Parameter(f"{name}_POS_Y", right_m, "m", -20.0, 20.0, f"Of the {side} sensor to the right of the IMU"),
-        Parameter(f"{name}_POS_Z", -0.175, "m", -20.0, 20.0, f"Of the {side} sensor below the IMU"),
+        Parameter(f"{name}_MIN_CM", 40.0, "cm", 0.0, 1000.0, f"Least {side} range; a shorter one means hull-borne"),
+        Parameter(f"{name}_MAX_CM", 150.0, "cm", 1.0, 1000.0, f"Greatest {side} range that is used"),
+        Parameter(f"{name}_POS_X", 3.8, "m", -20.0, 20.0, f"Distance of the {side} sensor ahead of the IMU"),
+        Parameter(f"{name}_POS_Y", right_m, "m", -20.0, 20.0, f"Distance of the {side} sensor right of the IMU"),
+        Parameter(f"{name}_POS_Z", -0.175, "m", -20.0, 20.0, f"Distance of the {side} sensor below the IMU"),
     )
 
 
 PARAMETERS = (
     *_sensor_parameters(1, "left", -0.23),
     *_sensor_parameters(2, "right", 0.23),
-    fixed("FOIL_RNG_DELAY", 0.14, "s", 0.0, 1.0, "Age of a range when the loop gets it"),
-    Parameter("FOIL_RNG_STALE", 0.5, "s", 0.05, 5.0, "A sensor with no usable range for this long is stale"),
-    Parameter("FOIL_KF_ACCEL", 0.002, "m/s²/√Hz", 1e-4, 100.0, "Kalman filter: noise density of the acceleration"),
-    Parameter("FOIL_KF_BIAS", 0.0003, "m/s²/√s", 1e-6, 10.0, "Kalman filter: random walk of its bias"),
-    Parameter("FOIL_KF_RANGE", 0.1, "m", 1e-3, 10.0, "Kalman filter: σ of a range, waves included"),
+    fixed("FOIL_RNG_DELAY", 0.14, "s", 0.0, 1.0, "Age of a height sensor's range when the loop gets it"),
+    Parameter("FOIL_RNG_STALE", 0.5, "s", 0.05, 5.0, "Time without a usable range after which a sensor is stale"),
+    Parameter("FOIL_KF_ACCEL", 0.002, "m/s²/√Hz", 1e-4, 100.0, "Accelerometer noise density in the height filter"),
+    Parameter("FOIL_KF_BIAS", 0.0003, "m/s²/√s", 1e-6, 10.0, "Walk of the accelerometer's bias in the height filter"),
+    Parameter("FOIL_KF_RANGE", 0.1, "m", 1e-3, 10.0, "σ of a range in the height filter, waves included"),
 )
 
 _EDGE_M = 1e-6
@@ -71,12 +71,12 @@ class Params(NamedTuple):
 
 
 class Track(NamedTuple):
-    """Of one sensor."""
+    """The recent heights and the status of one sensor."""
 
     heights_m: Vec3
     """The last three, newest first."""
     age_s: float
-    """Of the newest of those."""
+    """The age of the newest height."""
     silent_s: float
     """Since the last echo, usable or not."""
     status: float
@@ -86,7 +86,7 @@ class Filter(NamedTuple):
     belief: kalman.Belief
     started: float
     waves: roughness.Waves
-    """These outlive a new start of the filter."""
+    """The measure of the waves, which outlives a new start of the filter."""
 
 
 class State(NamedTuple):
@@ -110,7 +110,7 @@ class Outputs(NamedTuple):
 
 @kernel
 def height_from(place: Vec3, up_body: Vec3, range_m: float) -> float:
-    """Of the IMU, given a range along the body's down axis from this place."""
+    """Return the height of the IMU, given a range along the body's down axis from this place."""
     return up_body.z * range_m - dot(up_body, place)
 
 
@@ -127,8 +127,8 @@ def _aged(params: Params, track: Track) -> Track:
 
 
 @kernel
-def _heard(params: Params, mount: Mount, track: Track, range_m: float, up: Vec3) -> Track:
-    """Its age is 0 if the range was usable."""
+def _with_range(params: Params, mount: Mount, track: Track, range_m: float, up: Vec3) -> Track:
+    """Return the track after a range has come. Its age is 0 if the range was usable."""
     echo = (range_m > 0.0) & is_finite(range_m)
     gated = where(range_m > mount.most_m, RANGEFINDER.too_high, RANGEFINDER.good)
     gated = where(range_m < mount.least_m, RANGEFINDER.too_low, gated)
@@ -141,7 +141,7 @@ def _heard(params: Params, mount: Mount, track: Track, range_m: float, up: Vec3)
 
 
 @kernel
-def _counts(params: Params, own: Track, other: Track) -> bool:
+def _is_trusted(params: Params, own: Track, other: Track) -> bool:
     doubted = (own.status == RANGEFINDER.too_low) & (other.status == RANGEFINDER.good) & (other.age_s <= _LAGGING_S)
     fouled = doubted & (own.heights_m.x < _median(other.heights_m) - _FOULED_M)
     lagging = (own.age_s > other.age_s + _LAGGING_S) & (other.status >= own.status)
@@ -151,8 +151,8 @@ def _counts(params: Params, own: Track, other: Track) -> bool:
 @kernel
 def _fused(params: Params, old: Filter, own: Track, other: Track, inertial: bool) -> Filter:
     """The roughness goes by the sensors' mean, or one that is mounted wrongly would pass for waves."""
-    height_m, taken = own.heights_m.x, inertial & (own.age_s == 0.0) & _counts(params, own, other)
-    mean_m = where(_counts(params, other, own), 0.5 * (height_m + other.heights_m.x), height_m)
+    height_m, taken = own.heights_m.x, inertial & (own.age_s == 0.0) & _is_trusted(params, own, other)
+    mean_m = where(_is_trusted(params, other, own), 0.5 * (height_m + other.heights_m.x), height_m)
     belief, surprise_m = kalman.correct(params.tuning, old.belief, height_m)
     corrected = Filter(belief, 1.0, roughness.measured(old.waves, surprise_m + mean_m - height_m))
     started = Filter(kalman.first(params.tuning, height_m), 1.0, old.waves)
@@ -183,12 +183,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     )
     if anywhere((inputs.left.range == inputs.left.range) | (inputs.right.range == inputs.right.range)):
         up_then = set_or(up_then, up)
-        left = _heard(params, params.left, left, inputs.left.range, up_then)
-        right = _heard(params, params.right, right, inputs.right.range, up_then)
+        left = _with_range(params, params.left, left, inputs.left.range, up_then)
+        right = _with_range(params, params.right, right, inputs.right.range, up_then)
         new = _fused(params, new, left, right, inertial)
         new = _fused(params, new, right, left, inertial)
 
-    left_counts, right_counts = _counts(params, left, right), _counts(params, right, left)
+    left_counts, right_counts = _is_trusted(params, left, right), _is_trusted(params, right, left)
     left_m, right_m = _median(left.heights_m), _median(right.heights_m)
     corrected_m = 0.5 * (where(left_counts, left_m, right_m) + where(right_counts, right_m, left_m))
     fresh, started = left_counts | right_counts, new.started > 0.0
@@ -208,7 +208,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
 
 def mount(values: Values, number: int) -> Mount:
-    """From ArduPilot's forward, right and down."""
+    """Return a sensor's gate and its place, converted from ArduPilot's forward, right and down."""
     least_cm, most_cm, x, y, z = (
         values[f"RNGFND{number}_{name}"] for name in ("MIN_CM", "MAX_CM", "POS_X", "POS_Y", "POS_Z")
     )

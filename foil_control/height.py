@@ -23,31 +23,31 @@ TRIM_SPEED = Parameter(
     "FOIL_TRIM_SPEED", 8.0, "m/s", 1.0, 30.0, "Speed at which the FOIL_ trims and gains hold as given"
 )
 TARGET = Parameter("FOIL_HGT_TARGET", 0.30, "m", 0.0, 3.0, "Ride height of the IMU above the water")
-SEA_START = Parameter("FOIL_SEA_START", 0.063, "m", 0.0, 2.0, "Roughness above which the boat rides low")
+SEA_START = Parameter("FOIL_SEA_START", 0.063, "m", 0.0, 2.0, "RMS wave roughness above which the boat rides low")
 PARAMETERS = (
     TARGET,
-    Parameter("FOIL_HGT_P", 7.0, "deg/m", 0.0, 100.0, "Pitch per height error"),
-    Parameter("FOIL_HGT_I", 2.2, "deg/m/s", 0.0, 100.0, "Pitch per integrated height error"),
-    Parameter("FOIL_HGT_D", 2.0, "deg s/m", 0.0, 50.0, "Pitch per climb rate"),
-    Parameter("FOIL_PTCH_MAX", 3.0, "deg", 0.0, 20.0, "Most pitch target, bow up"),
-    Parameter("FOIL_PTCH_MIN", -3.0, "deg", -20.0, 0.0, "Least pitch target"),
-    Parameter("FOIL_PTCH_TRIM", 0.7, "deg", -10.0, 10.0, "Pitch of level flight; the integral has it at take-off"),
+    Parameter("FOIL_HGT_P", 7.0, "deg/m", 0.0, 100.0, "Pitch target per ride-height error"),
+    Parameter("FOIL_HGT_I", 2.2, "deg/m/s", 0.0, 100.0, "Pitch target per integrated ride-height error"),
+    Parameter("FOIL_HGT_D", 2.0, "deg s/m", 0.0, 50.0, "Bow-down pitch target per climb rate"),
+    Parameter("FOIL_PTCH_MAX", 3.0, "deg", 0.0, 20.0, "Upper limit of the pitch target, positive bow up"),
+    Parameter("FOIL_PTCH_MIN", -3.0, "deg", -20.0, 0.0, "Lower limit of the pitch target, positive bow up"),
+    Parameter("FOIL_PTCH_TRIM", 0.7, "deg", -10.0, 10.0, "Pitch of level flight, preset in the integral at take-off"),
     SEA_START,
-    Parameter("FOIL_SEA_GAIN", 30.0, "", 0.0, 50.0, "Metres down per metre of further roughness"),
-    Parameter("FOIL_SEA_MAX", 0.2, "m", 0.0, 2.0, "The most that it comes down; 0 turns this off"),
-    Parameter("FOIL_SEA_TKOFF", 0.12, "m", 0.0, 2.0, "How far down it is for take-off, up to FOIL_SEA_MAX"),
-    Parameter("FOIL_SEA_CREST", 0.03, "m", 0.005, 3.0, "In a rough sea, the most error that asks for a climb"),
+    Parameter("FOIL_SEA_GAIN", 30.0, "", 0.0, 50.0, "Drop in ride height per roughness above FOIL_SEA_START"),
+    Parameter("FOIL_SEA_MAX", 0.2, "m", 0.0, 2.0, "Largest drop in ride height in a rough sea; 0 never rides low"),
+    Parameter("FOIL_SEA_TKOFF", 0.12, "m", 0.0, 2.0, "Drop in ride height for take-off, up to FOIL_SEA_MAX"),
+    Parameter("FOIL_SEA_CREST", 0.03, "m", 0.005, 3.0, "Largest height error that asks for a climb in a rough sea"),
     Parameter("FOIL_BANK_MAX", 0.0, "deg", 0.0, 20.0, "Bank into a turn at full steering; 0 holds roll level"),
-    Parameter("FOIL_BANK_START", 0.1, "", 0.0, 0.95, "Steering at which banking starts"),
-    Parameter("FOIL_BANK_RATE", 5.0, "deg/s", 0.1, 45.0, "How quickly the bank changes"),
+    Parameter("FOIL_BANK_START", 0.1, "", 0.0, 0.95, "Share of full steering at which banking starts"),
+    Parameter("FOIL_BANK_RATE", 5.0, "deg/s", 0.1, 45.0, "Fastest change of the bank target"),
     TRIM_SPEED,
 )
 _RECOVERY_M_S = 0.02
 """How quickly a lowered target comes back up."""
 _FLAT, _WAVY, _INTEGRAL_CUT = 0.2, 0.4, 0.5
-"""From the first `sea` to the second, the integral gain loses this share: it would follow the slow waves."""
+"""The integral gain loses _INTEGRAL_CUT of itself from a _FLAT `sea` to a _WAVY one: it would follow slow waves."""
 _WARY_FROM, _WARY_SHARE = 0.75, 0.15
-"""From this `sea` to a rough one, the target comes down by this share of the most."""
+"""The target comes down by _WARY_SHARE of FOIL_SEA_MAX as `sea` goes from _WARY_FROM to 1."""
 _LASTING_S, _LASTING_CREST = 0.3, 0.5
 """Short of a rough sea, the error that lasts this long is limited to this share of FOIL_SEA_CREST, over `sea`."""
 _SAG_S, _SAG_M = 6.0, 0.03
@@ -103,7 +103,7 @@ class Outputs(NamedTuple):
 
 @kernel
 def speed_scale(trim_m_s: float, speed_m_s: float, last: float) -> float:
-    """Without a speed it stays as it was."""
+    """Return the trim speed over the speed, limited. Without a speed, return the last scale."""
     return finite_or(clip(trim_m_s / maximum(speed_m_s, 0.1), LEAST_SCALE, MOST_SCALE), last)
 
 
@@ -116,8 +116,8 @@ def _bank(params: Params, bank_rad: float, steering: float) -> float:
 
 
 @kernel
-def _lowered(params: Params, drop_m: float, heights: Heights, sea: float, hull_borne: bool) -> tuple[float, bool]:
-    """How far down the target is, and whether it is rising. On flat water it rises at once to where the boat is."""
+def _target_drop(params: Params, drop_m: float, heights: Heights, sea: float, hull_borne: bool) -> tuple[float, bool]:
+    """Return how far down the target is, and whether it is rising. On flat water it rises at once to the boat."""
     wary_m = _WARY_SHARE * params.sea_max_m * clip((sea - _WARY_FROM) / (1.0 - _WARY_FROM), 0.0, 1.0)
     rough_m = params.sea_gain * (finite_or(heights.roughness, 0.0) - params.sea_start_m)
     wanted_m = minimum(maximum(rough_m, wary_m), params.sea_max_m)
@@ -148,7 +148,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
     sea = minimum(finite_or(heights.roughness, 0.0) * params.per_sea_start, 1.0)
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)
-    drop_m, rising = _lowered(params, state.drop_m, heights, sea, hull_borne)
+    drop_m, rising = _target_drop(params, state.drop_m, heights, sea, hull_borne)
     target_m = params.target_m - drop_m
 
     error_m, under_m = target_m - control_height(heights, inputs.interlock.kalman_controls), target_m - heights.kalman

@@ -12,17 +12,17 @@ from flight_core.signals import Odometry
 from foil_control import sheet
 from foil_control.plant import TOP_SPEED_M_S
 
-SPEED = Parameter("HELM_SPEED", 8.0, "m/s", 0.0, TOP_SPEED_M_S, "Speed to run at")
+SPEED = Parameter("HELM_SPEED", 8.0, "m/s", 0.0, TOP_SPEED_M_S, "Speed that the boat's pilot runs at")
 PARAMETERS = (
     SPEED,
-    Parameter("HELM_ACCEL", 1.0, "m/s²", 0.01, 10.0, "How quickly the speed is changed"),
-    Parameter("HELM_HEADING", 0.0, "deg", -36_000.0, 36_000.0, "To turn to, anticlockwise from east; 360 is a circle"),
-    Parameter("HELM_TURN_AT", 0.0, "s", 0.0, 86_400.0, "When that turn starts"),
-    Parameter("HELM_TURN_RATE", 8.0, "deg/s", 0.1, 45.0, "How quickly the heading is changed"),
-    Parameter("HELM_ENABLE", 1, "", 0, 1, "1 closes the enable switch, which pulls its line low"),
+    Parameter("HELM_ACCEL", 1.0, "m/s²", 0.01, 10.0, "Acceleration with which the boat's pilot changes speed"),
+    Parameter("HELM_HEADING", 0.0, "deg", -36_000.0, 36_000.0, "New heading, left from east; 360 is a circle"),
+    Parameter("HELM_TURN_AT", 0.0, "s", 0.0, 86_400.0, "Time at which the turn to HELM_HEADING starts"),
+    Parameter("HELM_TURN_RATE", 8.0, "deg/s", 0.1, 45.0, "Rate of the turn to HELM_HEADING"),
+    Parameter("HELM_ENABLE", 1, "", 0, 1, "1 closes the foils' enable switch, which pulls its line low"),
 )
 HEADING_GAIN = 0.8
-"""1/s."""
+"""The pilot's rate of turn per heading error, in 1/s."""
 HAND_S = 0.4
 _STEERAGE_M_S = 3.0
 _SETTLING_S = 10.0
@@ -90,5 +90,5 @@ BLOCK = Block(
 
 
 def settled_at(values: Values) -> float:
-    """When the ride starts to count: the run-up is over, and the loops have had time to trim."""
+    """Return when the ride starts to count: the run-up is over, and the loops have had time to trim."""
     return float(values["HELM_SPEED"] / values["HELM_ACCEL"] + _SETTLING_S)

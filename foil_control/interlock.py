@@ -11,7 +11,7 @@ from flight_core.signals import Imu, Odometry
 from flight_core.vector import dot
 from foil_control.sheet import LOOP
 
-SOURCE = Parameter("FOIL_HGT_SOURCE", 0, "", 0, 1, "The height that controls: 0 corrected, 1 Kalman")
+SOURCE = Parameter("FOIL_HGT_SOURCE", 0, "", 0, 1, "Height estimate that the loop uses: 0 corrected, 1 Kalman")
 _MOST_RAD_S, _MOST_M_S2 = 50.0, 200.0
 
 

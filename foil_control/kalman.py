@@ -15,7 +15,7 @@ _MOST_SIGMAS = 4.0
 
 class Tuning(NamedTuple):
     climb_variance: float
-    """Added in each period, as is the next."""
+    """The variance that each period adds to the climb rate. `bias_variance` is that added to the bias."""
     bias_variance: float
     range_variance: float
     delay_s: float
@@ -58,7 +58,7 @@ def predict(tuning: Tuning, belief: Belief, up_m_s2: float) -> Belief:
 
 @kernel
 def correct(tuning: Tuning, belief: Belief, height_m: float) -> tuple[Belief, float]:
-    """With the innovation."""
+    """Return the belief after a measured height, and the innovation."""
     sees = Vec3(1.0, -tuning.delay_s, 0.0)
     shared = add_scaled(belief.h, belief.v, -tuning.delay_s)
     variance = dot(sees, shared) + tuning.range_variance

@@ -11,7 +11,7 @@ from foil_control import codec, sheet
 from foil_control.codec import HeightLayout, Word
 
 SLOW_HZ = 10.0
-"""Of the speed, steering and telemetry frames."""
+"""The rate of the speed, steering and telemetry frames."""
 PARKS_AFTER_S = 2.0
 _LEAST_US, _MOST_US = 1000.0, 2000.0
 _SWAPPED = fixed("SIM_REAR_SWAPPED", 0, "", 0, 1, "1 makes the rear foil read the other byte order than is sent")
@@ -46,7 +46,7 @@ class BridgeOutputs(NamedTuple):
 
 @kernel
 def frame_number(time_s: float, rate_hz: float) -> float:
-    """Of the last frame that was due by this time."""
+    """Return the number of the last frame that was due by this time."""
     return nearest_integer(time_s * rate_hz - 0.499999)
 
 

@@ -19,13 +19,13 @@ _STALL_WIDTH_RAD, _STALLED_LIFT, _STALLED_DRAG = math.radians(6.0), 0.6, 0.2
 _VENTILATED_LOSS = 0.7
 _STRUT_SLOPE, _STRUT_STALL_RAD = 3.0, 0.3
 HULL_SHARES, _HULL_STATION = Vec3(0.25, 0.5, 0.25), 0.3
-"""Of the waterplane at the bow, middle and stern, and the outer two's distance as a share of the length."""
+"""The waterplane's shares at the bow, middle and stern, and the outer two's distance as a share of the length."""
 _HULL_DAMPING_S = 0.06
 """A section's damping over its stiffness."""
 _HULL_SIDE_SHARE = 0.3
 _WETTED_BEAM = 0.75
 _SPEED_GAIN = 2.0
-"""Of the driver, who holds the speed with the throttle, 1/s."""
+"""The gain of the driver, who holds the speed with the throttle, 1/s."""
 
 
 class Wing(NamedTuple):
@@ -91,7 +91,7 @@ class Conditions(NamedTuple):
     right: Flow
     rear: Flow
     hull_surface_m: Vec3
-    """At the bow, middle and stern."""
+    """The water's height at the bow, middle and stern."""
     wanted_m_s: float
 
 
@@ -107,7 +107,7 @@ def depth_of(place: Vec3, x: Motion, up: Vec3, surface_m: float) -> float:
 
 @kernel
 def surface_factor(depth_m: float, chord_m: float) -> float:
-    """Of the lift in deep water: a half at the surface, and nothing a quarter of a chord above it."""
+    """Return the share of deep water's lift: a half at the surface, and nothing a quarter of a chord above it."""
     chords = depth_m / chord_m
     under = maximum(chords, 0.0)
     image = 16.0 * under * under
@@ -116,7 +116,7 @@ def surface_factor(depth_m: float, chord_m: float) -> float:
 
 @kernel
 def coefficients(boat: Boat, wing: Wing, attack_rad: float) -> tuple[float, float]:
-    """Of lift and drag, at an angle from zero lift."""
+    """Return the coefficients of lift and drag, at an angle from zero lift."""
     stalled = clip((abs(attack_rad) - boat.stall_rad) / _STALL_WIDTH_RAD, 0.0, 1.0)
     lift = wing.slope * clip(attack_rad, -boat.stall_rad, boat.stall_rad) * (1.0 - (1.0 - _STALLED_LIFT) * stalled)
     return lift, boat.foil_drag + wing.induced * lift * lift + _STALLED_DRAG * stalled
@@ -124,7 +124,7 @@ def coefficients(boat: Boat, wing: Wing, attack_rad: float) -> tuple[float, floa
 
 @kernel
 def _foil_load(boat: Boat, wing: Wing, flow: Flow, x: Motion, up: Vec3) -> Load:
-    """With its strut, whose side force acts half way down the wetted part."""
+    """Return the load on a foil and its strut, whose side force acts half way down the wetted part."""
     place = wing.place
     u, v, w = sub(add(x.v_body, cross(x.w_body, place)), flow.water_body)
     speed = sqrt(u * u + w * w + 1e-9)
@@ -175,7 +175,7 @@ def _total(a: Load, b: Load, c: Load) -> Load:
 
 @kernel
 def derivative(boat: Boat, x: Motion, held: Conditions) -> tuple[Motion, Vec3]:
-    """With the specific force. The propeller is at the rear foil."""
+    """Return the motion's derivative and the specific force. The propeller is at the rear foil."""
     q, v, w = x.q_world_body, x.v_body, x.w_body
     up = unrotate(q, UP)
     foils = _total(
@@ -258,14 +258,14 @@ def boat_of(values: Values) -> Boat:
 
 
 def resting_height(values: Values) -> float:
-    """Of the IMU above still water, by Archimedes."""
+    """Return the height of the IMU above still water, by Archimedes."""
     boxy_m, flare_m = values["mass"] / (values["water_density"] * values["waterplane_area"]), values["hull_flare"]
     draught_m = math.sqrt(2.0 * flare_m * boxy_m) if boxy_m < 0.5 * flare_m else boxy_m + 0.5 * flare_m
     return float(values["keel_depth"] - draught_m)
 
 
 def least_foiling_speed(values: Values) -> float:
-    """At which the foils carry the level boat, with the front or the rear ones at their most lift."""
+    """Return the speed at which the foils carry the level boat, with the front or rear ones at their most lift."""
     boat, base_m = boat_of(values), values["front_arm"] + values["rear_arm"]
 
     def needed(wing: Wing, share: float, most_deg: float) -> float:

@@ -20,12 +20,12 @@ from foil_control.model import Motion, depth_of
 from foil_control.waves import Sea, Surface
 
 TOP_SPEED_M_S = 15.0
-SEA_TURN = fixed("SIM_SEA_TURN", 0.0, "deg", -360.0, 360.0, "Added to the sea's direction; quicker to vary than that")
+SEA_TURN = fixed("SIM_SEA_TURN", 0.0, "deg", -360.0, 360.0, "Angle added to the waves' direction; quick to sweep")
 # Estimates.
 VENTILATION_SPEED_M_S = 4.0
 _VENTING_S, _WASHING_S = 0.05, 0.3
 _WASHING_DEPTH = 1.5
-"""As a multiple of the depth at which a foil ventilates."""
+"""The depth at which a foil sheds its air, as a multiple of that at which it ventilates."""
 
 
 class Actuator(NamedTuple):
@@ -76,7 +76,7 @@ class Outputs(NamedTuple):
 
 @kernel
 def angle_for(actuator: Actuator, pulse_us: float) -> float:
-    """Straight lines from neutral to each end of the travel."""
+    """Return the incidence for a pulse, on straight lines from neutral to each end of the travel."""
     pulses, angles = actuator.pulses_us, actuator.angles_rad
     up = clip((pulse_us - pulses.y) / (pulses.z - pulses.y), 0.0, 1.0)
     down = clip((pulse_us - pulses.y) / (pulses.x - pulses.y), 0.0, 1.0)
@@ -84,7 +84,7 @@ def angle_for(actuator: Actuator, pulse_us: float) -> float:
 
 
 @kernel
-def _turned(actuator: Actuator, angle_rad: float, pulse_us: float) -> float:
+def _servo_step(actuator: Actuator, angle_rad: float, pulse_us: float) -> float:
     turn = actuator.follows * (angle_for(actuator, pulse_us) - angle_rad)
     return angle_rad + clip(turn, -actuator.most_step_rad, actuator.most_step_rad)
 
@@ -110,9 +110,9 @@ def _advance(params: Params, state: State, pulses: Pulses, helm: Helm) -> tuple[
     specific = scale(up, 0.0)  # Not ZERO: compiled, a loop keeps the type that it starts with.
     for _ in range(params.substeps):
         foils = Foils(
-            _turned(params.left, foils.left, pulses.left),
-            _turned(params.right, foils.right, pulses.right),
-            _turned(params.rear, foils.rear, pulses.rear),
+            _servo_step(params.left, foils.left, pulses.left),
+            _servo_step(params.right, foils.right, pulses.right),
+            _servo_step(params.rear, foils.rear, pulses.rear),
         )
         held = model.Conditions(
             model.Flow(s.left, left, foils.left, 0.0, air.left),
@@ -135,7 +135,7 @@ def _surface(params: Params, x: Motion, time_s: float) -> Surface:
 
 
 @kernel
-def _lie_on(boat: model.Boat, s: Surface) -> Vec3:
+def _floating_pose(boat: model.Boat, s: Surface) -> Vec3:
     """The roll, pitch and heave that keep the hull's draught as in calm water. Adding 0 leaves no negative zero."""
     heave_m = dot(model.HULL_SHARES, Vec3(s.bow, s.middle, s.stern))
     roll_rad, pitch_rad = (s.left - s.right) / (2.0 * boat.left.place.y), (s.stern - s.bow) / (2.0 * boat.bow.place.x)
@@ -144,9 +144,9 @@ def _lie_on(boat: model.Boat, s: Surface) -> Vec3:
 
 @kernel
 def _afloat(params: Params, calm: Motion, time_s: float) -> Motion:
-    """Lying on the waves, and moving with them. Left at its place in calm water, a crest would throw it up."""
-    now = _lie_on(params.boat, _surface(params, calm, time_s))
-    rate = scale(sub(_lie_on(params.boat, _surface(params, calm, time_s + params.dt)), now), 1.0 / params.dt)
+    """Return a start that lies on the waves and moves with them. From calm water's, a crest would throw it up."""
+    now = _floating_pose(params.boat, _surface(params, calm, time_s))
+    rate = scale(sub(_floating_pose(params.boat, _surface(params, calm, time_s + params.dt)), now), 1.0 / params.dt)
     place = with_z(calm.p_world, calm.p_world.z + now.z)
     return Motion(place, from_small_rotation(with_z(now, 0.0)), Vec3(0.0, 0.0, rate.z), with_z(rate, 0.0))
 

@@ -51,7 +51,7 @@ class Inputs(NamedTuple):
     foils: Foils
     helm: Helm
     switch: Pin
-    """As the pilot set it, whatever a fault makes of its line."""
+    """The enable switch as the pilot set it, whatever a fault makes of its line."""
 
 
 class Outputs(NamedTuple):
@@ -59,7 +59,7 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def _harm(params: Params, inputs: Inputs, margin_m: float, gap_m: float) -> Finding:
+def _accident(params: Params, inputs: Inputs, margin_m: float, gap_m: float) -> Finding:
     truth, at_s, (low, high) = inputs.truth, inputs.time_s, params.bounds
     here, speed_m_s, mast = truth.position, norm(truth.linear), z_axis(truth.orientation)
     tilt_deg = _DEG_PER_RAD * atan2(sqrt(mast.x * mast.x + mast.y * mast.y), mast.z)
@@ -77,7 +77,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     truth, water = inputs.truth, inputs.water
     margin_m = where(truth.linear.x > VENTILATION_SPEED_M_S, water.foil_depth - params.ventilation_m, FAR_M)
     axis = hull.axis_at(params.hull, truth.position, truth.orientation)
-    harm = _harm(params, inputs, margin_m, hull.swept_gap(params.hull, params.obstacles, state.axis, axis))
+    harm = _accident(params, inputs, margin_m, hull.swept_gap(params.hull, params.obstacles, state.axis, axis))
 
     ending = (inputs.time_s > params.last_s) | (params.open_ended * state.stopped > 0.0)
     ridden = ride.watched(params.ride, state.ride, inputs.switch, inputs.helm, water, inputs.foils)
@@ -133,4 +133,4 @@ class _NoInputs(NamedTuple):
 
 
 ABSENT = Block("referee", sheet.LOOP, _NoInputs, Outputs, lambda *_: ((), Outputs(Verdict(OUTCOME.flying, NAN))))
-"""On real water nothing knows the truth."""
+"""A referee that never judges, since on real water nothing knows the truth."""

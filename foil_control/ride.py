@@ -22,11 +22,11 @@ PARAMETERS = (*sheet.CONSTANTS, *attitude.SERVO_PARAMETERS, helm.SPEED)
 _LONGEST_S = 15.0
 """Off its foils on calm water, or with them in neutral."""
 _TAKE_OFF_S, _LAST_S = 7.0, 2.0
-"""The same at the end of the run, for a boat that has yet to take off, and for one that has."""
+"""The time allowed off the foils at the end of a run, for a boat that has yet to take off and for one that has."""
 _GROUP_PERIODS = 5.5
 """About how long a group of waves lasts."""
 _ROUGH_SHARE = 0.5
-"""Of the room between a wet keel and a ventilated foil. A minute's highest wave is nearly twice the significant one."""
+"""A rough sea's share of the room from wet keel to ventilated foil. A minute's highest wave is nearly twice as high."""
 _RIDDEN_S = 2.0
 """A shorter time on the foils is a hop."""
 _KEEL_SMOOTHING_S = 1.0
@@ -48,7 +48,7 @@ class Params(NamedTuple):
 
 class Ride(NamedTuple):
     keel_m: float
-    """Its depth, smoothed."""
+    """The keel's depth, smoothed."""
     clear_s: float
     off_s: float
     """Since the boat last rode on its foils, or was first asked to."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from flight_core.scalar import kernel, maximum, minimum, sqrt
 
 _READINGS_PER_S = 16.0
-"""Of two sensors."""
+"""The rate of readings of two sensors."""
 _DOUBTED = 8.5 * _READINGS_PER_S
-"""N."""
+"""The N of the formula above: with fewer readings, the roughness is much more than the RMS."""
 _MOST_READINGS, _RECENCY = 45.0 * _READINGS_PER_S, 1.5
 """Later readings count for more, as the filter settles. In the end their weight fades in 45 / 1.5 = 30 s."""
 _SLOW_SHARE, _SLOW_WEIGHT = 0.07, 1.5

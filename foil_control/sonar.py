@@ -12,9 +12,9 @@ from flight_core.scalar import kernel, single, where
 from flight_core.vector import ZERO, Vec3
 
 PARAMETERS = (
-    Parameter("SONAR_NOISE", 0.01, "m", 0.0, 1.0, "σ of a range (estimate)"),
-    Parameter("SONAR_DROPOUT", 0.02, "", 0.0, 1.0, "Chance that a ping has no echo (estimate)"),
-    fixed("SONAR_DELAY", 0.125, "s", 0.0, 2.0, "From ping to frame; between whole periods, pings are interpolated"),
+    Parameter("SONAR_NOISE", 0.01, "m", 0.0, 1.0, "σ of a sonar's range noise (estimate)"),
+    Parameter("SONAR_DROPOUT", 0.02, "", 0.0, 1.0, "Chance that a sonar ping has no echo (estimate)"),
+    fixed("SONAR_DELAY", 0.125, "s", 0.0, 2.0, "Time from a sonar ping to its CAN frame; interpolated between pings"),
 )
 _BLIND_M, _REACH_M = 0.03, 4.5
 _NO_ECHO = math.inf

@@ -24,9 +24,9 @@ class Sea(NamedTuple):
     wave_height: float = 0.0
     """Significant: four standard deviations of the surface."""
     period: float = 1.5
-    """At the spectrum's peak."""
+    """The period at the spectrum's peak."""
     direction_deg: float = 180.0
-    """That the waves travel in, anticlockwise from east."""
+    """The direction that the waves travel in, anticlockwise from east."""
 
 
 class Components(NamedTuple):
@@ -54,7 +54,7 @@ def components(sea: Sea, seed: int, gravity: float) -> Components:
 
 
 def elevation(waves: Components, sea: Sea, x: np.ndarray, y: np.ndarray, time_s: float) -> np.ndarray:
-    """Of the surface at these places, for pictures."""
+    """Return the height of the surface at these places, for pictures."""
     direction_rad = math.radians(sea.direction_deg)
     along_m = x * math.cos(direction_rad) + y * math.sin(direction_rad)
     return np.asarray(np.cos(np.outer(along_m, waves.k) - waves.omega * time_s + waves.phase) @ waves.amplitude)
@@ -76,7 +76,7 @@ class Probe(NamedTuple):
 
 
 class Surface(NamedTuple):
-    """Its height at each place, then the water's velocity at each foil: along the waves' travel, and up."""
+    """The water's height at each place, then its velocity at each foil: along the waves' travel, and up."""
 
     left: float
     right: float
@@ -105,7 +105,7 @@ class Station(NamedTuple):
 
 
 def probes(waves: Components, places: Sequence[tuple[float, float, float]]) -> Probe:
-    """In the order of Surface, each place is forward and left of the IMU, and has a length along the boat."""
+    """Return the probes for places in Surface's order. Each is forward and left of the IMU, and a length."""
     count = len(waves.omega)
     forward_m, left_m, length_m = np.repeat(places, count, axis=0).T.copy()
     at = tuple(np.repeat(np.eye(len(places)), count, axis=1))

@@ -20,15 +20,15 @@ INT32 = 2**31
 class Argument(NamedTuple):
     name: str
     allowed: str
-    """In words, for messages and the reference."""
+    """The values that it takes, in words, for messages and the reference."""
     read: Callable[[str, Declared], tuple[Any, str]]
     """The value that a function gets, and how a listing spells it."""
     words: Sequence[str] = ()
-    """For completion."""
+    """The words that Tab offers for it."""
 
 
 def nearest(name: str, names: Iterable[str], kind: str) -> str:
-    """As `known`, but among many names it always offers one."""
+    """Return the name as `names` spells it. Unlike `known`, its error offers the nearest however far that is."""
     folded = {each.casefold(): each for each in names}
     if name.casefold() not in folded:
         match = difflib.get_close_matches(name[:80].casefold(), folded, n=1, cutoff=0.0)[0]
@@ -62,7 +62,7 @@ def number(name: str, low: float, high: float, unit: str = "") -> Argument:
 
 
 def word(name: str, words: Sequence[str], values: Sequence[Any] | None = None, numbered: bool = False) -> Argument:
-    """Its value is the word, or that word's entry in `values`. If `numbered`, a word's index will do for it."""
+    """Declare an argument that is a word, or its entry in `values`. If `numbered`, a word's index will do for it."""
     allowed = f"{', '.join(words[:-1])} or {words[-1]}"
     indices = {str(index): each for index, each in enumerate(words) if numbered}
 
@@ -108,4 +108,4 @@ VARIABLE = whole("var", 0, len(Variables._fields) - 1)
 INTEGER = whole("value", -INT32, INT32 - 1)
 BIT = whole("bit", 0, 31)
 TICKS = whole("delay", 0, 180_000, "20 ms")
-"""As a condition's last argument, how long the condition must have held. Its function does not get it."""
+"""A last argument that says how long its condition must have held. The condition's function does not get it."""

@@ -48,7 +48,7 @@ def _candidates(before: str, vocabulary: Vocabulary, declared: Declared) -> Iter
 
 
 def completions(before: str, word: str, vocabulary: Vocabulary, declared: Declared) -> list[str]:
-    """For the word under the cursor, given the line before it."""
+    """Return the completions for the word under the cursor, given the line before it."""
     return sorted(
         each for each in _candidates(before, vocabulary, declared) if each.casefold().startswith(word.casefold())
     )

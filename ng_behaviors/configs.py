@@ -32,7 +32,7 @@ class Config(NamedTuple):
 
 
 def read_config(lines: Sequence[str], vocabulary: Vocabulary, like: Settings) -> Config:
-    """As at a console, lines edit the default rules. But a listing is the whole table, and `#` starts a comment."""
+    """Read a rules file. Its lines edit the default rules, a listing is the whole table, and `#` starts a comment."""
     if len(lines) > MOST_LINES:
         raise InputError(f"there are {len(lines):,} lines; the limit is {MOST_LINES:,}")
     interpreter = Interpreter(vocabulary, Table(), Settings(like.declared, like.in_effect))

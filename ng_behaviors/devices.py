@@ -17,7 +17,7 @@ SHUTTER_S = 0.5
 SERVO_RAD, CORRECTION_RAD = 0.5 * math.pi, 0.25 * math.pi
 FULL = 127
 GROUPS = 4
-"""Of three lights each: the red, green and blue of one arm."""
+"""The number of light groups. Each has three lights: the red, green and blue of one arm."""
 
 _TONES_HZ = {"-": 0.0, "c": 523.0, "e": 659.0, "g": 784.0, "C": 1047.0, "E": 1319.0, "G": 1568.0}
 MELODIES = (
@@ -100,7 +100,7 @@ class Devices:
         return self._melody >= 0 and self._step_since(self._melody_tick) < len(MELODIES[self._melody])
 
     def play(self, melody: int) -> None:
-        """One that is playing is not restarted."""
+        """Start a melody, unless it is already playing."""
         if melody != self._melody or not self._is_playing():
             self._melody, self._melody_tick = melody, self.tick
 

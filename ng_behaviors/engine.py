@@ -106,7 +106,7 @@ class Engine:
         self.restart(scene)
 
     def restart(self, scene: Scene) -> None:
-        """As a reboot would, except that the rules stay as they were edited."""
+        """Restart as a reboot would, except that the rules stay as they were edited."""
         self.world = World(scene, self.settings)
         self.world.configs = self._configs
         for slot in self._slots:

@@ -59,7 +59,7 @@ _NUMBERED = re.compile(r"(\d{1,9}) (.*)", re.ASCII)
 
 
 def split_line(line: str) -> tuple[bool, str]:
-    """Whether it starts with `#`, and the rest, in single spaces and without a comment at its end."""
+    """Return whether a line starts with `#`, and the rest in single spaces, without a comment at its end."""
     if len(line) > MOST_CHARACTERS:
         raise InputError(f"the line has {len(line):,} characters; the limit is {MOST_CHARACTERS:,}")
     prompt = _PROMPT.match(line)
@@ -68,19 +68,19 @@ def split_line(line: str) -> tuple[bool, str]:
 
 
 def first_word(text: str) -> tuple[str, str]:
-    """In lower case and American spelling, and the rest."""
+    """Return the first word in lower case and American spelling, and the rest."""
     first, _, rest = text.partition(" ")
     return first.casefold().replace("behaviour", "behavior"), rest
 
 
 def typed_command(line: str) -> str:
-    """At a console `#` is the prompt of a line that was copied, if what follows has the shape of a command."""
+    """Return the command in a typed line. A `#` before something shaped like a command is a copied prompt."""
     prompted, text = split_line(line)
     return "" if prompted and not _COMMAND_SHAPE.fullmatch(text) else text
 
 
 def split_setting(text: str) -> tuple[str, Any]:
-    """From what follows `set`. The value is not checked against its parameter."""
+    """Return the name and the value in what follows `set`. The value is not checked against its parameter."""
     name, *texts = text.replace("=", " ").split() or [""]
     if not texts:
         raise InputError("expected a name and a value, such as: set RC.ch.pot0 5")

@@ -27,7 +27,7 @@ def _states(rule: Rule) -> set[float]:
 
 
 def _waits_in_vain(rule: Rule, table: Table) -> bool:
-    """For a variable that stays 0, since no rule writes it. A user's action might write any."""
+    """Return whether a rule waits for a variable that no rule writes. A user's action might write any."""
     function = rule.condition.entry.function
     if function.__module__ != variables.__name__ or any(
         other.action.entry.name not in shipped().actions for _, other in table
@@ -38,7 +38,7 @@ def _waits_in_vain(rule: Rule, table: Table) -> bool:
     return not function(SimpleNamespace(variables=[0] * len(Variables._fields)), *rule.operands)
 
 
-def _doubts(rule: Rule, table: Table, settings: Settings) -> Iterator[str | None]:
+def _warnings(rule: Rule, table: Table, settings: Settings) -> Iterator[str | None]:
     condition, action = rule
     if condition.entry.doubt and (doubt := condition.entry.doubt(*rule.operands)):
         yield doubt
@@ -55,7 +55,7 @@ def _doubts(rule: Rule, table: Table, settings: Settings) -> Iterator[str | None
         yield "it does nothing, as it fires only while the motors run and calibration needs them off"
 
 
-def _together(first: Rule, second: Rule) -> bool:
+def _fire_together(first: Rule, second: Rule) -> bool:
     functions = {rule.condition.entry.function for rule in (first, second)}
     same = len(functions) == 1 or functions in (
         {radio.switch, radio.teachers_switch},
@@ -68,7 +68,7 @@ def _together(first: Rule, second: Rule) -> bool:
 
 
 def _clash(first: Rule, second: Rule) -> str | None:
-    if not _together(first, second):
+    if not _fire_together(first, second):
         return None
     if str(first.action) == str(second.action):
         return f"fire together, so {first.action} runs twice"
@@ -77,7 +77,9 @@ def _clash(first: Rule, second: Rule) -> str | None:
 
 
 def warnings(table: Table, settings: Settings) -> list[str]:
-    found = [f"rule {index:02}: {doubt}" for index, rule in table for doubt in _doubts(rule, table, settings) if doubt]
+    found = [
+        f"rule {index:02}: {doubt}" for index, rule in table for doubt in _warnings(rule, table, settings) if doubt
+    ]
     for (i, first), (j, second) in combinations(table, 2):
         if clash := _clash(first, second):
             found.append(f"rules {i:02} and {j:02} {clash}")

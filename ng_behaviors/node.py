@@ -62,4 +62,4 @@ def block_for(firmware: Firmware) -> Block:
 
 
 BLOCK = block_for(Firmware({each.name: each for each in world.PARAMETERS}))
-"""With its own parameters alone, until a vehicle's are known."""
+"""The engine's block with its own parameters alone, until a vehicle's are known."""

@@ -58,7 +58,7 @@ class Rule(NamedTuple):
 
     @property
     def operands(self) -> tuple[Any, ...]:
-        """What the condition's function gets."""
+        """Return the arguments that the condition's function gets."""
         return self.condition.values[:-1] if self._is_delayed else self.condition.values
 
     @property
@@ -106,7 +106,7 @@ class Table:
         self.slots = (*self.slots[:index], rule, *self.slots[index + 1 :])
 
     def add(self, rule: Rule, index: int | None = None) -> int:
-        """In the given slot, or else in the lowest free one."""
+        """Put a rule in the given slot, or else in the lowest free one, and return that slot."""
         if index is None:
             if None not in self.slots:
                 raise TableError(f"all {SLOTS} behavior slots are in use; free one with `behavior delete INDEX`")

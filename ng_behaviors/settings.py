@@ -7,7 +7,7 @@ from flight_core.parameters import Values
 from ng_behaviors.arguments import Declared, changeable
 
 _ROUND_TRIP_TICKS = 3
-"""By then the slowest gateway has given a change its tick."""
+"""The ticks after which even the slowest gateway has applied a change."""
 
 
 class Settings:
@@ -25,7 +25,7 @@ class Settings:
         return self._under_way[name][0] if name in self._under_way else self.in_effect[name]
 
     def change(self, given: Values) -> None:
-        """All of them or, with an InputError, none."""
+        """Change all of these parameters or, with an InputError, none."""
         values = {name: changeable(name, self.declared).check(value) for name, value in given.items()}
         if changes := {name: value for name, value in values.items() if value != self[name]}:
             if self._check:

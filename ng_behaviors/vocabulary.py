@@ -34,13 +34,13 @@ class Condition(NamedTuple):
     gate: str = ""
     """`landed` or `flying` (not landed), if it counts only then."""
     debounce: Callable[..., int] | None = None
-    """From the arguments, for how many ticks it must have held."""
+    """Returns for how many ticks the condition must have held, given its arguments."""
     momentary: bool = False
     """Whether the function itself is true for only one tick at a time."""
     shows: Callable[..., str] | None = None
-    """From the world and the arguments, the readings that explain a firing."""
+    """Returns the readings that explain a firing, given the world and the arguments."""
     doubt: Callable[..., str | None] | None = None
-    """From the arguments, a warning."""
+    """Returns a warning or None, given the arguments."""
 
     @property
     def on_edge(self) -> bool:
@@ -56,7 +56,7 @@ class Action(NamedTuple):
     """What it gives a value to, with arguments in braces. Two rules that set the same thing can fight."""
     needs_motors: bool = False
     doubt: Callable[..., str | None] | None = None
-    """From the declared parameters and the arguments, a warning."""
+    """Returns a warning or None, given the declared parameters and the arguments."""
 
 
 def _marking(kind: Any, name: str, arguments: tuple[Argument, ...], means: str, options: Any) -> Callable[[F], F]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 DT = 1.0 / RATE_HZ
 CONFIG_SLOTS = 8
 
-BATTERY_MINIMUM = Parameter("bat.minimum", 0.0, "V", 0.0, 1e3, "The battery is low below this; 0 means at 20 % left")
+BATTERY_MINIMUM = Parameter("bat.minimum", 0.0, "V", 0.0, 1e3, "Voltage of a low battery; 0 means that at 20 % left")
 PARAMETERS = (
     BATTERY_MINIMUM,
     fixed("GPS.origin.lat", 47.397742, "deg", -90.0, 90.0, "Latitude of the world's origin; PX4's simulated home"),
@@ -68,7 +68,7 @@ class World:
         self.tick = -1
         """Since the start or the last reset."""
         self.sticks = self.teacher = NO_STICKS
-        """Those that fly, and the primary receiver's."""
+        """The sticks that fly, and the primary receiver's."""
         self.moved: set[int] = set()
         """Indices of the sticks and pots that have moved since they were last in here."""
         self.radio_was_heard = False
@@ -131,7 +131,7 @@ class World:
                 self.moved.add(index)
 
     def pot(self, pot: int) -> float:
-        """From -1 to 1, or NaN without a signal."""
+        """Return a pot's position from -1 to 1, or NaN without a signal."""
         return self.sticks[FIRST_POT + pot]
 
     def least_volts(self) -> float:
@@ -144,7 +144,7 @@ class World:
         return Origin(self.settings.in_effect["GPS.origin.lat"], self.settings.in_effect["GPS.origin.lon"])
 
     def clearance_m(self) -> float:
-        """From the bounding sphere to the nearest obstacle. Near a survey, only a few can be that one."""
+        """Return the gap from the bounding sphere to the nearest obstacle, of the few that a nearby survey kept."""
         here = self.state.position
         if not all_finite(here):
             return NAN
@@ -172,7 +172,7 @@ class World:
         self._latched_throttle = NAN
 
     def start_wave(self, field: str, amplitude: float, period_s: float) -> None:
-        """On a field of Override. One that is under way is not restarted."""
+        """Start one sine wave on a field of Override, unless one is under way."""
         if field not in self._waves or (self.tick - self._waves[field][2]) * DT >= self._waves[field][1] - 1e-9:
             self._waves[field] = amplitude, period_s, self.tick
 

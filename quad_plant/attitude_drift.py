@@ -19,7 +19,7 @@ from flight_core.scalar import wrap_angle
 from flight_core.signals import Imu, Odometry, is_valid, world_velocity
 from flight_core.vector import ZERO, Vec3, add, add_scaled, all_finite, horizontal, limit_norm, sub
 
-AIDING_TIME = Parameter("STATE_AIDING_TIME", 2.0, "s", 0.1, 60.0, "τ of gravity's and the compass's pull (estimate)")
+AIDING_TIME = Parameter("STATE_AIDING_TIME", 2.0, "s", 0.1, 60.0, "Time constant of attitude correction (estimate)")
 PARAMETERS = (COMPASS, AIDING_TIME, GRAVITY)
 _MOST_GYRO_ERROR_RAD_S, _MOST_ACCEL_ERROR_M_S2 = 1.0, 3.0
 """An estimator would reject more, such as the jolt of touching down."""

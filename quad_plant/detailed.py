@@ -35,7 +35,7 @@ def with_effects(quad: Quadrotor, terms: Effects) -> Detailed:
 
 
 def in_free_flight(values: Values) -> Detailed:
-    """With no ground. It is a Detailed even if every term is off, so that any of them can be varied."""
+    """Return the vehicle with no ground. It is a Detailed even with every term off, so that any can be varied."""
     return with_effects(model.quadrotor(values)._replace(ground_z=-math.inf), effects(values))
 
 
@@ -82,7 +82,7 @@ def _airflow_torque(quad: Detailed, x: Motion, air: Vec3) -> Vec3:
 
 
 @kernel
-def _turning(quad: Detailed, w: Vec3, torque: Vec3, rotors_momentum: float) -> Vec3:
+def _angular_acceleration(quad: Detailed, w: Vec3, torque: Vec3, rotors_momentum: float) -> Vec3:
     """Euler's equation with a full inertia tensor, whose inverse has the cross products of its rows."""
     j, c = quad.inertia, quad.effects.inertia_coupling
     yz, xz, xy = c.x * sqrt(j.y * j.z), c.y * sqrt(j.x * j.z), c.z * sqrt(j.x * j.y)
@@ -116,7 +116,7 @@ def driven(quad: Detailed, x: Motion, spin_up: Rotors, wind_world: Vec3) -> Moti
         v,
         with_z(force, force.z - quad.gravity),
         multiply(q, Quat(0.0, 0.5 * w.x, 0.5 * w.y, 0.5 * w.z)),
-        _turning(quad, w, torque, -e.rotor_inertia * dot4(YAW_SIGN, speeds)),
+        _angular_acceleration(quad, w, torque, -e.rotor_inertia * dot4(YAW_SIGN, speeds)),
         spin_up,
         quad.k_p * dot4(speeds, times4(speeds, speeds)),
     )
@@ -124,13 +124,13 @@ def driven(quad: Detailed, x: Motion, spin_up: Rotors, wind_world: Vec3) -> Moti
 
 @kernel
 def motor_rate(quad: Detailed, short_by: float) -> float:
-    """Of a rotor that is this far below its command."""
+    """Return the acceleration of a rotor that is this far below its command."""
     return short_by * where(short_by < 0.0, 1.0 / (quad.tau * quad.effects.motor_spin_down_ratio), 1.0 / quad.tau)
 
 
 @kernel
 def derivative(quad: Detailed, x: Motion, command: Rotors, wind_world: Vec3) -> Motion:
-    """In free flight."""
+    """Return the state's derivative in free flight."""
     gap = add_scaled4(clip4(command, quad.max_speed), x.rotor_speeds, -1.0)
     spin_up = Rotors(
         motor_rate(quad, gap[0]), motor_rate(quad, gap[1]), motor_rate(quad, gap[2]), motor_rate(quad, gap[3])

@@ -25,21 +25,21 @@ THRUST_GAINS = tuple(f"thrust_gain_{rotor}" for rotor in Rotors._fields)
 TORQUE_GAINS = tuple(f"torque_gain_{rotor}" for rotor in Rotors._fields)
 
 PARAMETERS = (
-    fixed("rotor_drag_x", 0.0, "N s²/m", 0.0, 1.0, "Drag along body x per airspeed and summed rotor speed"),
-    fixed("rotor_drag_y", 0.0, "N s²/m", 0.0, 1.0, "The same along body y"),
-    fixed("flapping_roll", 0.0, "N s²", -1.0, 1.0, "Roll torque away from sideways travel, in the same way"),
-    fixed("flapping_pitch", 0.0, "N s²", -1.0, 1.0, "Pitch torque away from forward travel, in the same way"),
+    fixed("rotor_drag_x", 0.0, "N s²/m", 0.0, 1.0, "Rotor drag along body x, per airspeed and summed rotor speed"),
+    fixed("rotor_drag_y", 0.0, "N s²/m", 0.0, 1.0, "Rotor drag along body y, per airspeed and summed rotor speed"),
+    fixed("flapping_roll", 0.0, "N s²", -1.0, 1.0, "Roll torque away from sideways airspeed, per it and rotor speed"),
+    fixed("flapping_pitch", 0.0, "N s²", -1.0, 1.0, "Pitch torque away from forward airspeed, per it and rotor speed"),
     fixed("rotor_damping", ZERO, "N m s²", 0.0, 1.0, "Torque against each body rate, per summed rotor speed"),
     fixed("flapping_saturation", 0.0, "s/m", 0.0, 10.0, "One over the airspeed at which flapping levels off"),
-    fixed("advancing_blade", 0.0, "N s²", 0.0, 1.0, "A rotor's torque about its airspeed, per that and its speed"),
+    fixed("advancing_blade", 0.0, "N s²", 0.0, 1.0, "A rotor's rolling torque per its airspeed and its speed"),
     fixed("inflow_loss", 0.0, "N s²/m", 0.0, 1.0, "Thrust that a rotor loses per its speed and axial airspeed"),
     fixed("edgewise_lift", 0.0, "N s²/m²", -100.0, 100.0, "Thrust that a rotor gains per squared edgewise airspeed"),
     fixed("ground_effect_radius", 0.0, "m", 0.0, 10.0, "Rotor radius for ground effect; 0 is none"),
     fixed("motor_spin_down_ratio", 1.0, "", 1.0, 20.0, "A slowing rotor's time constant over motor_time_constant"),
-    fixed("rotor_inertia", 0.0, "kg m²", 0.0, 10.0, "Of one rotor and its motor about their shaft"),
-    fixed("inertia_coupling", ZERO, "", -0.45, 0.45, "J_yz, J_xz and J_xy, each over the root of its two moments"),
-    *(fixed(key, 1.0, "", 0.2, 5.0, "That rotor's thrust over the nominal") for key in THRUST_GAINS),
-    *(fixed(key, _EVEN, "", 0.05, 5.0, "Its roll, pitch and yaw torque per thrust, likewise") for key in TORQUE_GAINS),
+    fixed("rotor_inertia", 0.0, "kg m²", 0.0, 10.0, "Moment of inertia of one rotor and its motor about their shaft"),
+    fixed("inertia_coupling", ZERO, "", -0.45, 0.45, "Products of inertia yz, xz and xy, as J_ij / √(J_ii J_jj)"),
+    *(fixed(f"thrust_gain_{x}", 1.0, "", 0.2, 5.0, f"Factor on the {x} rotor's thrust") for x in Rotors._fields),
+    *(fixed(f"torque_gain_{x}", _EVEN, "", 0.05, 5.0, f"Factors on the {x} rotor's 3 torques") for x in Rotors._fields),
 )
 _DEFAULTS = {parameter.name: parameter.default for parameter in PARAMETERS}
 

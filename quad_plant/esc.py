@@ -20,9 +20,9 @@ from flight_core.signals import Event, Rotors
 from flight_core.status import ACTION, Task
 
 PARAMETERS = (
-    Parameter("ESC_STEPS", 2000, "", 0, 1 << 20, "Steps from stopped to full speed, as in DShot; 0 is continuous"),
-    fixed("ESC_LATENCY", 1e-3, "s", 0.0, 0.1, "Time from command to motor (estimate)"),
-    Parameter("ESC_TIMEOUT", 0.5, "s", 0.0, 10.0, "How long the last valid command is kept"),
+    Parameter("ESC_STEPS", 2000, "", 0, 1 << 20, "ESC steps from stopped to full speed, as in DShot; 0 is continuous"),
+    fixed("ESC_LATENCY", 1e-3, "s", 0.0, 0.1, "Time from an ESC's command to its motor (estimate)"),
+    Parameter("ESC_TIMEOUT", 0.5, "s", 0.0, 10.0, "How long an ESC keeps its last valid command"),
 )
 
 
@@ -101,4 +101,4 @@ BLOCK = Block(
     "esc", "esc_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial, on_event=on_event
 )
 SUPERVISED = replace(BLOCK, inputs=SupervisedInputs, step=supervised_step)
-"""The same block, which also stops at a mission's `kill` step, and while the pilot has the motors off."""
+"""The ESC block that also stops at a mission's `kill` step, and while the pilot has the motors off."""

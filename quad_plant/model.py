@@ -130,7 +130,7 @@ def _derivative(quad: Quadrotor, x: Motion, target_speeds: Rotors, wind_world: V
 
 @kernel
 def derivative(quad: Quadrotor, x: Motion, command: Rotors, wind_world: Vec3) -> Motion:
-    """In free flight."""
+    """Return the state's derivative in free flight."""
     return _derivative(quad, x, clip4(command, quad.max_speed), wind_world)
 
 
@@ -168,7 +168,7 @@ def step(quad: Quadrotor, state: State, command: Rotors, wind_world: Vec3, dt: f
 
 @kernel
 def settled(quad: Quadrotor, state: State, free: Motion, lift: float) -> State:
-    """Where a step from `state` ends, if in free flight it would end at `free`.
+    """Return where a step from `state` ends, if in free flight it would end at `free`.
 
     The ground is a stop: a vehicle that reaches it keeps its attitude and loses all motion, and
     stays until the `lift` that it had before the step is more than its weight.

@@ -21,7 +21,7 @@ GPS_HZ, AIR_HZ = 10, 50
 GPS_DRIFT = Parameter("SIM_GPS_DRIFT", 0.2, "m", 0.0, 100.0, "σ of the GPS position's wandering error (estimate)")
 _GPS = (
     GPS_DRIFT,
-    Parameter("SIM_GPS_DRIFT_TIME", 60.0, "s", 0.01, 1e5, "Correlation time of that error (estimate)"),
+    Parameter("SIM_GPS_DRIFT_TIME", 60.0, "s", 0.01, 1e5, "Correlation time of the GPS position's error (estimate)"),
     Parameter("SIM_GPS_VEL_NOISE", 0.05, "m/s", 0.0, 10.0, "σ of the GPS velocity's white noise (estimate)"),
 )
 _BARO_NOISE = Parameter("SIM_BARO_NOISE", 1.0, "Pa", 0.0, 1e3, "σ of the barometer's white noise (estimate)")

@@ -146,4 +146,4 @@ def _configure_detailed(setup: Setup) -> Params:
 DETAILED = replace(
     BLOCK, step=detailed_step, parameters=BLOCK.parameters + effects.PARAMETERS, configure=_configure_detailed
 )
-"""The same block for a vehicle with an optional term on."""
+"""The plant's block for a vehicle with an optional term on."""

@@ -23,7 +23,7 @@ _BEARINGS_RAD, _SPEEDS_M_S = (
 )
 """The airspeeds that are tried, from eight sides."""
 _ROOM_SHARE = 0.85
-"""Of a rotor's room above or below its hover command, how much the air may take (estimate)."""
+"""The share of a rotor's room above or below its hover command that the air may take (estimate)."""
 _TRIM_STEPS = 6
 _MOST_SINE = 0.8
 
@@ -31,7 +31,7 @@ _MOST_SINE = 0.8
 def _accelerations(
     quad: Detailed, commands: np.ndarray, velocity: Vec3 = ZERO, rates: Vec3 = ZERO, spin_up: Rotors = STOPPED
 ) -> np.ndarray:
-    """Of a level vehicle: three rows of specific force, then three of angular acceleration. A column is one case."""
+    """Return a level vehicle's specific force, then its angular acceleration, in six rows. A column is one case."""
     x = hovering(quad)._replace(
         v_world=velocity, w_body=rates, rotor_speeds=Rotors(*quad.max_speed * np.sqrt(commands))
     )
@@ -47,7 +47,7 @@ def _first_overload(hover: np.ndarray, commands: np.ndarray) -> float:
 
 
 def _top_speeds(quad: Detailed, hover: np.ndarray, inverse: np.ndarray) -> tuple[float, float]:
-    """Level, as when it starts to brake, and leaning into its drag in steady flight. Yaw is left to give way.
+    """Return the top airspeeds when level, as at the start of braking, and in steady flight. Yaw gives way.
 
     `inverse` holds the commands for a unit of lift, of roll acceleration and of pitch acceleration.
     """

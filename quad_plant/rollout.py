@@ -51,6 +51,6 @@ def attitude_error(a: Quat, b: Quat) -> float:
 
 
 def errors(a: Motion, b: Motion) -> tuple[float, ...]:
-    """For each of GROUPS: the largest difference of a component, or the angle between the attitudes."""
+    """Return the error in each of GROUPS: the largest of a component, or the angle between the attitudes."""
     p, v, _, w, speeds = (max(abs(i - j) for i, j in zip(x, y, strict=True)) for x, y in zip(a[:5], b[:5], strict=True))
     return p, v, attitude_error(a.q_world_body, b.q_world_body), w, speeds

@@ -20,7 +20,7 @@ MOST_JITTER_S = 0.02
 class Cycle(NamedTuple):
     command: Rotors
     late: float
-    """In periods."""
+    """The command's delay, in periods."""
 
 
 class Params(NamedTuple):

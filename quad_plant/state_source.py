@@ -14,13 +14,13 @@ from flight_core.signals import Odometry, world_velocity
 from flight_core.vector import ZERO, Vec3, add_scaled
 
 PARAMETERS = (
-    Parameter("STATE_NOISY", 1, "", 0, 1, "0 passes the truth through; 1 adds the noise and bias below"),
-    Parameter("STATE_POS_NOISE", 0.01, "m", 0.0, 10.0, "σ of position noise"),
-    Parameter("STATE_POS_BIAS", 0.01, "m", 0.0, 10.0, "σ of the position bias, drawn once"),
-    Parameter("STATE_VEL_NOISE", 0.02, "m/s", 0.0, 10.0, "σ of velocity noise"),
-    Parameter("STATE_VEL_BIAS", 0.005, "m/s", 0.0, 10.0, "σ of the velocity bias, drawn once"),
-    Parameter("STATE_ATT_NOISE", 0.001, "rad", 0.0, 0.5, "σ of attitude noise"),
-    Parameter("STATE_ATT_BIAS", 0.002, "rad", 0.0, 0.5, "σ of the attitude bias, drawn once"),
+    Parameter("STATE_NOISY", 1, "", 0, 1, "1 adds noise and bias to the sensed state; 0 passes the truth through"),
+    Parameter("STATE_POS_NOISE", 0.01, "m", 0.0, 10.0, "σ of the sensed position's noise"),
+    Parameter("STATE_POS_BIAS", 0.01, "m", 0.0, 10.0, "σ of the sensed position's bias, drawn once"),
+    Parameter("STATE_VEL_NOISE", 0.02, "m/s", 0.0, 10.0, "σ of the sensed velocity's noise"),
+    Parameter("STATE_VEL_BIAS", 0.005, "m/s", 0.0, 10.0, "σ of the sensed velocity's bias, drawn once"),
+    Parameter("STATE_ATT_NOISE", 0.001, "rad", 0.0, 0.5, "σ of the sensed attitude's noise"),
+    Parameter("STATE_ATT_BIAS", 0.002, "rad", 0.0, 0.5, "σ of the sensed attitude's bias, drawn once"),
 )
 
 

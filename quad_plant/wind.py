@@ -18,7 +18,7 @@ from flight_core.vector import ZERO, Vec3, add, add_scaled, norm
 PARAMETERS = (
     Parameter("WIND_LENGTH_XY", 44.0, "m", 0.1, 1e3, "Horizontal scale of turbulence (MIL-F-8785C at 6 m)"),
     Parameter("WIND_LENGTH_Z", 6.0, "m", 0.1, 1e3, "Vertical scale of turbulence (MIL-F-8785C at 6 m)"),
-    Parameter("WIND_AIRSPEED", 5.0, "m/s", 0.1, 100.0, "Least speed at which the eddies pass the vehicle"),
+    Parameter("WIND_AIRSPEED", 5.0, "m/s", 0.1, 100.0, "Least speed at which turbulent eddies pass the vehicle"),
 )
 
 _ROOT_2 = math.sqrt(2.0)
@@ -66,7 +66,7 @@ class Outputs(NamedTuple):
 
 
 def _shaping(h: float) -> Shaping:
-    """For a step of h time constants. L Lᵀ = P - Φ P Φᵀ keeps the covariance P = [[½, ¼], [¼, ¼]]."""
+    """Discretise for a step of h time constants. L Lᵀ = P - Φ P Φᵀ keeps the covariance P = [[½, ¼], [¼, ¼]]."""
     kept, lost = math.exp(-2.0 * h), -math.expm1(-2.0 * h)
     l11 = math.sqrt(0.5 * lost)
     l21 = (0.25 * lost - 0.5 * kept * h) / l11
@@ -78,7 +78,7 @@ _STATIONARY = _shaping(1e3)
 
 
 @kernel
-def _stir(f: Shaping, x: Eddy, n1: float, n2: float) -> Eddy:
+def _filter_step(f: Shaping, x: Eddy, n1: float, n2: float) -> Eddy:
     return Eddy(f.decay * x.first + f.l11 * n1, f.coupling * x.first + f.decay * x.second + f.l21 * n1 + f.l22 * n2)
 
 
@@ -92,9 +92,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     n = inputs.noise
     horizontal = where(state.started > 0.0, params.horizontal, _STATIONARY)
     vertical = where(state.started > 0.0, params.vertical, _STATIONARY)
-    along = _stir(horizontal, state.along, n[0], 0.0)
-    across = _stir(horizontal, state.across, n[1], n[2])
-    up = _stir(vertical, state.up, n[3], n[4])
+    along = _filter_step(horizontal, state.along, n[0], 0.0)
+    across = _filter_step(horizontal, state.across, n[1], n[2])
+    up = _filter_step(vertical, state.up, n[3], n[4])
     turbulence = rotate(params.q_world_wind, Vec3(_ROOT_2 * along.first, _transverse(across), _transverse(up)))
     wind = add_scaled(params.mean, turbulence, params.sigma)
     for gust in params.gusts:

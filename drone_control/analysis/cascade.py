@@ -89,7 +89,7 @@ class Loop(NamedTuple):
     encloses: str = ""
     """The next loop inside it."""
     unstable_poles: int = 0
-    """Of its own controller."""
+    """How many unstable poles the loop's own controller has."""
 
 
 def _low_pass(alpha: float, back: Complex) -> Complex:
@@ -103,7 +103,7 @@ def _delay_line(seconds: float, hz: int, s: Complex) -> Complex:
     return line
 
 
-def _waiting(route: tuple[int, ...], s: Complex) -> Complex:
+def _sampling_delay(route: tuple[int, ...], s: Complex) -> Complex:
     """The mean of exp(-s age) over the last block's steps. Each block reads the newest sample of the one before."""
     tick_hz = math.lcm(*route)
     used = sampled = np.arange(0, tick_hz // math.gcd(*route), tick_hz // route[-1])
@@ -123,7 +123,7 @@ def plant(hardware: Hardware, s: Complex) -> Plant:
         counted = (_ALIASES == 0) | (s.imag <= math.pi * sample_hz * (1.0 + 1e-9))
         p = s + 1j * math.tau * sample_hz * _ALIASES * counted
         held = -np.expm1(-p / esc_hz) * esc_hz / p
-        late = _waiting(route, p) * _delay_line(hardware.esc_latency_s, esc_hz, p)
+        late = _sampling_delay(route, p) * _delay_line(hardware.esc_latency_s, esc_hz, p)
         return p, counted * late * held / (1.0 + hardware.motor_lag_s * p)
 
     routes, imu_hz = hardware.routes, hardware.imu_hz

@@ -67,7 +67,7 @@ class StepResponse(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _swept(hardware: Hardware, growth_per_s: float) -> Plant:
-    """On a logarithmic grid that holds each loop's Nyquist frequency."""
+    """Return the plant on a logarithmic grid that holds each loop's Nyquist frequency."""
     nyquists = [0.5 * min(route) for route in hardware.routes.values()]
     grid = 10.0 ** np.arange(math.log10(_LOWEST_HZ), math.log10(max(nyquists)) - 1e-6, 1.0 / _POINTS_PER_DECADE)
     return plant(hardware, growth_per_s + 1j * math.tau * np.union1d(grid, nyquists))
@@ -85,7 +85,7 @@ def _sweep(loop: Loop, body: Plant) -> tuple[Real, Complex, Complex, Real]:
 
 
 def _between(path: Complex, inner: Complex, measure: Real, i: int) -> tuple[float, complex]:
-    """How far from point i to the next the measure is zero, and the loop gain there."""
+    """Return how far from point i to the next the measure is zero, and the loop gain there."""
     before, after = measure.item(i), measure.item(i + 1)
     t = before / (before - after) if before * after < 0.0 else float(abs(after) < abs(before))
     return t, ((1.0 - t) * path.item(i) + t * path.item(i + 1)) / ((1.0 - t) * inner.item(i) + t * inner.item(i + 1))
@@ -96,7 +96,7 @@ def _decibels(gain: complex) -> float:
 
 
 def _phase_crossings(path: Complex, inner: Complex, phase: Real) -> list[tuple[float, int]]:
-    """By Nyquist: the gain in dB wherever the phase passes -180°, and the unstable poles that it adds above 0 dB."""
+    """Return the gain in dB at each crossing of -180°, and the unstable poles that it adds above 0 dB (Nyquist)."""
     sheet = np.floor(phase / math.tau + 0.5)
     if math.cos(phase[-1]) < 0.0:  # The curve ends on the negative axis, where one real pole crosses and not a pair.
         sheet[-1] = round(phase[-1] / math.tau + 0.5) - 0.5
@@ -121,7 +121,7 @@ def _gain_crossings(hz: Real, path: Complex, inner: Complex, phase: Real) -> lis
 
 
 def _margin(loop: Loop, body: Plant) -> Margin:
-    """Given that the loops inside are stable."""
+    """Return one loop's margins, given that the loops inside it are stable."""
     if not loop.path[0]:
         return Margin(0.0, 0.0, 0.0)
     hz, path, inner, phase = _sweep(loop, body)
@@ -140,7 +140,7 @@ def _margin(loop: Loop, body: Plant) -> Margin:
 
 
 def _margins(values: Values, growth_per_s: float = 0.0) -> dict[str, Margin]:
-    """For each axis. With a growth rate, only a mode that grows faster counts as unstable."""
+    """Return each axis's margins. With a growth rate, only a mode that grows faster counts as unstable."""
     body = _swept(Hardware.of(values), growth_per_s)
     found: dict[str, Margin] = {}
     for name, loop in linearise(values, body).items():
@@ -157,7 +157,7 @@ def margins(values: Values) -> dict[str, Margin]:
 
 
 def shortfall(values: Values) -> float:
-    """How far the loops are from their least margins, summed; 0 if all keep them."""
+    """Return how far the loops are from their least margins, summed; 0 if all keep them."""
     return sum(
         max(1.0 - margin.gain_db / LEAST_GAIN_DB, 0.0) + max(1.0 - margin.phase_deg / LEAST_PHASE_DEG, 0.0)
         for margin in margins(values).values()
@@ -187,7 +187,7 @@ def _step_response(values: Values, axis: str, sample_hz: int, crossover_hz: floa
 
 
 def step_responses(values: Values) -> dict[str, StepResponse]:
-    """Of each closed loop, at its own samples."""
+    """Return the step response of each closed loop, at its own samples."""
     loops, found = linearise(values, _swept(Hardware.of(values), 0.0)), _margins(values)
     return {
         name: _step_response(values, axis, loops[axis].sample_hz, found[axis].crossover_hz)

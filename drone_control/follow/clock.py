@@ -18,12 +18,12 @@ _SLIP_S = 1.0
 
 class Clock(NamedTuple):
     stamp_s: float
-    """Of the last fix that was taken."""
+    """The stamp of the last fix that was taken."""
     offset_s: float
     window_offset_s: float
     window_start_s: float
     stray_stamp_s: float
-    """Of a stale fix, if the last one was."""
+    """The stamp of the last fix, if that was stale."""
     stray_offset_s: float
     reboots: float
 
@@ -33,7 +33,7 @@ UNSET_CLOCK = Clock(NAN, NAN, NAN, NAN, NAN, NAN, 0.0)
 
 @kernel
 def synchronised(clock: Clock, stamp_s: float, now_s: float) -> tuple[Clock, float]:
-    """Also gives when the fix would have come with the least delay, or NaN to drop it."""
+    """Return the updated clock, and when the fix would have come with the least delay, or NaN to drop it."""
     offset_s = now_s - stamp_s
     stale = offset_s - clock.offset_s > _STALE_S
     rebooted = stale & (stamp_s > clock.stray_stamp_s) & (abs(offset_s - clock.stray_offset_s) < _SLIP_S)

@@ -154,7 +154,7 @@ def _with_fix(params: Params, lead: Lead, fix: Fix, now_s: float) -> Lead:
 
 @kernel
 def track(params: Params, lead: Lead, fix: Fix, now_s: float) -> Lead:
-    """One period on."""
+    """Advance the estimate of the lead by one period, and take the fix if it is the lead's."""
     lead = where((params.sysid > 0.0) & (params.sysid != lead.sysid), NO_LEAD, lead)
     place, heading = faded(lead.place, params.dt), faded(lead.heading, params.dt)
     lead = Lead(lead[0], lead[1], place, heading, lead[4], lead[5], lead[6], lead[7], lead[8], lead[9])
@@ -172,5 +172,5 @@ def is_tracked(params: Params, lead: Lead, now_s: float) -> bool:
 
 @kernel
 def present(lead: Lead, now_s: float) -> tuple[Motion, Motion]:
-    """Its place and its heading."""
+    """Return the lead's motion and its heading's motion, as estimated for now."""
     return shown(_PLACE, lead.place, now_s - lead.taken_s), shown(_HEADING, lead.heading, now_s - lead.taken_s)

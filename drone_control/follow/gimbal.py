@@ -38,7 +38,7 @@ class Inputs(NamedTuple):
 
 class Outputs(NamedTuple):
     orientation: Quat
-    """Of the camera in the world. It looks along its x axis."""
+    """The orientation of the camera in the world. It looks along its x axis."""
 
 
 @kernel

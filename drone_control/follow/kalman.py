@@ -31,11 +31,11 @@ class Tuning(NamedTuple):
     first_noise: Vec3
     least_noise: Vec3
     unknown: Vec3
-    """Of what the first reading left out."""
+    """The variances of what the first reading left out."""
     least_jerk: float
     most_jerk: float
     fade_s: float
-    """τ."""
+    """The time τ over which the acceleration fades."""
 
 
 class Covariance(NamedTuple):
@@ -87,7 +87,7 @@ def extrapolated(tuning: Tuning, motion: Motion, t: float) -> Motion:
 
 @kernel
 def _spread_row(row: Vec3, f: Covariance, covariance: Covariance, driven: Vec3, q: float) -> Vec3:
-    """One row of F P Fᵀ + Q."""
+    """Return one row of F P Fᵀ + Q."""
     fp = _mixed(row, covariance)
     return add_scaled(Vec3(dot(fp, f.position), dot(fp, f.velocity), dot(fp, f.acceleration)), driven, q)
 
@@ -105,7 +105,7 @@ def predicted(tuning: Tuning, belief: Belief, jerk: float, t: float) -> Belief:
 
 @kernel
 def _corrected(belief: Belief, row: Vec3, variance: float, innovation: Vec3) -> Belief:
-    """By a reading of the state that has this row of the covariance. An unset one changes nothing."""
+    """Correct the belief by a reading of the state with this row of the covariance. An unset one changes nothing."""
     gain, motion, p = scale(row, 1.0 / variance), belief.motion, belief.covariance
     better = Belief(
         Motion(
@@ -133,7 +133,7 @@ def _with_acceleration_of(before: Belief, after: Belief) -> Belief:
 
 
 @kernel
-def _learned(sensor: Sensor, innovation: Vec3, residual: Vec3, axes: float, least: float) -> Sensor:
+def _with_adapted_noise(sensor: Sensor, innovation: Vec3, residual: Vec3, axes: float, least: float) -> Sensor:
     unforeseen = sub(innovation, sensor.residual)
     sample = -dot(unforeseen, sensor.unforeseen) / axes
     noise = clip(sensor.noise + _NOISE_SMOOTHING * (sample - sensor.noise), maximum(0.7 * sensor.noise, least), 1e4)
@@ -173,8 +173,8 @@ def updated(tuning: Tuning, last: Filter, belief: Belief, reading: Motion) -> Fi
     motion, least = belief.motion, tuning.least_noise
     return Filter(
         belief,
-        _learned(last.position, miss, sub(reading.position, motion.position), tuning.axes, least.x),
-        _learned(last.velocity, slip, sub(reading.velocity, motion.velocity), tuning.axes, least.y),
+        _with_adapted_noise(last.position, miss, sub(reading.position, motion.position), tuning.axes, least.x),
+        _with_adapted_noise(last.velocity, slip, sub(reading.velocity, motion.velocity), tuning.axes, least.y),
         clip(last.jerk * factor, tuning.least_jerk, tuning.most_jerk),
         mismatch,
     )

@@ -21,9 +21,9 @@ _AGILE_M_S2, _AGILE_SHARE = 2.5, 0.5
 _SURGE_SMOOTHING_S, _MOVING_M_S = 0.15, 0.5
 _REMEMBERED_S, _REMEMBERED_AT_REST_S, _SETTLING_S = 120.0, 3.0, 2.0
 _REACTION_S = 0.5
-"""From a lead's manoeuvre to the vehicle's answer: a usual link, the filter and the cascade."""
+"""The delay from a lead's manoeuvre to the vehicle's answer: a usual link, the filter and the cascade."""
 _ROOM_SHARE = 0.75
-"""Of the keep-out: the room that is kept over a lead that could turn back."""
+"""The room that is kept over a lead that could turn back, as a share of the keep-out."""
 
 
 class Wariness(NamedTuple):

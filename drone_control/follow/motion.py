@@ -37,6 +37,6 @@ def combined(a: Motion, b: Motion, k: float) -> Motion:
 
 @kernel
 def stepped(motion: Motion, acceleration: Vec3, dt: float) -> Motion:
-    """After one period at a new acceleration."""
+    """Return the motion after one period at a new acceleration."""
     position = add_scaled(add_scaled(motion.position, motion.velocity, dt), acceleration, 0.5 * dt * dt)
     return Motion(position, add_scaled(motion.velocity, acceleration, dt), acceleration)

@@ -19,43 +19,43 @@ class _AltitudeType(Parameter):
 
 ENABLE = Parameter("FOLL_ENABLE", 1, "", 0, 1, "0 turns Follow off in a scenario that has a lead")
 SYSID = Parameter("FOLL_SYSID", 0, "", 0, 255, "The lead's MAVLink system id; 0 locks on the first that is heard")
-OPTIONS = Parameter("FOLL_OPTIONS", 0, "", 0, 2**31 - 1, "Bit 0 points the gimbal at the lead")
-OFFSET_TYPE = Parameter("FOLL_OFS_TYPE", 0, "", 0, 1, "Axes of the offset: 0 north and east, 1 the lead's heading")
+OPTIONS = Parameter("FOLL_OPTIONS", 0, "", 0, 2**31 - 1, "Follow's option bits; bit 0 points the gimbal at the lead")
+OFFSET_TYPE = Parameter("FOLL_OFS_TYPE", 0, "", 0, 1, "Axes of Follow's offset: 0 north-east, 1 the lead's heading")
 OFFSETS = (
-    Parameter("FOLL_OFS_X", 0.0, "m", -1e4, 1e4, "Offset north, or ahead. With all three 0, the present one is kept"),
-    Parameter("FOLL_OFS_Y", 0.0, "m", -1e4, 1e4, "Offset east, or to the right"),
-    Parameter("FOLL_OFS_Z", 0.0, "m", -1e4, 1e4, "Offset down"),
+    Parameter("FOLL_OFS_X", 0.0, "m", -1e4, 1e4, "Offset north or ahead of the lead; 0, 0, 0 keeps the gap"),
+    Parameter("FOLL_OFS_Y", 0.0, "m", -1e4, 1e4, "Offset east of the lead, or to its right"),
+    Parameter("FOLL_OFS_Z", 0.0, "m", -1e4, 1e4, "Offset below the lead; negative is above it"),
 )
 FLOOR = Parameter("FOLL_ALT_MIN", 2.0, "m", 0.5, 1e4, "Least height above the ground while following")
-KEEP_OUT = Parameter("FOLL_DIST_MIN", 2.0, "m", 0.0, 1e3, "Least distance from the lead; 0 is off")
+KEEP_OUT = Parameter("FOLL_DIST_MIN", 2.0, "m", 0.0, 1e3, "Least distance kept from the lead; 0 is off")
 PLACEMENT = (OFFSET_TYPE, *OFFSETS, FLOOR, KEEP_OUT)
-"""Those that say where the offset point is."""
+"""The parameters that say where the offset point is."""
 
 PARAMETERS = (
     ENABLE,
     SYSID,
     *PLACEMENT,
-    Parameter("FOLL_DIST_MAX", 100.0, "m", 0.0, 1e6, "Further than this from the lead, it changes to hold; 0 is off"),
+    Parameter("FOLL_DIST_MAX", 100.0, "m", 0.0, 1e6, "Distance from the lead at which Follow gives up; 0 is off"),
     Parameter(
         "FOLL_YAW_BEHAVE",
         1,
         "",
         0,
         4,
-        "Heading: 0 kept, 1 at the lead, 2 the lead's, 3 along the flight, 4 at the point being flown to",
+        "Follow's heading: 0 kept, 1 at the lead, 2 the lead's, 3 along the flight, 4 at the point being flown to",
     ),
-    Parameter("FOLL_POS_P", 0.1, "1/s", 0.0, 10.0, "Velocity added for each metre that the vehicle is off its path"),
-    _AltitudeType("FOLL_ALT_TYPE", 1, "", 0, 1, "The lead's height: 0 above sea level, 1 above its home"),
-    Parameter("FOLL_ACCEL_NE", 0.0, "m/s²", 0.0, 100.0, "Most level acceleration of the path; 0 is the vehicle's"),
-    Parameter("FOLL_JERK_NE", 0.0, "m/s³", 0.0, 1e3, "Most level jerk of the path; 0 is the vehicle's"),
-    Parameter("FOLL_ACCEL_D", 0.0, "m/s²", 0.0, 100.0, "Most vertical acceleration of the path; 0 is the vehicle's"),
-    Parameter("FOLL_JERK_D", 0.0, "m/s³", 0.0, 1e3, "Most vertical jerk of the path; 0 is the vehicle's"),
-    Parameter("FOLL_ACCEL_H", 0.0, "deg/s²", 0.0, 1e4, "Most acceleration of the heading; 0 is the vehicle's"),
-    Parameter("FOLL_JERK_H", 0.0, "deg/s³", 0.0, 1e5, "Most jerk of the heading; 0 is the vehicle's"),
-    Parameter("FOLL_TIMEOUT", 3.0, "s", 0.1, 600.0, "How long it coasts without a fix before the lead is lost"),
+    Parameter("FOLL_POS_P", 0.1, "1/s", 0.0, 10.0, "Velocity added per metre that the vehicle is off Follow's path"),
+    _AltitudeType("FOLL_ALT_TYPE", 1, "", 0, 1, "Datum of the lead's height: 0 sea level, 1 its home"),
+    Parameter("FOLL_ACCEL_NE", 0.0, "m/s²", 0.0, 100.0, "Follow's level acceleration limit; 0 is the vehicle's"),
+    Parameter("FOLL_JERK_NE", 0.0, "m/s³", 0.0, 1e3, "Follow's level jerk limit; 0 is the vehicle's"),
+    Parameter("FOLL_ACCEL_D", 0.0, "m/s²", 0.0, 100.0, "Follow's vertical acceleration limit; 0 is the vehicle's"),
+    Parameter("FOLL_JERK_D", 0.0, "m/s³", 0.0, 1e3, "Follow's vertical jerk limit; 0 is the vehicle's"),
+    Parameter("FOLL_ACCEL_H", 0.0, "deg/s²", 0.0, 1e4, "Follow's yaw acceleration limit; 0 is the vehicle's"),
+    Parameter("FOLL_JERK_H", 0.0, "deg/s³", 0.0, 1e5, "Follow's yaw jerk limit; 0 is the vehicle's"),
+    Parameter("FOLL_TIMEOUT", 3.0, "s", 0.1, 600.0, "Time without a fix after which the lead counts as lost"),
     Parameter("FOLL_LOST_ACTION", 0, "", 0, 2, "When the lead stays lost: 0 hover, 1 return to the start, 2 land"),
-    Parameter("FOLL_LOST_DELAY", 5.0, "s", 0.0, 3600.0, "How long it waits for a lost lead before it returns or lands"),
-    Parameter("FOLL_LATENCY", 0.0, "s", 0.0, 5.0, "Constant delay of the fixes, beyond any that the link states"),
+    Parameter("FOLL_LOST_DELAY", 5.0, "s", 0.0, 3600.0, "Time to wait for a lost lead before FOLL_LOST_ACTION"),
+    Parameter("FOLL_LATENCY", 0.0, "s", 0.0, 5.0, "Delay of the lead's fixes, beyond what the link states"),
 )
 
 DOCUMENTED = {

@@ -33,7 +33,7 @@ _FACE_LEAD, _AS_LEAD, _ALONG_FLIGHT, _FACE_POINT = 1.0, 2.0, 3.0, 4.0
 _BEARING_M, _COURSE_M_S = 1.0, 1.0
 """Nearer or slower than this there is no direction to face, and the heading is kept."""
 _SPARE_SHARE = 0.6
-"""Of the thrust beyond the weight. The rest is for torque and for gusts."""
+"""The path's share of the thrust beyond the weight. The rest is for torque and for gusts."""
 _MOST_YAW_ACCELERATION = math.tau
 _YAW_TORQUE_SHARE = 0.5
 _DROP_SHARE = 0.4
@@ -134,7 +134,7 @@ def chased(
 
 @kernel
 def _bearing(line: Vec3, change: Vec3, shortest: float) -> Motion:
-    """Of a level line that changes at this rate. Unset if the line is too short."""
+    """Return the bearing of a level line that changes at this rate. Unset if the line is too short."""
     squared = line.x * line.x + line.y * line.y
     rate = (line.x * change.y - line.y * change.x) / maximum(squared, TINY)
     return Motion(along_x(where(squared > shortest * shortest, atan2(line.y, line.x), NAN)), along_x(rate), ZERO)

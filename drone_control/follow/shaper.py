@@ -20,7 +20,7 @@ class Limits(NamedTuple):
     acceleration: float
     jerk: float
     gain: float
-    """From velocity error to acceleration, in 1/s."""
+    """The gain from velocity error to acceleration, in 1/s."""
 
 
 def limits(acceleration: float, jerk: float) -> Limits:
@@ -48,7 +48,7 @@ def approach(limit: Limits, error: Vec3) -> Vec3:
 
 @kernel
 def wanted_acceleration(limit: Limits, error: Vec3, feed_forward: Vec3) -> Vec3:
-    """From the velocity's error."""
+    """Return the limited acceleration that closes a velocity error, with the feed-forward added."""
     size = norm(error)
     correction = scale(error, _root(size, limit.gain, 0.7 * limit.jerk) / maximum(size, TINY))
     return limit_norm(add(feed_forward, correction), limit.acceleration)
@@ -56,5 +56,5 @@ def wanted_acceleration(limit: Limits, error: Vec3, feed_forward: Vec3) -> Vec3:
 
 @kernel
 def next_acceleration(limit: Limits, present: Vec3, wanted: Vec3, dt: float) -> Vec3:
-    """After the limit is lowered, the acceleration comes down to it at the most jerk."""
+    """Move the acceleration towards the wanted one at the most jerk, even after its limit has been lowered."""
     return add(present, limit_norm(sub(wanted, present), limit.jerk * dt))

@@ -22,9 +22,9 @@ class Smoothed(NamedTuple):
     unseen: Motion
     """The part of its corrections that has not come through both low-passes."""
     half_seen: Motion
-    """That which has not come through the first."""
+    """The part of the corrections that has not come through the first low-pass."""
     bandwidth: float
-    """In 1/s."""
+    """The bandwidth of the low-passes, in 1/s."""
 
 
 @kernel

@@ -71,7 +71,7 @@ def header(stamp: int, frame: str) -> dict[str, Any]:
 
 
 def stamp_of(data: bytes) -> int:
-    """Of a message that starts with a header."""
+    """Return the stamp in ns of a message that starts with a header."""
     seconds, nanoseconds = STAMP.unpack_from(data, 4) if data[1] else struct.unpack_from(">iI", data, 4)
     return int(seconds * 10**9 + nanoseconds)
 

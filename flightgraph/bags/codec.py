@@ -44,7 +44,7 @@ def _put(container: Any, path: list[str], value: Any) -> Any:
 
 
 def _assembler(signal: Any) -> Callable[[tuple[float, ...]], Any]:
-    """From leaves to the signal, which is flat or has one level of parts."""
+    """Return a function that builds the signal from its leaves. The signal is flat or has one level of parts."""
     like, new = unset(signal), tuple.__new__
     if not isinstance(like[0], tuple):
         return partial(new, signal)
@@ -107,7 +107,7 @@ class _Numbers:
         return self._assemble(tuple(cdr.number_at(message, path) for path in self._mirror.paths))
 
     def is_own(self, data: bytes) -> bool:
-        """Whether `encode` could have made it. This tells signals of one message type apart."""
+        """Return whether `encode` could have made it. This tells signals of one message type apart."""
         return len(data) == self._struct.size and self._constants_of(self._struct.unpack(data)) == self._constants
 
     def decode_table(self, messages: Sequence[bytes]) -> Any:

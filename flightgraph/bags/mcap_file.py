@@ -20,7 +20,7 @@ _MESSAGE_OPCODE = int(Opcode.MESSAGE)
 _FIRST_PRIVATE_OPCODE = 0x80
 _LOOSE_BLOCK_BYTES = 2**20
 _MOST_GAPS = 10
-"""That are described one by one."""
+"""The most unreadable places that are described one by one."""
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ class _Walk:
     gaps: list[tuple[int, int]] = field(default_factory=list)
     """The ranges of bytes that could not be read."""
     checksum_holds: bool | None = None
-    """That of the whole section. None if it has none, or was not reached."""
+    """Whether the whole section's checksum holds. None if it has none, or was not reached."""
     reached_end: bool = False
     """Whether it found the record with which a recorder ends the section."""
     _checksum: int = 0

@@ -17,7 +17,7 @@ from flight_core.vector import Vec3
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
-"""Those of `cmd_vel` and `goal_pose`, which come from outside."""
+"""The message types of `cmd_vel` and `goal_pose`, which come from outside."""
 _OF_RULES = (Sticks, Link, FlightStatus, Override, Variables, Lights, Ports, Sound)
 STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus)
 """Signals that hold their value between changes, so that a Run keeps only those."""

@@ -18,7 +18,7 @@ def as_yaml(document: Any) -> str:
 
 @cache
 def offered_qos(depth: int) -> str:
-    """Keep last, reliable, transient local and automatic liveliness: each is 1 in its enumeration."""
+    """Return our QoS as YAML: keep last, reliable, transient local and automatic liveliness, each of which is 1."""
     profile = {
         "depth": depth,
         **dict.fromkeys(("history", "reliability", "durability", "liveliness"), 1),

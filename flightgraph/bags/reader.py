@@ -45,7 +45,7 @@ class Bag:
         for each in self._files:
             self._marks |= each.marks
         if path.is_dir():
-            self._hold_to(stated, [name for name, _ in names])
+            self._check_against_metadata(stated, [name for name, _ in names])
 
     def _add(self, path: Path) -> str:
         """Return why the file ends early, if it does."""
@@ -85,7 +85,7 @@ class Bag:
                 raise write_error(error, f"cannot copy {path} to a temporary file: {error.strerror}; {cure}") from None
         return self._readable(self._scratch / path.stem)
 
-    def _hold_to(self, stated: Stated | None, names: list[str]) -> None:
+    def _check_against_metadata(self, stated: Stated | None, names: list[str]) -> None:
         found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
         if stated and stated.counts == found and sorted(stated.files) == sorted(names):
             if self._cut and self._files and self._files[-1].path.name == names[-1] and self._files[-1].reached_end:
@@ -100,18 +100,18 @@ class Bag:
 
     @property
     def lost(self) -> str:
-        """What is missing before the bag's end, whether or not it has been repaired since. Empty if nothing is."""
+        """Describe what is missing before the bag's end, repaired since or not. Empty if nothing is."""
         return "; ".join(filter(None, [self._marks.get(LOST), *self.damage]))
 
     @property
     def cut(self) -> str:
-        """Why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
+        """Say why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
         marked = self._marks.get(CUT_SHORT, "")
         return self._cut or ("its recorder never closed it" if marked == "true" else marked)
 
     @property
     def shortfall(self) -> str:
-        """All that is missing, before the end and after it."""
+        """Describe all that is missing, before the end and after it."""
         return "; ".join(filter(None, [self.lost, self.cut]))
 
     @property
@@ -128,7 +128,7 @@ class Bag:
 
     @property
     def needs_repair(self) -> bool:
-        """Whether other tools may refuse it."""
+        """Return whether other tools may refuse the bag as it is."""
         return bool(self._cut or self.damage or self.harmless)
 
     @property

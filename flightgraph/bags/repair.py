@@ -54,7 +54,7 @@ def repair(path: Path, companions: Iterable[Path] = ()) -> Bag:
 
 
 def _replace(bag: Bag, scratch: Path, companions: list[Path]) -> None:
-    """All that needs room is written first, and the rest is renaming."""
+    """Replace the bag by its sound copy. All that needs room is written first, and the rest is renaming."""
     run, copy, kept = bag.path.parent, scratch / bag.path.name, scratch / "kept"
     marks = {CUT_SHORT: bag.cut, LOST: bag.lost, REPLAYED: "true" * bag.is_replayed}
     with closing(BagWriter(copy, {key: text for key, text in marks.items() if text})) as writer:

@@ -51,7 +51,7 @@ class SqliteFile(Storage):
         super().__init__(path)
         self._named: dict[int, tuple[str, str]] = {}
         self._stretches: list[tuple[int, int]] | None = None
-        """In a damaged file: the first and last id of each run of rows that can be read."""
+        """The first and last id of each run of rows that can be read, if the file is damaged."""
         try:
             with closing(self._connect()) as database:
                 self._survey(database)

@@ -33,9 +33,9 @@ class Contents(NamedTuple):
     message_type: str
     count: int  # type: ignore[assignment]
     depth: int
-    """Of its publisher's queue."""
+    """The depth of the publisher's queue."""
     node: str = ""
-    """Its publisher, if the bag names it."""
+    """The topic's publisher, if the bag names it."""
 
 
 @dataclass

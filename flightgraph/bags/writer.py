@@ -104,7 +104,7 @@ class BagWriter:
         self._file.flush()
 
     def _keep_synced(self) -> None:
-        """It also flushes when the flight is too slow to, or stands still."""
+        """Sync the file until it is closed, and flush it when the flight is too slow to or stands still."""
         synced = 0
         try:
             disk.sync(self._path.parent, self._path.parent.parent)

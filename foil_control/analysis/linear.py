@@ -56,7 +56,7 @@ class Loop(NamedTuple):
 
     @property
     def poles(self) -> np.ndarray:
-        """Without those at 0, which an integrator leaves when its gain is off."""
+        """Return the poles, without those at 0, which an integrator leaves when its gain is off."""
         poles = np.linalg.eigvals(self.a)
         return np.asarray(poles[abs(poles) > 1e-7])
 
@@ -68,7 +68,7 @@ class Loop(NamedTuple):
 
 
 def _rates(boat: model.Boat, speed_m_s: float, x: Any) -> np.ndarray:
-    """Of _BODY, from _BODY, _FOILS and the rudder, with the hull clear."""
+    """Return the derivatives of _BODY, given _BODY, _FOILS and the rudder, with the hull clear."""
     z, pitch, roll, sway, heave, roll_rate, pitch_rate, yaw_rate, left, right, rear, rudder = x
     q = Quat(*euler2quat(roll, -pitch, 0.0).tolist())
     motion = model.Motion(Vec3(0.0, 0.0, z), q, Vec3(speed_m_s, sway, heave), Vec3(roll_rate, -pitch_rate, yaw_rate))
@@ -97,7 +97,7 @@ def _boat(constants: tuple[Any, ...]) -> model.Boat:
 
 
 def _incidence(values: Values, foil: str, number: int) -> tuple[float, float]:
-    """At neutral, and per share of the travel towards bow up."""
+    """Return a foil's incidence at neutral, and per share of the travel towards bow up."""
     actuator, output = plant.actuator(values, foil, 1.0), attitude.output(values, number)
     neutral, up, down = (plant.angle_for(actuator, output.trim_us + us) for us in (0.0, output.up_us, output.down_us))
     return neutral, 0.5 * (up - down)
@@ -108,7 +108,7 @@ def _scale(values: Values, speed_m_s: float) -> float:
 
 
 def trim(values: Values, speed_m_s: float) -> Trim | None:
-    """Where the integrators settle. None if a foil would run out of travel, stall or ventilate."""
+    """Return where the integrators settle. None if a foil would run out of travel, stall or ventilate."""
     boat = _boat(tuple(values[name] for name in _PHYSICAL))
     (front, per_front), (rear, per_rear) = _incidence(values, "left", 1), _incidence(values, "rear", 3)
     slower = _scale(values, speed_m_s) ** 2 - 1.0
@@ -148,7 +148,7 @@ class _Rows(dict[str, np.ndarray]):
     """Each state's derivative. A signal is a row of weights on the states, and last on the target."""
 
     def delayed(self, name: str, signal: np.ndarray, seconds: float) -> np.ndarray:
-        """By the second-order Padé approximant, whose own damping is 0.87."""
+        """Delay a signal by the second-order Padé approximant, whose own damping is 0.87."""
         first, second, seconds = _axis(f"{name}_0"), _axis(f"{name}_1"), max(seconds, 1e-3)
         self[f"{name}_0"] = second / seconds
         self[f"{name}_1"] = (12.0 * (signal - first) - 6.0 * second) / seconds
@@ -169,7 +169,7 @@ def _surface(values: Values, rows: _Rows, axis: str, prefix: str, wanted: np.nda
 
 
 def linearise(values: Values, speed_m_s: float) -> Loop | None:
-    """None if the boat cannot foil at this speed."""
+    """Return the closed loop at this speed, or None if the boat cannot foil at it."""
     if (level := trim(values, speed_m_s)) is None:
         return None
     boat, at = _boat(tuple(values[name] for name in _PHYSICAL)), _level(speed_m_s, values["FOIL_HGT_TARGET"], level)
@@ -213,12 +213,12 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
 
 
 def speeds(values: Values) -> list[float]:
-    """At which a boat's damping is judged: 7 to 12 m/s for a trim speed of 8."""
+    """Return the speeds at which a boat's damping is judged: 7 to 12 m/s for a trim speed of 8."""
     return [speed * values[height.TRIM_SPEED.name] / 8.0 for speed in SPEEDS_M_S]
 
 
 def dampings(values: Values) -> dict[float, float]:
-    """By speed, at those of `speeds` at which the boat can foil."""
+    """Return the least damping ratio at each of `speeds` at which the boat can foil."""
     loops = {speed: linearise(values, speed) for speed in speeds(values)}
     return {speed: loop.damping for speed, loop in loops.items() if loop}
 

@@ -130,7 +130,7 @@ wink_roll = _wave("ctrl.wink.roll", "roll stick", "wink_roll", 100, shortest=1)
 
 @action("rc.calibrate.bearing", means="trim roll, nick and yaw so that centred sticks do what the sticks do now")
 def calibrate_bearing(world: World) -> None:
-    """From the trims in effect, so that two rules which fire together do not add the sticks twice."""
+    """Add the sticks to the trims in effect, so that two rules which fire together do not add them twice."""
     _need_radio(world)
     for axis, trim in zip(piloting.AXES, TRIMS, strict=True):
         world.settings.put(trim.name, world.settings.in_effect[trim.name] + getattr(world.sticks, axis))

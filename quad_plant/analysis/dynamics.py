@@ -45,7 +45,7 @@ class MotorStep(NamedTuple):
 
 
 def motor_step(quad: Quadrotor) -> MotorStep:
-    """From stopped to the hover speed."""
+    """Return a rotor's step response from stopped to the hover speed."""
     dt, hover = min(quad.tau / 40.0, model.LONGEST_STEP_S), hover_speed(quad)
     start = State(hovering(quad)._replace(rotor_speeds=STOPPED), 0.0)
     states = rollout(quad, start, [each(hover)] * round(6.0 * quad.tau / dt), dt)
@@ -54,12 +54,12 @@ def motor_step(quad: Quadrotor) -> MotorStep:
 
 
 def eigenvalues(a: np.ndarray) -> np.ndarray:
-    """Of a hover's A, which is triangular when its coordinates are in order, so all are real."""
+    """Return the eigenvalues of a hover's A. It is triangular when its coordinates are in order, so all are real."""
     return np.sort(np.linalg.eigvals(a).real)
 
 
 def controllability_rank(a: np.ndarray, b: np.ndarray) -> int:
-    """Of [B, AB, ...], by elimination in exact fractions: its entries span too many decades for floats."""
+    """Return the rank of [B, AB, ...], by elimination in fractions: its entries span too many decades for floats."""
     exact = np.vectorize(Fraction, otypes=[object])
     a, waiting, basis = exact(a), list(exact(b).T), dict[int, np.ndarray]()
     while waiting:
@@ -73,7 +73,7 @@ def controllability_rank(a: np.ndarray, b: np.ndarray) -> int:
 
 
 def frequency_response(a: np.ndarray, b: np.ndarray, hertz: np.ndarray) -> dict[str, np.ndarray]:
-    """Of each of CHANNELS, per rad/s of command on each rotor."""
+    """Return the complex gain of each of CHANNELS, per rad/s of command on each rotor."""
     s = 2j * np.pi * hertz
     gains = np.linalg.solve(s[:, None, None] * np.eye(len(a)) - a, np.broadcast_to(b, (len(s), *b.shape)))
     return {
@@ -107,7 +107,7 @@ def limits(quad: Quadrotor, share_used: float) -> Limits:
 
 
 def sensitivity(quad: Quadrotor, x: Motion, commands: list[Rotors], dt: float) -> dict[str, tuple[float, float]]:
-    """By parameter: how far the last position (m) and attitude (rad) move per unit of its relative change."""
+    """Return how far the last position (m) and attitude (rad) move per relative change of each parameter."""
     names, values = leaf_names(quad), leaves(quad)
     factors = variables([1.0] * len(names))
     varied = (value * factor if np.isfinite(value) else value for value, factor in zip(values, factors, strict=True))

@@ -35,18 +35,18 @@ class Convergence(NamedTuple):
     errors: np.ndarray
     """A row for each step size, and a column for each group of the state."""
     floors: np.ndarray
-    """For each group, 1000 roundings of its size. Smaller errors say nothing of the method."""
+    """Each group's floor of error, 1000 roundings of its size. Smaller errors say nothing of the method."""
 
     def orders(self, group: int) -> np.ndarray:
-        """Between neighbouring step sizes, while the error is above the floor."""
-        return np.asarray(-np.diff(np.log2(self._telling(group))))
+        """Return the orders between neighbouring step sizes, while the error is above the floor."""
+        return np.asarray(-np.diff(np.log2(self._above_floor(group))))
 
     def fitted_order(self, group: int) -> float:
         """The least-squares slope; NaN if fewer than two errors are above the floor."""
-        telling = np.log2(self._telling(group))
+        telling = np.log2(self._above_floor(group))
         return float(-np.polyfit(range(len(telling)), telling, 1)[0]) if len(telling) > 1 else math.nan
 
-    def _telling(self, group: int) -> np.ndarray:
+    def _above_floor(self, group: int) -> np.ndarray:
         column = self.errors[:, group]
         return np.asarray(column[np.logical_and.accumulate(column > self.floors[group])])
 
@@ -61,7 +61,7 @@ def cruising(quad: Quadrotor) -> Motion:
 
 
 def convergence(quad: Quadrotor, x: Motion, scalar: Scalar = SCALARS["float64"]) -> Convergence:
-    """At 2 τ, while the rotors still move, or after 8 of the longest steps if that is sooner."""
+    """Measure the error by step size at 2 τ, while the rotors still move, or after 8 longest steps if sooner."""
     coarsest, command = longest_step(quad), scale4(UNEVEN, hover_speed(quad))
     count = min(math.ceil(2.0 * quad.tau / coarsest - 1e-9), 8)
     exact = flown(quad, x, [command] * (count * FINEST), coarsest / FINEST)
@@ -77,7 +77,7 @@ def convergence(quad: Quadrotor, x: Motion, scalar: Scalar = SCALARS["float64"])
 
 
 def unclamped_rotor_speeds(quad: Quadrotor, x: Motion, command: Rotors, dt: float) -> Rotors:
-    """After one RK4 step of any length on the model's derivative. `step` would hide a divergence with its clamp."""
+    """Return the rotor speeds after one RK4 step of any length. `step` would hide a divergence with its clamp."""
     stages = (command, command, command)
     return runge_kutta(lambda u, at: model.derivative(quad, at, u, ZERO), stages, x, dt).rotor_speeds
 

@@ -27,7 +27,7 @@ class Scalar(NamedTuple):
 
     @property
     def lacks(self) -> str:
-        """What must be installed before a kernel can run in this type, if anything."""
+        """Return what must be installed before a kernel can run in this type, if anything."""
         if self.package != "builtins" and find_spec(self.package) is None:
             return self.package
         one = self.convert(1.0)
@@ -81,7 +81,7 @@ Counted.sqrt = _counting("square root", math.sqrt)  # type: ignore[attr-defined]
 
 
 def operations(quad: model.Quadrotor, state: model.State, command: Rotors, wind: Vec3, dt: float) -> Counter[str]:
-    """Of one step, by kind."""
+    """Count the operations of one step, by kind."""
     tally: Counter[str] = Counter()
     model.step(*converted((quad, state, command, wind, dt), lambda x: Counted(x, tally)))
     return tally

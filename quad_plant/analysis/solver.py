@@ -36,7 +36,7 @@ class Solution(NamedTuple):
     names: list[str]
     covariance: np.ndarray
     resolved: np.ndarray
-    """For each unknown, from 0 if it rests on its prior to 1 if it rests on the logs."""
+    """Each unknown's share that rests on the logs, from 0 to 1, rather than on its prior."""
 
     @property
     def sigma(self) -> Flat:
@@ -47,14 +47,14 @@ class Problem(NamedTuple):
     residual: Callable[[Flat], np.ndarray]
     """Scaled so that its squared length is about the number of independent observations."""
     blocks: np.ndarray
-    """For each of its rows, a stretch of flight. Rows of different stretches count as independent."""
+    """The stretch of flight of each row of the residual. Rows of different stretches count as independent."""
     unknowns: Mapping[str, Unknown]
     tied: Iterable[tuple[str, ...]] = ()
     """Groups whose mean stays at that of their priors."""
 
 
 def solve(problem: Problem, start: Flat, iterations: int) -> Solution:
-    """It works in units of each prior's spread. Each Jacobian serves for a few steps, as it is the dear part."""
+    """Solve in units of each prior's spread. Each Jacobian serves for a few steps, as it is the dear part."""
     names = list(problem.unknowns)
     if not names:
         return Solution(start, names, np.empty((0, 0)), np.empty(0))

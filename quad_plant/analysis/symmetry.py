@@ -13,12 +13,12 @@ SYMMETRY_EPSILONS = 512
 
 
 def mirrored_rotors(speeds: Rotors) -> Rotors:
-    """Left for right, which also reverses each one's spin."""
+    """Swap the rotors left for right, which also reverses each one's spin."""
     return Rotors(speeds.front_left, speeds.rear_right, speeds.front_right, speeds.rear_left)
 
 
 def mirrored(x: Motion) -> Motion:
-    """Through the plane y = 0."""
+    """Reflect a state through the plane y = 0."""
     p, v, q, w, speeds, energy = x
     return Motion(
         Vec3(p.x, -p.y, p.z),
@@ -31,12 +31,12 @@ def mirrored(x: Motion) -> Motion:
 
 
 def relative_errors(flight: list[Motion], expected: list[Motion]) -> np.ndarray:
-    """At each step, the largest difference of a component, relative to that component's largest size."""
+    """Return each step's largest difference of a component, relative to that component's largest size."""
     ours, theirs = (np.array([leaves(x) for x in each]) for each in (flight, expected))
     return np.asarray((np.abs(ours - theirs) / np.maximum(np.abs(theirs).max(axis=0), 1e-300)).max(axis=1))
 
 
 def random_commands(around: float, random: np.random.Generator, holds: int, steps_each: int) -> list[Rotors]:
-    """Piecewise constant, within 8 % of a speed."""
+    """Return random commands that are piecewise constant, within 8 % of a speed."""
     levels = (around * random.uniform(0.92, 1.08, (holds, 4))).tolist()
     return [Rotors(*level) for level in levels for _ in range(steps_each)]

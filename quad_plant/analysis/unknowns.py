@@ -19,11 +19,11 @@ _SINGLE = (*_OF_THE_AIR, "rotor_inertia", *_axes("rotor_damping"), "advancing_bl
 OPTIONAL = (*((name,) for name in _SINGLE), *GAINS)
 """A group of these is kept only if the logs show it."""
 STEADY = ("flapping_roll", "flapping_pitch", "flapping_saturation", *THRUST_GAINS)
-"""Those that are fitted without rotor speeds too."""
+"""The optional terms that are fitted even without rotor speeds."""
 
 
 def of_the_body(values: Values) -> dict[str, Unknown]:
-    """About a first guess. Each spread is what that term could be on a vehicle of this size."""
+    """Return the body's unknowns about a first guess. Each spread is what that term could be at this size."""
     now: Flat = flat(values)
     mass, arm, k_f = values["mass"], values["arm_length"], values["thrust_coefficient"]
     hover = airframe.hover_rotor_speed(values)

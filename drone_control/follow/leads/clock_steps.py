@@ -17,7 +17,7 @@ _USUAL_S = 3.0
 
 
 def _is_a_step(heard_s: float, stamped_s: float, stamp_s: float, usual_s: float) -> bool:
-    """Of an interval that is this long by each clock, and ends at that stamp."""
+    """Return whether the log's clock stepped in an interval of these two lengths, which ends at that stamp."""
     if stamped_s <= usual_s:
         return stamped_s >= 0.0
     if heard_s > stamped_s:  # A gap, in which the sender may have rebooted if its new uptime fits into it.

@@ -45,14 +45,14 @@ class Course(NamedTuple):
     arriving: np.ndarray
     loops: bool = False
     run_up_s: float = 0.0
-    """It gathers its pace from rest over this long."""
+    """The time over which the lead gathers its pace from rest."""
 
     def moved(self, by: Vec3) -> "Course":
         return self._replace(poses=self.poses + [*by, 0.0])
 
 
 def gaps(time_s: np.ndarray) -> np.ndarray:
-    """Whether each interval is a break in the recording, and not just its pace."""
+    """Return whether each interval is a break in the recording, and not just its pace."""
     intervals = np.diff(time_s)
     return np.asarray(intervals > max(_SHORTEST_GAP_S, _GAP_INTERVALS * float(np.median(intervals))))
 
@@ -66,7 +66,7 @@ def _held(values: np.ndarray) -> np.ndarray:
 
 
 def _rates(time_s: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At the two ends of each piece, from a parabola through each knot. A gap is crossed in a straight line."""
+    """Return the rates at both ends of each piece, from a parabola through each knot. A gap is crossed straight."""
     intervals, broken = np.diff(time_s)[:, None], gaps(time_s)[:, None]
     chords = np.diff(values, axis=0) / intervals
     weights = np.where(broken, 1e-9, 1.0) / intervals
@@ -139,7 +139,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
 
 def _pieces(course: Course, until_s: float) -> Piece:
-    """Those that start by then, and one that rests for ever."""
+    """Return the cubic pieces that start by `until_s`, and one that rests for ever."""
     count = min(int(np.searchsorted(course.time_s, until_s, "right")), len(course.time_s) - 1)
     time_s, poses = course.time_s[: count + 1], course.poses[: count + 1]
     leaving, arriving, span = course.leaving[:count], course.arriving[:count], np.diff(time_s)[:, None]

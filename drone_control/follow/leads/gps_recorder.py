@@ -36,7 +36,7 @@ def _skips(track: Track, ends_segment: np.ndarray) -> np.ndarray:
 
 
 def filled(track: Track, ends_segment: np.ndarray, from_s: float, to_s: float) -> Track:
-    """With points added within that span where the recorder left them out, so that only its gaps are silent."""
+    """Return the track with the points that its recorder skipped in that span, so that only its gaps are silent."""
     from scipy.interpolate import PchipInterpolator
 
     time_s, places = track.time_s, np.array([track.x, track.y, track.above_home])
@@ -58,7 +58,7 @@ def filled(track: Track, ends_segment: np.ndarray, from_s: float, to_s: float) -
 
 
 def unknown_heights(time_s: np.ndarray, height_m: np.ndarray) -> np.ndarray:
-    """Those that are missing, and each run of zeros that the track leaps to or from."""
+    """Mark the heights that are missing, and each run of zeros that the track leaps to or from."""
     unknown = ~np.isfinite(height_m)
     rows = np.flatnonzero(~unknown)
     time_s, height_m = time_s[rows], height_m[rows]

@@ -108,7 +108,7 @@ def _sampled(truth: Odometry, time_s: float) -> Fix:
 
 
 @kernel
-def _spoiled(params: Params, fix: Fix, time_s: float, draws: tuple[float, ...]) -> Timed:
+def _with_link_errors(params: Params, fix: Fix, time_s: float, draws: tuple[float, ...]) -> Timed:
     link, effect = params.link, sum_over(_effect, params.windows, time_s + _EARLY_S)
     x, y, z = add_scaled(Vec3(effect.x, effect.y, effect.z), Vec3(draws[0], draws[1], draws[2]), link.noise)
     slip = add_scaled(ZERO, Vec3(draws[3], draws[4], draws[5]), link.velocity_noise)
@@ -149,7 +149,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     if anywhere(sends):
         fix = where(is_valid(inputs.truth), _sampled(inputs.truth, time_s), NO_FIX)
         fix = where(rate > 0.0, fix, row_at(params.log, row))
-        in_flight = where(sends, (_spoiled(params, fix, time_s, inputs.noise),) + in_flight[:-1], in_flight)
+        in_flight = where(sends, (_with_link_errors(params, fix, time_s, inputs.noise),) + in_flight[:-1], in_flight)
     arrived = in_flight[0]
     for each in in_flight:
         arrived = where(_is_due(arrived, time_s, params.dt), arrived, each)

@@ -13,7 +13,7 @@ _POSITION, _VELOCITY, _ACCELERATION, _ATTITUDE = 1, 2, 4, 8
 """FOLLOW_TARGET's `est_capabilities`."""
 _FULL_TURN_CDEG = 36_000
 _PREFERRED_S = 2.0
-"""For this long after a sender's FOLLOW_TARGET, which says more, its GLOBAL_POSITION_INT is passed over."""
+"""How long a sender's GLOBAL_POSITION_INT is passed over after its FOLLOW_TARGET, which says more."""
 
 
 class Report(NamedTuple):
@@ -81,7 +81,7 @@ class Decoder:
         self._targeted_s: dict[int, float] = {}
 
     def report(self, message: Any, arrival_s: float) -> Report | None:
-        """None unless the message is a valid fix, and the better kind that its sender gives."""
+        """Return the message's report, or None unless it is a valid fix of the better kind that its sender gives."""
         kind = message.get_type()
         if kind not in MESSAGES or not message.get_srcSystem() or not is_fix(message.lat / 1e7, message.lon / 1e7):
             return None

@@ -18,7 +18,7 @@ class Shape(NamedTuple):
     """East to west and north to south, in m."""
     speed: float = 5.0
     spin: float = 0.0
-    """In deg/s, anticlockwise."""
+    """A parked lead's rate of turn in deg/s, anticlockwise."""
 
 
 def _lap(shape: Shape, curve: Callable[[np.ndarray], Any]) -> Course:

@@ -23,7 +23,7 @@ from flight_core.errors import InputError
 MAX_BYTES = 1_000_000_000
 MAX_MESSAGES = 2_000_000
 _HEADER = re.compile(rb"\xfe(?=\x1c...\x21|\x5d...\x90)|\xfd(?=.[\0\1]....[\x21\x90]\0\0)", re.DOTALL)
-"""Of MAVLink 1 and 2, for the messages 33 and 144."""
+"""Matches the header of message 33 or 144, in MAVLink 1 and 2."""
 _STAMP_BYTES, _CHECKSUM_BYTES = 8, 2
 _OUT_OF_STEP_S = 60.0
 _ENVELOPE_FIXES = 151
@@ -65,14 +65,14 @@ def _reports(path: Path, tally: Counter[str]) -> Iterator[tuple[float, Report]]:
 
 
 def _in_step(heard_s: np.ndarray) -> np.ndarray:
-    """False for a time that is far from its neighbours'. The log's times have no checksum."""
+    """Mark the times that are near their neighbours'. The log's times have no checksum."""
     from scipy.ndimage import median_filter
 
     return np.asarray(np.abs(heard_s - median_filter(heard_s, 5, mode="mirror")) < _OUT_OF_STEP_S)
 
 
 def _times_taken(arrival_s: np.ndarray, stamp_s: np.ndarray) -> np.ndarray:
-    """By the log's clock. NaN for a fix that is repeated or overtaken."""
+    """Return when each fix was taken by the log's clock, or NaN for one that is repeated or overtaken."""
     from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
     stamp_s = np.where(np.isnan(stamp_s), arrival_s, stamp_s)
@@ -91,7 +91,7 @@ def _times_taken(arrival_s: np.ndarray, stamp_s: np.ndarray) -> np.ndarray:
 
 
 def read_tlog(path: Path, sysid: int, tally: Counter[str] | None = None) -> tuple[int, Track]:
-    """Of that sender, or with 0 of the first that has a fix. Also gives which. `tally` counts what is left out."""
+    """Return a sender's id and track. `sysid` 0 takes the first that has a fix. `tally` counts what is left out."""
     numbers, senders, tally = array("d"), {}, Counter() if tally is None else tally
     for heard_s, report in _reports(path, tally):
         senders[report.sysid] = True

@@ -12,7 +12,7 @@ from flight_core.geodesy import Origin, to_local
 from flight_core.scene import WORLD_M
 
 MAX_FIXES = 100_000
-"""Of the part that is flown. A file may have more."""
+"""The most fixes in the part of a track that is flown. A file may have more."""
 _STEPS_PER_UNIT = 1000.0
 _UNSET = -(2**60)
 
@@ -52,7 +52,7 @@ def is_fix(latitude_deg: float, longitude_deg: float) -> bool:
 
 
 def east_and_north(latitude_deg: np.ndarray, longitude_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From the first fix. One on the far side of the Earth is infinitely far."""
+    """Return each fix's metres east and north of the first. One on the far side of the Earth is infinitely far."""
     east, north = to_local(Origin(latitude_deg[0], longitude_deg[0]), latitude_deg, longitude_deg)
     return np.nan_to_num(east, nan=np.inf), np.nan_to_num(north, nan=np.inf)
 

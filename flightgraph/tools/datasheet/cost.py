@@ -25,7 +25,7 @@ _NATIVE_FLIGHT_S = 20
 
 
 class Latency(NamedTuple):
-    """Of single steps by the wall clock, in ns."""
+    """The times of single steps by the wall clock, in ns."""
 
     steps: int
     mean: float
@@ -75,7 +75,7 @@ def _footprint(compiled: Any) -> tuple[int, int]:
 
 
 def native(vehicle: Any) -> list[Native]:
-    """For one flight, and for a full set of lanes."""
+    """Time the compiled plant for one flight, and for a full set of lanes."""
     from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
     from flightgraph.engines.compiled.library import native_step
     from flightgraph.engines.compiled.program import Program

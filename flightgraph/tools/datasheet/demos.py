@@ -40,7 +40,7 @@ class Demo(NamedTuple):
     passed: bool
     claim: str
     figures: dict[str, float]
-    """By name, with the unit after a comma."""
+    """The demo's numbers by name, with the unit after a comma."""
     flights: Mapping[str, list[Motion]]
     dt: float
     rows: list[Row]

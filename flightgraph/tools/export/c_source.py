@@ -130,9 +130,9 @@ def _signature(name: str, function: Any) -> str:
 
 
 def _statements(function: Any) -> Iterator[str]:
-    """All inputs are read first, so that outputs may share their arrays."""
+    """Yield the function's C statements. All inputs are read first, so that outputs may share their arrays."""
     names: dict[int, str] = {}
-    """By CasADi's work slot: the C expression that it now holds."""
+    """The C expression that each of CasADi's work slots now holds."""
     halves: dict[str, tuple[str, str]] = {}
     negations: dict[str, str] = {}
     definitions: dict[str, str] = {}

@@ -17,7 +17,7 @@ from quad_plant.rollout import hovering
 
 
 def c_files(model: Model) -> dict[str, str]:
-    """By name. The Jacobians are most of the code, so they have a file that a small target can leave out."""
+    """Return the C files by name. The Jacobians are most of the code, so a small target can leave their file out."""
     name = c_source.identifier(model.plant.name)
     plain = [model.step, model.derivative, model.discrete]
     jacobians = [model.derivative_jacobians, model.discrete_jacobians, model.linearize]

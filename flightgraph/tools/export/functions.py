@@ -62,7 +62,7 @@ def _step(plant: Plant, x: Any, u: Any, wind: Any) -> Any:
 
 
 def _linearize(like: Motion, inputs: dict[str, Any], rate: Any, end: Any) -> Any:
-    """As `quad_plant.linear` defines it: the full Jacobians, between the maps to and from its 16 coordinates."""
+    """Trace `quad_plant.linear`'s matrices: the full Jacobians, between the maps to and from its 16 coordinates."""
     x, u = inputs["x"], inputs["u"]
     delta, varied = casadi.SX.sym("delta", len(linear.COORDINATES)), casadi.SX.sym("varied", x.numel())
     displaced = column(linear.displaced(shaped(like, x), shaped((0.0,) * delta.numel(), delta)))

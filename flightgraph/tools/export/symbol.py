@@ -48,7 +48,7 @@ class Condition:
     __rand__, __ror__ = __and__, __or__
 
     def any(self, **_: Any) -> bool:
-        """For `anywhere`: a guarded branch is always traced."""
+        """Tell `anywhere` that the condition may hold, so that a guarded branch is always traced."""
         return True
 
     def __bool__(self) -> bool:

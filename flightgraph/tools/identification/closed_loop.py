@@ -50,7 +50,7 @@ def _steps(asked: Samples, flown: Samples) -> Figures:
 
 
 def _oscillation(asked: Samples, flown: Samples) -> Figures:
-    """Of ω² e^(-sT) / (s² + 2 ζ ω s + ω²), fitted from setpoint to attitude, if that explains the flight."""
+    """Yield ω and ζ of ω² e^(-sT) / (s² + 2 ζ ω s + ω²) from setpoint to attitude, if that explains the flight."""
     first, last = max(asked.time[0], flown.time[0]), min(asked.time[-1], flown.time[-1])
     if last - first < 1.0:
         return
@@ -88,7 +88,7 @@ def _attitude(log: Log) -> Figures:
 
 
 def _powered(log: Log, time: np.ndarray) -> np.ndarray:
-    """Without the idling before and after the flight."""
+    """Mark the times of flight, without the idling before and after it."""
     powered = np.ones(len(time), bool)
     if "commands" in log.signals:
         effort = log.signals["commands"].held(time).mean(axis=1)

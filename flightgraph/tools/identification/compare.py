@@ -24,7 +24,7 @@ _MOST_POINTS = 5000
 class Tolerance(NamedTuple):
     most: float
     relative: bool
-    """To the reference's value; otherwise it is in percentage points."""
+    """Whether it is in percent of the reference's value, rather than in percentage points."""
 
     def difference(self, reference: float, other: float) -> float:
         if reference == other:

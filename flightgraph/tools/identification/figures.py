@@ -37,7 +37,7 @@ def acceptance(summary: dict[str, Any]) -> Table:
 
 
 def warning(summary: dict[str, Any]) -> str:
-    """Where the vehicle misses a criterion by more than no model at all would, and the cause if that shows."""
+    """Say where the vehicle misses a criterion by more than no model at all would, and the cause if that shows."""
     if not (worse := summary["worse_than_baseline"]):
         return ""
     text = (

@@ -27,7 +27,7 @@ class Record(NamedTuple):
 
 
 def describe_covariance(names: list[str], covariance: np.ndarray) -> dict[str, Any]:
-    """As standard deviations, and the rows of the correlation below its diagonal."""
+    """Return a covariance as standard deviations, and the rows of the correlation below its diagonal."""
     sigma = np.sqrt(np.diag(covariance))
     correlation = np.round(covariance / np.outer(sigma, sigma), _DIGITS) + 0.0
     return {

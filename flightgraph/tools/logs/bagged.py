@@ -16,7 +16,7 @@ from flightgraph.bags.reader import Bag, open_bag
 from flightgraph.bags.storage import Message
 
 MAX_MESSAGES = 30_000_000
-"""On the topics that are read: two hours of rp1's."""
+"""The most messages on the topics that are read: two hours of rp1's."""
 
 
 def topic_of(column: str) -> str:

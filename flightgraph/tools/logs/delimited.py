@@ -23,7 +23,7 @@ _BLANK = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 
 
 def check_size(size: int) -> None:
-    """Of a log in any format but a bag, once it is unpacked."""
+    """Refuse a log that is too large once it is unpacked. Bags have a limit of their own."""
     if size > MAX_BYTES:
         raise InputError(f"too large: the limit is {MAX_BYTES // 10**9} GB; split it")
 
@@ -63,7 +63,7 @@ def _headers(lines: Iterator[str]) -> Iterator[tuple[int, str, list[str]]]:
 
 
 def names(path: Path) -> set[str]:
-    """All that might be a column's name, folded."""
+    """Return all that might be a column's name, folded."""
     with _opened(path) as lines:
         return {name for _, _, header in _headers(lines) for name in header}
 
@@ -76,7 +76,7 @@ def _number(cell: str, delimiter: str, name: str, line: int) -> float:
 
 
 def _numbers(cells: dict[str, str], delimiter: str, line: int) -> list[float]:
-    """Of a row that has blanks or decimal commas."""
+    """Read the numbers of a row that has blanks or decimal commas."""
     numbers = [_number(cell, delimiter, name, line) for name, cell in cells.items()]
     if "," in (text := "".join(cells.values())) and "." in text:
         raise InputError(f"line {line} has numbers with , and with . so one may mark thousands; save it without those")

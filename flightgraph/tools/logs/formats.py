@@ -40,8 +40,8 @@ def _csv_has(path: Path) -> Callable[[str], bool]:
     return lambda name: delimited.folded(name) in names
 
 
-def _whole(load: Callable[[Path], Columns], own_clock: Callable[[str], tuple[str, float]] | None = None) -> Format:
-    """For a file that has to be decoded to learn its columns. It is decoded once."""
+def _cached(load: Callable[[Path], Columns], own_clock: Callable[[str], tuple[str, float]] | None = None) -> Format:
+    """Return the Format for a file that has to be decoded to learn its columns. It is decoded once."""
     last: dict[Path, Columns] = {}
 
     def has(path: Path) -> Callable[[str], bool]:
@@ -94,9 +94,9 @@ def _hdf5(path: Path) -> Columns:
 CSV = Format(_csv_has, delimited.columns)
 BAG = Format(bagged.has, bagged.columns, lambda column: (f"{bagged.topic_of(column)}:", 1e-9))
 _BY_SUFFIX = {
-    ".ulg": _whole(_ulog, lambda column: (f"{bagged.topic_of(column)}:timestamp", 1e-6)),
-    **dict.fromkeys((".bfl", ".bbl"), _whole(_blackbox)),
-    **dict.fromkeys((".hdf5", ".h5"), _whole(_hdf5)),
+    ".ulg": _cached(_ulog, lambda column: (f"{bagged.topic_of(column)}:timestamp", 1e-6)),
+    **dict.fromkeys((".bfl", ".bbl"), _cached(_blackbox)),
+    **dict.fromkeys((".hdf5", ".h5"), _cached(_hdf5)),
     **dict.fromkeys((".mcap", ".db3"), BAG),
 }
 

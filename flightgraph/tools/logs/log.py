@@ -37,22 +37,22 @@ class Log(NamedTuple):
     known: dict[str, Any]
     """Keys of a vehicle file, from the map or the run."""
     top_speed: float | None
-    """Of a rotor, if a run says so."""
+    """A rotor's top speed, if a run states it."""
 
     @property
     def fingerprint(self) -> str:
-        """The same for one flight in any file format."""
+        """Return a hash that is the same for one flight in any file format."""
         return (
             "f" + hashlib.sha256(np.rint(10.0 * self.signals["gyro"].values).astype("<i8").tobytes()).hexdigest()[:12]
         )
 
     def need(self, *signals: str) -> None:
-        """At least one of these."""
+        """Refuse the log unless it has at least one of these signals."""
         if not any(signal in self.signals for signal in signals):
             raise InputError(f"it has no {' or '.join(signals)}; log that, or name its columns in a map (docs/logs.md)")
 
 
-def _ours(signal: str, values: np.ndarray, source: Source, columns: ColumnMap) -> np.ndarray:
+def _in_our_frames(signal: str, values: np.ndarray, source: Source, columns: ColumnMap) -> np.ndarray:
     body, world = (np.eye(3) if axes is None else axes for axes in (source.body, source.world))
     body = _QUARTER_TURN @ body if columns.reversed_spin else body
     if signal.startswith("attitude"):
@@ -82,7 +82,7 @@ def _samples(signal: str, time: np.ndarray, raw: np.ndarray, source: Source, col
         raise InputError(f"the times of {signal} go back and forth; give one flight in each file, in order")
     if len(first) < 0.5 * good.sum():
         raise InputError(f"most rows of {signal} repeat a time; save the times with all of their digits")
-    return Samples(time - source.delay_s, _ours(signal, values[good][first], source, columns))
+    return Samples(time - source.delay_s, _in_our_frames(signal, values[good][first], source, columns))
 
 
 def _clock(kind: Format, source: Source) -> tuple[str, float]:
@@ -113,7 +113,7 @@ def _read(path: Path, sources: dict[str, Source], columns: ColumnMap) -> dict[st
     return signals
 
 
-def _beside(path: Path, name: str, given: Sequence[Path]) -> Path:
+def _find_second_file(path: Path, name: str, given: Sequence[Path]) -> Path:
     """A second file of a log: among those given, or in its folder or the one above, gzipped or not."""
     names, folder = (name, f"{name}.gz"), path.absolute().parent
     places = [each for each in given if each.name in names] + [up / x for up in (folder, folder.parent) for x in names]
@@ -163,7 +163,7 @@ def _log(path: Path, chosen: ColumnMap | None, given: Sequence[Path]) -> Log:
     signals = _read(data, sources, columns)
     for signal, source in columns.sources.items():
         if source.file:
-            with at(other := _beside(path, source.file, given)):
+            with at(other := _find_second_file(path, source.file, given)):
                 has = format_of(other).has(other)
                 if lacking := [name for name in source.columns if not has(name)]:
                     raise InputError(f"it has no column {lacking[0]}; check the map")

@@ -104,7 +104,7 @@ def _source(signal: str, entry: object, clock: Clock | None) -> Source:
 
 
 def read_map(name: str) -> ColumnMap:
-    """From a shipped name or a file."""
+    """Read a column map from a shipped name or a file."""
     path = shipped.find("log", name, Path())
     with at(path):
         entries = mapping(read(path), ("time", *SIGNALS, "rotors", "front_right_spin", "vehicle", "credit"))

@@ -14,7 +14,7 @@ from quad_plant.analysis.fitting.series import DT, Samples, resampled, steps, wi
 from quad_plant.analysis.fitting.track import Flights, Track, in_a_gap, in_contact
 
 LONGEST_S = 7200.0
-"""Of all the logs together."""
+"""The most that all the logs may last together."""
 LEAST_FLIGHT_S = 1.0
 _SLOWEST_HZ = {"gyro": 40.0, "accel": 40.0, "rotor_speeds": 20.0, "commands": 20.0, "attitude": 10.0, "position": 4.0}
 _MARGIN_S = 0.1

@@ -34,7 +34,7 @@ _ROLLOUT_MS = 250
 _SPIN_DOWN, _SKEW = "motor_spin_down_ratio", "flapping_saturation"
 _BY_CHANCE = 0.05
 _NEGLIGIBLE = 0.04
-"""Of what a term could be on such a vehicle. Clean logs show even smaller ones, which mean nothing."""
+"""A term under this share of its prior's spread is dropped. Clean logs show even smaller ones, which mean nothing."""
 _LEAST_NOISE = 1e-3
 _TIP_SPEED_M_S = 90.0
 
@@ -46,7 +46,7 @@ class Fit(NamedTuple):
     """Optional terms that the logs do not tell from being off."""
 
 
-def _built(values: Flat) -> tuple[detailed.Detailed, rig.Rig]:
+def _model_and_rig(values: Flat) -> tuple[detailed.Detailed, rig.Rig]:
     whole = nested(values)
     return detailed.in_free_flight(whole), rig.rig(whole)
 
@@ -67,7 +67,7 @@ def _with_rollouts(problem: Problem, replay: Replay, start: Flat) -> Problem:
     starts = starts[:: 1 + len(starts) // _MOST_STARTS]
 
     def turns(values: Flat) -> np.ndarray:
-        end = next(x for rows, x in replay.from_speeds(*_built(values), starts) if rows == ahead)
+        end = next(x for rows, x in replay.from_speeds(*_model_and_rig(values), starts) if rows == ahead)
         return replay.errors(starts, ahead, end).turn_rad.ravel()
 
     observations = 3.0 * _INDEPENDENT_HZ * DT * replay.track.flying.sum()
@@ -99,7 +99,7 @@ def _first_guess(flights: Flights, replay: Replay, given: Values) -> tuple[dict[
     return values | found | {"max_thrust": 1e5} | dict(given), signs
 
 
-def _unseen(solution: Solution, groups: list[tuple[str, ...]], free: dict[str, Unknown]) -> list[str]:
+def _insignificant_terms(solution: Solution, groups: list[tuple[str, ...]], free: dict[str, Unknown]) -> list[str]:
     """Drops the least significant group, one at a time: of two that look alike, the other then stands out."""
     spread = np.array([free[name].spread for name in solution.names])
     offset = np.array([solution.values[name] - free[name].prior for name in solution.names]) / spread
@@ -129,7 +129,7 @@ def _pruned(
     solution, dropped = solve(_weighted(track, residual, start, free), start, 3), list[str]()
     solution = solve(_weighted(track, residual, solution.values, free), solution.values, 2)
     for _ in range(2):
-        unseen = _unseen(solution, list(unknowns.OPTIONAL), free)
+        unseen = _insignificant_terms(solution, list(unknowns.OPTIONAL), free)
         start = solution.values | {name: free[name].prior for name in unseen}
         if _SKEW in free and not (start["flapping_roll"] or start["flapping_pitch"]):
             unseen, start = [*unseen, _SKEW], start | {_SKEW: 0.0}
@@ -140,8 +140,8 @@ def _pruned(
 
 
 def _motors(flights: Flights, start: Flat, held: Collection[str]) -> tuple[Solution, list[str]]:
-    """From commands to measured speeds, by the error of short predictions of those."""
-    motors = MotorReplay(flights, _built(start)[1])
+    """Fit the motors' response to commands, by the error of short predictions of the measured speeds."""
+    motors = MotorReplay(flights, _model_and_rig(start)[1])
     free = {"motor_time_constant": unknowns.LAG, "command_delay": unknowns.DELAY, _SPIN_DOWN: unknowns.SPIN_DOWN}
     if flights.commands_are_shares:
         top = float(flights.track.rotor_speeds[flights.track.flying].max())
@@ -150,7 +150,7 @@ def _motors(flights: Flights, start: Flat, held: Collection[str]) -> tuple[Solut
 
     def solved(values: Flat) -> Solution:
         for _ in range(2):
-            first = motors.errors(*_built(values))
+            first = motors.errors(*_model_and_rig(values))
             weight = math.sqrt(len(first)) / max(float(np.linalg.norm(first)), _LEAST_NOISE)
             blocks = np.repeat((motors.start_s // _BLOCK_S).astype(int), first.shape[1])
             solution = solve(Problem(partial(scaled, weight), blocks, free), values, 4)
@@ -158,17 +158,17 @@ def _motors(flights: Flights, start: Flat, held: Collection[str]) -> tuple[Solut
         return solution
 
     def scaled(weight: float, values: Flat) -> np.ndarray:
-        return np.ravel(weight * motors.errors(*_built(values)))
+        return np.ravel(weight * motors.errors(*_model_and_rig(values)))
 
     solution = solved(start | {name: each.prior for name, each in free.items()})
-    if unseen := _unseen(solution, [(_SPIN_DOWN,)], free):
+    if unseen := _insignificant_terms(solution, [(_SPIN_DOWN,)], free):
         del free[_SPIN_DOWN]
         solution = solved(solution.values | {_SPIN_DOWN: 1.0})
     return solution, unseen
 
 
 def _joined(first: Solution, second: Solution) -> Solution:
-    """Of two fits in turn, taken as independent."""
+    """Join the solutions of two fits in turn, taken as independent."""
     covariance = block_diag(first.covariance, second.covariance)
     return Solution(second.values, first.names + second.names, covariance, np.append(first.resolved, second.resolved))
 
@@ -188,7 +188,7 @@ def fit(flights: Flights, given: Values, held: Collection[str]) -> Fit:
     free = {name: each for name, each in free.items() if name not in fixed}
 
     def residual(values: Flat) -> np.ndarray:
-        return replay.residual(*_built(values))
+        return replay.residual(*_model_and_rig(values))
 
     def quick_residual(values: Flat) -> np.ndarray:
         error = residual(values)

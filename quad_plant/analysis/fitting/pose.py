@@ -33,7 +33,7 @@ _KNOT_S = 0.25
 _MISMATCH = 0.7
 _BROKEN_RAD_S = 3.0
 _LEAST_TURNING = 0.1
-"""In rad/s RMS. Less shows neither a clock's offset nor a wrong axis."""
+"""The least RMS turning, in rad/s, that can show a clock's offset or a wrong axis."""
 
 
 class Pose(NamedTuple):
@@ -59,7 +59,7 @@ def _best_delay(cost: "np.vectorize") -> float:
 
 
 def _against_gyro(attitude: np.ndarray, gyro: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """How late the attitude is, the gyro's bias, and where one of the two is broken. Refuses axes that disagree."""
+    """Return the attitude's delay, the gyro's bias, and where either is broken. Refuse axes that disagree."""
     turns = rotations(attitude)
     rates = np.pad((turns[:-2].inv() * turns[2:]).as_rotvec() / (2.0 * DT), ((1, 1), (0, 0)), "edge")
     rates, gyro = low_pass(rates, 5.0), low_pass(gyro, 5.0)
@@ -87,7 +87,7 @@ def _integrated(gyro: np.ndarray) -> np.ndarray:
 
 
 def _fused(fixes: Samples, time: np.ndarray, acceleration: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Twice the integral of the acceleration, plus the cubic spline that brings it nearest to the fixes."""
+    """Return position, velocity and delay: the acceleration integrated twice, plus a spline fitted to the fixes."""
     fresh = np.append(True, np.diff(fixes.values, axis=0).any(axis=1))  # A held value is logged again and again.
     fresh |= np.append(True, np.diff(np.floor(fixes.time / _KNOT_S)) > 0) & ~_changes_soon(fixes.time, fresh)
     own = time - time[0]
@@ -113,7 +113,7 @@ def _fused(fixes: Samples, time: np.ndarray, acceleration: np.ndarray) -> tuple[
 
 
 def _changes_soon(time: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    """Whether a new value is near. If none is, the vehicle stands still, and the held one is a true fix."""
+    """Mark the times near a new value. At others the vehicle stands still, so the held value is a true fix."""
     new = time[fresh]
     return np.asarray(np.searchsorted(new, time + _KNOT_S) > np.searchsorted(new, time - _KNOT_S))
 

@@ -45,7 +45,7 @@ def _lanes(kind: Any, rows: np.ndarray) -> Any:
 
 
 class Replay:
-    """In still air, with a full battery, and with no ground."""
+    """Predicts a track with the plant's model, in still air, with a full battery, and with no ground."""
 
     def __init__(self, track: Track) -> None:
         self.track = track
@@ -90,7 +90,7 @@ class Replay:
         )
 
     def from_speeds(self, quad: Quadrotor, rig: Rig, starts: np.ndarray) -> Iterator[tuple[int, Motion]]:
-        """Measured-state replay: rows ahead, and the state there. Each RK4 stage takes the log's rotor speeds."""
+        """Yield the rows ahead and the state predicted there. Each RK4 stage takes the log's rotor speeds."""
         speeds = rig.speeds(self.track, quad.tau)
         spin_up, x, last = slope(speeds), self._motion(starts, self.rates), len(speeds) - 1
 

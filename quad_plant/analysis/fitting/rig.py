@@ -16,11 +16,11 @@ PARAMETERS = (
     fixed("imu_position", ZERO, "m", -10.0, 10.0, "The IMU's lever arm from the centre of mass"),
     fixed("accel_bias", ZERO, "m/s²", -10.0, 10.0, "The accelerometer's bias"),
     fixed("accel_delay", 0.0, "s", -0.1, 0.1, "How much later than the gyro the accelerometer is logged"),
-    fixed("rotor_delay", 0.0, "s", -0.1, 0.1, "The same of the rotor speeds"),
-    fixed("rotor_smoothing", 0.0, "s²", 0.0, 1e-3, "Half the variance of the window that their telemetry averages"),
-    fixed("command_delay", 0.0, "s", -0.1, 0.1, "From a logged command to its effect, on the gyro's clock"),
-    fixed("command_curve", ZERO, "rad/s", -1e6, 1e6, "A throttle u asks for the speed c₀ + c₁ u + c₂ u²"),
-    fixed("command_voltage", 0.0, "V", 0.0, 1e3, "If not 0, u is first scaled by the logged voltage over this"),
+    fixed("rotor_delay", 0.0, "s", -0.1, 0.1, "How much later than the gyro the rotor speeds are logged"),
+    fixed("rotor_smoothing", 0.0, "s²", 0.0, 1e-3, "Half the variance of the rotor telemetry's averaging window"),
+    fixed("command_delay", 0.0, "s", -0.1, 0.1, "Time from a logged command to its effect, on the gyro's clock"),
+    fixed("command_curve", ZERO, "rad/s", -1e6, 1e6, "Rotor speed at throttle u, as c₀ + c₁ u + c₂ u²"),
+    fixed("command_voltage", 0.0, "V", 0.0, 1e3, "Voltage at which command_curve holds; 0 ignores the voltage"),
 )
 OF_THE_VEHICLE = {each.name: each for each in (*airframe.AIRFRAME, *effects.PARAMETERS)}
 DECLARED = OF_THE_VEHICLE | {each.name: each for each in PARAMETERS}
@@ -38,7 +38,7 @@ class Rig(NamedTuple):
     command_voltage: float
 
     def without_curve(self) -> "Rig":
-        """For a log whose commands are rotor speeds."""
+        """Return the rig for a log whose commands are rotor speeds."""
         return self._replace(command_curve=ZERO, command_voltage=0.0)
 
     def throttles(self, track: Track) -> np.ndarray:
@@ -53,7 +53,7 @@ class Rig(NamedTuple):
         return np.maximum(np.polyval(self.command_curve[::-1], u), 0.0) if any(self.command_curve) else u
 
     def speeds(self, track: Track, tau: float) -> np.ndarray:
-        """As measured; or, if they were not, as the motor's lag makes them of the commands."""
+        """Return the rotor speeds as measured, or else as the motors' lag makes them of the commands."""
         if track.rotor_speeds.size:
             logged = later(track.rotor_speeds, self.rotor_delay)
             return np.asarray(logged - self.rotor_smoothing * slope(slope(low_pass(logged, _SHARPENED_HZ))))

@@ -59,7 +59,7 @@ class Scores:
         self._lasting = {ms: np.isin(starts, replay.starts(ms)) for ms in HORIZONS_MS}
 
         def errors(flown: Any) -> dict[int, np.ndarray]:
-            """By horizon: the position, velocity and attitude error of each start."""
+            """Return the position, velocity and attitude error of each start, by horizon."""
             parts = np.array_split(starts, 1 + len(starts) // _LANES)
             return dict(zip(HORIZONS_MS, np.hstack([list(sizes(part, flown(part))) for part in parts]), strict=True))
 
@@ -79,7 +79,7 @@ class Scores:
         return float(np.percentile(errors, percent)) if errors.size else math.nan
 
     def over(self, rows: np.ndarray) -> dict[str, Any]:
-        """Of the flying samples among these, and of the predictions that start at them."""
+        """Return the errors of the flying samples among these, and of the predictions that start at them."""
         rows = rows & self._flights.track.flying
         figures: dict[str, Any] = {"seconds": rows.sum() * DT}
         for name, axes in (("force", slice(0, 3)), ("angular_acceleration", slice(3, 6))):

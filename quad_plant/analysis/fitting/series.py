@@ -40,7 +40,7 @@ def rotations(quaternions: np.ndarray) -> Rotation:
 
 
 def quaternions(turns: Rotation) -> np.ndarray:
-    """Without jumps of sign, so that they can be interpolated."""
+    """Return rotations as quaternions, without jumps of sign, so that they can be interpolated."""
     q = turns.as_quat()[:, [3, 0, 1, 2]]
     flips = np.cumprod(np.where(np.sum(q[1:] * q[:-1], axis=1) < 0.0, -1.0, 1.0))
     return np.asarray(q * np.append(1.0, flips)[:, None])
@@ -56,17 +56,17 @@ def _butterworth(hertz: float) -> np.ndarray:
 
 
 def low_pass(x: np.ndarray, hertz: float = BAND_HZ) -> np.ndarray:
-    """Second order, forwards and backwards, so it delays nothing."""
+    """Filter by a second-order Butterworth, forwards and backwards, so that nothing is delayed."""
     return np.asarray(signal.sosfiltfilt(_butterworth(hertz), x, axis=0))
 
 
 def slope(x: np.ndarray) -> np.ndarray:
-    """To fourth order: a plain central difference is 1.6 % short at 10 Hz."""
+    """Differentiate to fourth order: a plain central difference is 1.6 % short at 10 Hz."""
     return np.asarray(ndimage.correlate1d(x, np.array([1, -8, 0, 8, -1]) / (12.0 * DT), axis=0, mode="nearest"))
 
 
 def later(x: np.ndarray, seconds: float) -> np.ndarray:
-    """What x will be after this time, by cubic interpolation."""
+    """Return what x will be after this time, by cubic interpolation."""
     whole, f = divmod(seconds / DT, 1.0)
     weights = -f * (1 - f) ** 2, 2 - 5 * f**2 + 3 * f**3, f + 4 * f**2 - 3 * f**3, -(f**2) * (1 - f)
     between = ndimage.correlate1d(x, 0.5 * np.array(weights), axis=0, mode="nearest", origin=-1)
@@ -86,10 +86,10 @@ def resampled(samples: Samples, time: np.ndarray, held: bool = False) -> np.ndar
 
 
 def widened(mask: np.ndarray, seconds: float) -> np.ndarray:
-    """On both sides."""
+    """Return the mask widened by this time on both sides."""
     return np.asarray(ndimage.maximum_filter1d(mask, 2 * steps(seconds) + 1))
 
 
 def rms(x: np.ndarray) -> float:
-    """Of the rows' lengths."""
+    """Return the root mean square of the rows' lengths."""
     return float(np.sqrt(np.sum(x * x) / len(x)))

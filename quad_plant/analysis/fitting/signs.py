@@ -21,7 +21,7 @@ _CLEARLY_BETTER = 0.4
 
 class Signs(NamedTuple):
     correlation: np.ndarray
-    """For each axis, of the angular acceleration with the signed sum of squared rotor speeds."""
+    """Each axis's correlation of the angular acceleration with the signed sum of squared rotor speeds."""
     gain: np.ndarray
     """The ratio of their sizes."""
 

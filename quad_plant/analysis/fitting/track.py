@@ -50,7 +50,7 @@ def in_a_gap(samples: Samples, time: np.ndarray, least_s: float) -> np.ndarray:
 
 
 def in_contact(track: Track) -> np.ndarray:
-    """Near where something other than the rotors carries it, or about a blow of more than 2 g."""
+    """Mark the rows near where something other than the rotors carries the vehicle, or near a blow over 2 g."""
     drive = track.rotor_speeds if track.rotor_speeds.size else track.commands
     effort, lift = low_pass(np.sum(drive * drive, axis=1)), low_pass(track.accel[:, 2])
     height, speed = track.position[:, 2], np.linalg.norm(track.velocity, axis=1)
