@@ -38,7 +38,7 @@ def _waits_in_vain(rule: Rule, table: Table) -> bool:
     return not function(SimpleNamespace(variables=[0] * len(Variables._fields)), *rule.operands)
 
 
-def _warnings(rule: Rule, table: Table, settings: Settings) -> Iterator[str | None]:
+def _doubts(rule: Rule, table: Table, settings: Settings) -> Iterator[str | None]:
     condition, action = rule
     if condition.entry.doubt and (doubt := condition.entry.doubt(*rule.operands)):
         yield doubt
@@ -77,9 +77,7 @@ def _clash(first: Rule, second: Rule) -> str | None:
 
 
 def warnings(table: Table, settings: Settings) -> list[str]:
-    found = [
-        f"rule {index:02}: {doubt}" for index, rule in table for doubt in _warnings(rule, table, settings) if doubt
-    ]
+    found = [f"rule {index:02}: {doubt}" for index, rule in table for doubt in _doubts(rule, table, settings) if doubt]
     for (i, first), (j, second) in combinations(table, 2):
         if clash := _clash(first, second):
             found.append(f"rules {i:02} and {j:02} {clash}")

@@ -53,7 +53,7 @@ def test_every_action_changes_a_topic(name):
 
 
 def test_every_action_is_also_named_by_a_test_of_what_it_does():
-    files = "test/ng_behaviors/test_actions.py", "test/flightgraph/behaviors/test_piloting.py"
+    files = "test/ng_behaviors/test_actions.py", "test/flightgraph/features/rules/test_piloting.py"
     used = set(re.findall(r"[ \"]([a-z0-9.]+)\(", "".join((ROOT / name).read_text() for name in files)))
     assert shipped().actions.keys() - used == set()
 
