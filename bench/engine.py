@@ -32,7 +32,7 @@ from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
 from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
 from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_scenario
-from flightgraph.features.multirotor.multirotor_nodes import QUADROTOR
+from flightgraph.features.multirotor.multirotor_nodes import WIRES
 from flightgraph.graph.build import build_graph
 from flightgraph.graph.wire import Wire
 from quad_plant import model, plant
@@ -68,7 +68,7 @@ def graph_of(work, seconds):
         if work == "physics"
         else [each.BLOCK for each in (plant, modes, velocity, attitude, rate, allocation)]
     )
-    wires = [next(wire for wire in QUADROTOR if wire.block is block) for block in blocks]
+    wires = [next(wire for wire in WIRES if wire.block.name == block.name) for block in blocks]
     table = [
         wire._replace(topics={port: TRUTH.get(topic, topic) for port, topic in wire.topics.items()}) for wire in wires
     ]

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.boat import Foils, Helm, Pin, Water
+from flight_core.body import Body
 from flight_core.quaternion import z_axis
 from flight_core.scalar import NAN, kernel, minimum, sqrt, where
-from flight_core.scene import EVERYWHERE, Box, Sphere
+from flight_core.scene import EVERYWHERE, Box, Sphere, obstacle_table
 from flight_core.signals import Event, Odometry, is_valid
 from flight_core.trig import atan2
 from flight_core.vector import Vec3, norm
@@ -27,7 +28,7 @@ _DEG_PER_RAD = math.degrees(1.0)
 
 class Params(NamedTuple):
     obstacles: Sphere
-    hull: hull.Hull
+    hull: Body
     ride: ride.Params
     bounds: Box
     ventilation_m: float
@@ -50,7 +51,7 @@ class Inputs(NamedTuple):
     foils: Foils
     helm: Helm
     switch: Pin
-    """As the pilot set it, whatever a fault makes of its line."""
+    """The enable switch as the pilot set it, whatever a fault makes of its line."""
 
 
 class Outputs(NamedTuple):
@@ -58,7 +59,7 @@ class Outputs(NamedTuple):
 
 
 @kernel
-def _harm(params: Params, inputs: Inputs, margin_m: float, gap_m: float) -> Finding:
+def _accident(params: Params, inputs: Inputs, margin_m: float, gap_m: float) -> Finding:
     truth, at_s, (low, high) = inputs.truth, inputs.time_s, params.bounds
     here, speed_m_s, mast = truth.position, norm(truth.linear), z_axis(truth.orientation)
     tilt_deg = _DEG_PER_RAD * atan2(sqrt(mast.x * mast.x + mast.y * mast.y), mast.z)
@@ -76,7 +77,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     truth, water = inputs.truth, inputs.water
     margin_m = where(truth.linear.x > VENTILATION_SPEED_M_S, water.foil_depth - params.ventilation_m, FAR_M)
     axis = hull.axis_at(params.hull, truth.position, truth.orientation)
-    harm = _harm(params, inputs, margin_m, hull.swept_gap(params.hull, params.obstacles, state.axis, axis))
+    harm = _accident(params, inputs, margin_m, hull.swept_gap(params.hull, params.obstacles, state.axis, axis))
 
     ending = (inputs.time_s > params.last_s) | (params.open_ended * state.stopped > 0.0)
     ridden = ride.watched(params.ride, state.ride, inputs.switch, inputs.helm, water, inputs.foils)
@@ -95,7 +96,7 @@ def configure(sea: Sea, setup: Setup) -> Params:
     scene, values = setup.scene, setup.values
     open_water = Box(Vec3(-FAR_M, -FAR_M, 0.0), Vec3(FAR_M, FAR_M, 0.0))
     return Params(
-        hull.table_of(scene),
+        obstacle_table(scene.obstacles),
         hull.hull_of(values),
         ride.configure(sea, values, setup.dt),
         open_water if scene.bounds == EVERYWHERE else scene.bounds,
@@ -132,4 +133,4 @@ class _NoInputs(NamedTuple):
 
 
 ABSENT = Block("referee", sheet.LOOP, _NoInputs, Outputs, lambda *_: ((), Outputs(Verdict(OUTCOME.flying, NAN))))
-"""On real water nothing knows the truth."""
+"""A referee that never judges, since on real water nothing knows the truth."""

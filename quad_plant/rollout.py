@@ -41,10 +41,7 @@ def rollout(quad: Quadrotor, state: State, commands: Iterable[Rotors], dt: float
 
 def flown(quad: Quadrotor, x: Motion, commands: Iterable[Rotors], dt: float, wind: Vec3 = ZERO) -> Motion:
     """The end of a flight that starts in the air."""
-    state = State(x, 0.0)
-    for command in commands:
-        state = kernels_of(quad).step(quad, state, command, wind, dt)
-    return state.motion
+    return rollout(quad, State(x, 0.0), commands, dt, wind)[-1].motion
 
 
 def attitude_error(a: Quat, b: Quat) -> float:
@@ -54,6 +51,6 @@ def attitude_error(a: Quat, b: Quat) -> float:
 
 
 def errors(a: Motion, b: Motion) -> tuple[float, ...]:
-    """For each of GROUPS: the largest difference of a component, or the angle between the attitudes."""
+    """Return the error in each of GROUPS: the largest of a component, or the angle between the attitudes."""
     p, v, _, w, speeds = (max(abs(i - j) for i, j in zip(x, y, strict=True)) for x, y in zip(a[:5], b[:5], strict=True))
     return p, v, attitude_error(a.q_world_body, b.q_world_body), w, speeds

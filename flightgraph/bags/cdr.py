@@ -1,5 +1,6 @@
 """ROS messages from nested dicts, through the rosbags library."""
 
+import math
 import struct
 from functools import cache
 from typing import Any
@@ -52,6 +53,15 @@ def deserialize(message_type: str, data: bytes) -> Any:
     return typestore().deserialize_cdr(data, message_type)
 
 
+def number_at(message: Any, path: str) -> float:
+    """Return the number at a dotted path, or NaN if a list is too short to have it."""
+    for part in path.split("."):
+        if part.isdigit() and int(part) >= len(message):
+            return math.nan
+        message = message[int(part)] if part.isdigit() else getattr(message, part)
+    return float(message)
+
+
 def time_fields(stamp: int) -> dict[str, int]:
     return dict(zip(("sec", "nanosec"), divmod(stamp, 10**9), strict=True))
 
@@ -61,7 +71,7 @@ def header(stamp: int, frame: str) -> dict[str, Any]:
 
 
 def stamp_of(data: bytes) -> int:
-    """Of a message that starts with a header."""
+    """Return the stamp in ns of a message that starts with a header."""
     seconds, nanoseconds = STAMP.unpack_from(data, 4) if data[1] else struct.unpack_from(">iI", data, 4)
     return int(seconds * 10**9 + nanoseconds)
 

@@ -49,12 +49,12 @@ def repair(path: Path, companions: Iterable[Path] = ()) -> Bag:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         held.callback(shutil.rmtree, scratch, ignore_errors=True)
-        _replace(bag, scratch, [each for each in companions if each.is_file() and not each.is_symlink()])
+        _replace(bag, scratch, [each for each in companions if disk.is_plain_file(each, path.parent)])
     return Bag(path)
 
 
 def _replace(bag: Bag, scratch: Path, companions: list[Path]) -> None:
-    """All that needs room is written first, and the rest is renaming."""
+    """Replace the bag by its sound copy. All that needs room is written first, and the rest is renaming."""
     run, copy, kept = bag.path.parent, scratch / bag.path.name, scratch / "kept"
     marks = {CUT_SHORT: bag.cut, LOST: bag.lost, REPLAYED: "true" * bag.is_replayed}
     with closing(BagWriter(copy, {key: text for key, text in marks.items() if text})) as writer:
@@ -64,7 +64,9 @@ def _replace(bag: Bag, scratch: Path, companions: list[Path]) -> None:
             writer.flush_if_due(message.log_time)
             writer.write(message.topic, message.log_time, message.data)
     kept.mkdir()
-    disk.sync(*(shutil.copyfile(each, kept / each.name) for each in companions))
+    for each in companions:
+        (target := kept / each.relative_to(run)).parent.mkdir(parents=True, exist_ok=True)
+        disk.sync(shutil.copyfile(each, target))
     original = kept.rename(_original(run, len(originals(run)) + 1))
     bag.path.rename(original / bag.path.name)
     disk.sync(original)

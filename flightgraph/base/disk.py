@@ -49,3 +49,8 @@ def replace_text(path: Path, text: str) -> None:
     finally:
         scratch.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def is_plain_file(path: Path, folder: Path) -> bool:
+    """Return whether no link leads to this file from a folder above it. In someone's run, one could lead anywhere."""
+    return path.is_file() and path.resolve() == folder.resolve() / path.relative_to(folder)

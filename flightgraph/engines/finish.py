@@ -22,6 +22,7 @@ from flightgraph.report import write_report
 from flightgraph.runs.decision import BROKEN
 from flightgraph.runs.run import Run, run_of
 from flightgraph.runs.summary import exit_status, summarise, verdict_text
+from flightgraph.scenario import inputs
 
 REPORT_SAMPLES = 4000
 
@@ -89,7 +90,9 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     """
     if problem and not has_storage(directory / BAG):
         raise BrokenRunError(f"{problem}; nothing was recorded")
-    bag = repair(directory / BAG, [directory / SCENARIO_FILE, *_made_from_the_bag(directory)])
+    bag = repair(
+        directory / BAG, [directory / SCENARIO_FILE, *inputs.files_of(directory), *_made_from_the_bag(directory)]
+    )
     run = run_of(bag, CATALOG, REPORT_SAMPLES)
     # Without a repair, nothing has kept the summary and the report that were made while the bag was whole.
     if bag.damage or (bag.needs_repair and bag.cut and run.summary.get("cut_short") is False):

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flight_core.body import Body
 from flight_core.errors import InputError
 from flight_core.parameters import Values
 from flightgraph.graph import gateway
-from flightgraph.graph.separation import Body
 from flightgraph.graph.wire import Change, Removal, Topics, Wire
 from flightgraph.params.resolver import checked, declarations
 from flightgraph.scenario.model import Craft, Scenario

@@ -8,7 +8,7 @@ from flightgraph.scenario.lock import REPLACED
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.parameters import read_from_dumps
 
-_MOST_PLACES = 4
+_MOST_PLACES, _NAMES = 4, "NAMES"
 
 
 def _listed(words: Iterable[object], most: int | None = None) -> str:
@@ -16,11 +16,11 @@ def _listed(words: Iterable[object], most: int | None = None) -> str:
     return ", ".join(unique[:most]) + f" and {len(unique) - (most or 0)} more" * (unique[:most] != unique)
 
 
-def _named(assignments: Sequence[Assignment]) -> str:
-    """Return their names and where they come from. Routine ones, such as shipped gains, are not all named."""
+def _note(sentence: str, assignments: Sequence[Assignment]) -> str:
+    """Put their names in the sentence, and add where they come from. Shipped gains and the like are not all named."""
     names = _listed((each.name for each in assignments), 3 if all(x.origin.routine for x in assignments) else None)
     places = [assignments[0].origin] if len(assignments) == 1 else (each.origin.place for each in assignments)
-    return f"{names} (from {_listed(places, _MOST_PLACES)})"
+    return f"{sentence.replace(_NAMES, names, 1)} Source: {_listed(places, _MOST_PLACES)}."
 
 
 def _of_dumps(graph: Graph, craft: Craft) -> Iterator[str]:
@@ -50,10 +50,10 @@ def _of_unused(graph: Graph, craft: Craft) -> Iterator[str]:
             idle += [each] * (is_idle and not routine and each.value != resolution.declared[each.name].default)
         elif winner and winner.value != each.value and not routine and not each.rank == winner.rank == Rank.VEHICLE:
             lost.setdefault(winner.origin.place, []).append(each)
-    yield from (f"Ignored {_named(own)}: {reason}." for reason, own in dropped.items())
-    yield from (f"Overridden by {place}: {_named(own)}." for place, own in lost.items())
+    yield from (_note(f"Ignored {_NAMES}: {reason}.", own) for reason, own in dropped.items())
+    yield from (_note(f"Overrode {_NAMES} with {place}.", own) for place, own in lost.items())
     if idle:
-        yield f"Warning: no block of this flight has {_named(idle)}, so setting it changes nothing."
+        yield _note(f"Warning: no block of this flight has {_NAMES}, so setting it changes nothing.", idle)
 
 
 def parameter_notes(graph: Graph) -> tuple[str, ...]:

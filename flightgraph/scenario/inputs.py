@@ -1,7 +1,7 @@
 """A run's `inputs/` folder: the sources of its values, and copies of the files that it was flown with."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,27 +52,25 @@ def save(scenario: Scenario, inputs: Mapping[str, Any], neighbours: Mapping[str,
     disk.sync(*paths, *{run / INPUTS / folder for path in copies for folder in path.parents})
 
 
-def _plain_files(paths: Iterator[Path]) -> list[Path]:
-    """Return those that are no links, which in someone else's run could lead to any of the user's files."""
-    return sorted(path for path in paths if path.is_file() and not path.is_symlink())
+def files_of(run: Path, pattern: str = "**/*") -> list[Path]:
+    return sorted(path for path in (run / INPUTS).glob(pattern) if disk.is_plain_file(path, run))
 
 
 def read_inputs(run: Path) -> tuple[dict[str, Any], dict[str, Path]]:
     """Return a run's sources and its copies of data files. Runs of releases up to 0.3.0 have neither."""
-    folder = run / INPUTS
-    if folder.is_symlink() or not (folder / SOURCES_FILE).is_file():
+    copies = {path.name: path for path in files_of(run, "*")}
+    if SOURCES_FILE not in copies:
         return {}, {}
-    with (folder / SOURCES_FILE).open("rb") as file:
+    with copies.pop(SOURCES_FILE).open("rb") as file:
         inputs = json.loads(file.read(16 * MAX_BYTES))
     if inputs["format"] != _FORMAT:
         raise ValueError("it is from a later release")
-    return inputs, {path.name: path for path in _plain_files(folder.iterdir()) if path.name != SOURCES_FILE}
+    return inputs, copies
 
 
-def _is_unchanged(original: Path, copies: Path) -> bool:
-    pairs = [
-        (x, original.parent / x.relative_to(copies)) for x in _plain_files(copies.rglob("*")) if x.suffix != ".pyc"
-    ]
+def _is_unchanged(original: Path, run: Path, folder: str) -> bool:
+    copies = [path for path in files_of(run, f"{folder}/**/*") if path.suffix != ".pyc"]
+    pairs = [(copy, original.parent / copy.relative_to(run / INPUTS / folder)) for copy in copies]
     return all(there.is_file() and there.read_bytes() == copy.read_bytes() for copy, there in pairs)
 
 
@@ -92,7 +90,7 @@ def choose_code(entries: dict[str, Any], inputs: Mapping[str, Any], run: Path, t
     paths, remarks = {}, {}
     for index, original in enumerate(map(Path, inputs.get("code", ()))):
         copy = (run / INPUTS / _CODE / str(index) / original.name).absolute()
-        if not copy.is_file() or _is_unchanged(original, copy.parent):
+        if not copy.is_file() or _is_unchanged(original, run, f"{_CODE}/{index}"):
             continue
         if todays and original.is_file():
             remarks[str(original)] = f"{original} has changed since the run. Today's is used; the run's is {copy}."

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_continuous_are
+from transforms3d.euler import euler2quat
 
 from flight_core.parameters import Values
-from flight_core.quaternion import Quat, multiply
+from flight_core.quaternion import Quat
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3, dot
 from foil_control import attitude, height, helm, model, plant, sheet
@@ -55,7 +56,7 @@ class Loop(NamedTuple):
 
     @property
     def poles(self) -> np.ndarray:
-        """Without those at 0, which an integrator leaves when its gain is off."""
+        """Return the poles, without those at 0, which an integrator leaves when its gain is off."""
         poles = np.linalg.eigvals(self.a)
         return np.asarray(poles[abs(poles) > 1e-7])
 
@@ -67,12 +68,9 @@ class Loop(NamedTuple):
 
 
 def _rates(boat: model.Boat, speed_m_s: float, x: Any) -> np.ndarray:
-    """Of _BODY, from _BODY, _FOILS and the rudder, with the hull clear."""
+    """Return the derivatives of _BODY, given _BODY, _FOILS and the rudder, with the hull clear."""
     z, pitch, roll, sway, heave, roll_rate, pitch_rate, yaw_rate, left, right, rear, rudder = x
-    q = multiply(
-        Quat(math.cos(pitch / 2), 0.0, -math.sin(pitch / 2), 0.0),
-        Quat(math.cos(roll / 2), math.sin(roll / 2), 0.0, 0.0),
-    )
+    q = Quat(*euler2quat(roll, -pitch, 0.0).tolist())
     motion = model.Motion(Vec3(0.0, 0.0, z), q, Vec3(speed_m_s, sway, heave), Vec3(roll_rate, -pitch_rate, yaw_rate))
     left, right, rear = (model.Flow(0.0, ZERO, angle, 0.0, 0.0) for angle in (left, right, rear))
     rate, _ = model.derivative(
@@ -88,21 +86,9 @@ def _jacobian(function: Any, at: np.ndarray) -> np.ndarray:
 
 
 def _level(speed_m_s: float, height_m: float, trim: Trim) -> list[float]:
-    heave = -speed_m_s * math.tan(trim.pitch_rad)
-    return [
-        height_m,
-        trim.pitch_rad,
-        0.0,
-        0.0,
-        heave,
-        0.0,
-        0.0,
-        0.0,
-        trim.front_rad,
-        trim.front_rad,
-        trim.rear_rad,
-        0.0,
-    ]
+    x = {"z": height_m, "pitch": trim.pitch_rad, "heave": -speed_m_s * math.tan(trim.pitch_rad)}
+    x |= {"left": trim.front_rad, "right": trim.front_rad, "rear": trim.rear_rad}
+    return [x.get(name, 0.0) for name in (*_BODY, *_FOILS, "rudder")]
 
 
 @lru_cache(64)
@@ -111,7 +97,7 @@ def _boat(constants: tuple[Any, ...]) -> model.Boat:
 
 
 def _incidence(values: Values, foil: str, number: int) -> tuple[float, float]:
-    """At neutral, and per share of the travel towards bow up."""
+    """Return a foil's incidence at neutral, and per share of the travel towards bow up."""
     actuator, output = plant.actuator(values, foil, 1.0), attitude.output(values, number)
     neutral, up, down = (plant.angle_for(actuator, output.trim_us + us) for us in (0.0, output.up_us, output.down_us))
     return neutral, 0.5 * (up - down)
@@ -122,7 +108,7 @@ def _scale(values: Values, speed_m_s: float) -> float:
 
 
 def trim(values: Values, speed_m_s: float) -> Trim | None:
-    """Where the integrators settle. None if a foil would run out of travel, stall or ventilate."""
+    """Return where the integrators settle. None if a foil would run out of travel, stall or ventilate."""
     boat = _boat(tuple(values[name] for name in _PHYSICAL))
     (front, per_front), (rear, per_rear) = _incidence(values, "left", 1), _incidence(values, "rear", 3)
     slower = _scale(values, speed_m_s) ** 2 - 1.0
@@ -149,15 +135,10 @@ def trim(values: Values, speed_m_s: float) -> Trim | None:
     return found if within and attack_rad < boat.stall_rad and abs(unbalanced(x.tolist())).max() < 1e-3 else None
 
 
-def _kalman_gains(values: Values) -> np.ndarray:
-    """In the steady state, with both sensors."""
-    sees = np.array([[1.0, -values["FOIL_RNG_DELAY"], 0.0]])
-    noise = values["FOIL_KF_RANGE"] ** 2 / (2.0 * values["sonar_hz"])
-    return _solved(values["FOIL_KF_ACCEL"], values["FOIL_KF_BIAS"], noise, tuple(sees[0]))
-
-
 @lru_cache(64)
-def _solved(accel: float, bias: float, noise: float, sees: tuple[float, ...]) -> np.ndarray:
+def _kalman_gains(accel: float, bias: float, range_m: float, delay_s: float, sonar_hz: float) -> np.ndarray:
+    """Return the height filter's steady-state gains, with both sensors."""
+    sees, noise = (1.0, -delay_s, 0.0), range_m**2 / (2.0 * sonar_hz)
     a = np.array([[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [0.0, 0.0, 0.0]])
     covariance = solve_continuous_are(a.T, np.array([sees]).T, np.diag([0.0, accel**2, bias**2]), [[noise]])
     return np.asarray(covariance @ sees / noise)
@@ -167,7 +148,7 @@ class _Rows(dict[str, np.ndarray]):
     """Each state's derivative. A signal is a row of weights on the states, and last on the target."""
 
     def delayed(self, name: str, signal: np.ndarray, seconds: float) -> np.ndarray:
-        """By the second-order Padé approximant, whose own damping is 0.87."""
+        """Delay a signal by the second-order Padé approximant, whose own damping is 0.87."""
         first, second, seconds = _axis(f"{name}_0"), _axis(f"{name}_1"), max(seconds, 1e-3)
         self[f"{name}_0"] = second / seconds
         self[f"{name}_1"] = (12.0 * (signal - first) - 6.0 * second) / seconds
@@ -188,7 +169,7 @@ def _surface(values: Values, rows: _Rows, axis: str, prefix: str, wanted: np.nda
 
 
 def linearise(values: Values, speed_m_s: float) -> Loop | None:
-    """None if the boat cannot foil at this speed."""
+    """Return the closed loop at this speed, or None if the boat cannot foil at it."""
     if (level := trim(values, speed_m_s)) is None:
         return None
     boat, at = _boat(tuple(values[name] for name in _PHYSICAL)), _level(speed_m_s, values["FOIL_HGT_TARGET"], level)
@@ -206,7 +187,8 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
     measured = bow - arm_m * rows.delayed("attitude", _axis("pitch"), values["FOIL_RNG_DELAY"])
     corrected = rows.delayed("median", measured, 1.5 * ping_s)  # The median lags a ping, and the hold half of one.
     surprise = measured - _axis("kalman_h") + values["FOIL_RNG_DELAY"] * _axis("kalman_v")
-    to_h, to_v, to_b = _kalman_gains(values)
+    tuning = ("FOIL_KF_ACCEL", "FOIL_KF_BIAS", "FOIL_KF_RANGE", "FOIL_RNG_DELAY", "sonar_hz")
+    to_h, to_v, to_b = _kalman_gains(*(values[name] for name in tuning))
     rows["kalman_h"] = _axis("kalman_v") + to_h * surprise
     accel = sum(rows["z"][index] * rows[name] for index, name in enumerate(_BODY))
     rows["kalman_v"] = accel - _axis("kalman_b") + to_v * surprise
@@ -231,12 +213,12 @@ def linearise(values: Values, speed_m_s: float) -> Loop | None:
 
 
 def speeds(values: Values) -> list[float]:
-    """At which a boat's damping is judged: 7 to 12 m/s for a trim speed of 8."""
+    """Return the speeds at which a boat's damping is judged: 7 to 12 m/s for a trim speed of 8."""
     return [speed * values[height.TRIM_SPEED.name] / 8.0 for speed in SPEEDS_M_S]
 
 
 def dampings(values: Values) -> dict[float, float]:
-    """By speed, at those of `speeds` at which the boat can foil."""
+    """Return the least damping ratio at each of `speeds` at which the boat can foil."""
     loops = {speed: linearise(values, speed) for speed in speeds(values)}
     return {speed: loop.damping for speed, loop in loops.items() if loop}
 

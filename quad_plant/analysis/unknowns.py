@@ -14,27 +14,16 @@ def _axes(key: str) -> tuple[str, ...]:
 
 GAINS = (THRUST_GAINS, *(tuple(f"{key}.{axis}" for key in TORQUE_GAINS) for axis in "xyz"))
 """Each four have a fixed mean, or they would stand in for k_f, k_m and the inertia."""
-_OPTIONAL = ("rotor_drag_x", "rotor_drag_y", "flapping_roll", "flapping_pitch", "inflow_loss", "edgewise_lift")
-OPTIONAL = (
-    *(
-        (name,)
-        for name in (
-            *_OPTIONAL,
-            "rotor_inertia",
-            *_axes("rotor_damping"),
-            "advancing_blade",
-            *_axes("inertia_coupling"),
-        )
-    ),
-    *GAINS,
-)
+_OF_THE_AIR = ("rotor_drag_x", "rotor_drag_y", "flapping_roll", "flapping_pitch", "inflow_loss", "edgewise_lift")
+_SINGLE = (*_OF_THE_AIR, "rotor_inertia", *_axes("rotor_damping"), "advancing_blade", *_axes("inertia_coupling"))
+OPTIONAL = (*((name,) for name in _SINGLE), *GAINS)
 """A group of these is kept only if the logs show it."""
 STEADY = ("flapping_roll", "flapping_pitch", "flapping_saturation", *THRUST_GAINS)
-"""Those that are fitted without rotor speeds too."""
+"""The optional terms that are fitted even without rotor speeds."""
 
 
 def of_the_body(values: Values) -> dict[str, Unknown]:
-    """About a first guess. Each spread is what that term could be on a vehicle of this size."""
+    """Return the body's unknowns about a first guess. Each spread is what that term could be at this size."""
     now: Flat = flat(values)
     mass, arm, k_f = values["mass"], values["arm_length"], values["thrust_coefficient"]
     hover = airframe.hover_rotor_speed(values)

@@ -4,7 +4,6 @@ from flightgraph.features.boat import boat_nodes, can_log, contact, figures, par
 from flightgraph.features.boat.sea import read_sea
 from flightgraph.features.boat.upgrade import upgraded
 from flightgraph.graph.feature import Feature, Kind
-from flightgraph.graph.separation import Body
 from flightgraph.scenario.schema import Key
 from foil_control import hull, sheet
 
@@ -18,7 +17,7 @@ BOAT = Feature(
         upgraded=upgraded,
         check=parameters.check,
         check_start=parameters.check_start,
-        body=lambda values: Body(*hull.hull_of(values)),
+        body=hull.hull_of,
         score=score.RIDE,
         viewer=viewer.Boat,
         layout="foil",

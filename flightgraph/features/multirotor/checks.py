@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
-from drone_vff.obstacles import obstacle_table, swept_gap
+from drone_vff.obstacles import swept_gap
 from flight_core import airframe
 from flight_core.errors import InputError
+from flight_core.scene import obstacle_table
 from flight_core.vector import norm, sub
 from flightgraph.scenario.model import Craft
 

@@ -1,11 +1,11 @@
 """The multirotor's record."""
 
 from flight_core import airframe
+from flight_core.body import Body
 from flight_core.signals import Battery, Imu, Odometry, Rotors
 from flightgraph.features.multirotor import checks, derivation, multirotor_nodes, repro, score
 from flightgraph.features.multirotor.notes import notes
 from flightgraph.graph.feature import Feature, Kind
-from flightgraph.graph.separation import Body
 from flightgraph.viewing.vehicle import Vehicle
 from quad_plant import effects
 

@@ -11,10 +11,10 @@ from scipy.optimize import least_squares
 from flight_core.errors import InputError
 from flight_core.quaternion import Quat
 from flightgraph.features.manoeuvres.metrics import angles_deg, step_response
-from flightgraph.tools.identification.signs import AXES
-from flightgraph.tools.logs.log import Log, Samples
-from flightgraph.tools.logs.series import DT, later, resampled, rms, steps
+from flightgraph.tools.logs.log import Log
 from flightgraph.tools.logs.track import LONGEST_S
+from quad_plant.analysis.fitting.series import DT, Samples, later, resampled, rms, steps
+from quad_plant.analysis.fitting.signs import AXES
 
 _LEAST_STEP_DEG = 5.0
 _HELD_WITHIN = 0.05
@@ -50,7 +50,7 @@ def _steps(asked: Samples, flown: Samples) -> Figures:
 
 
 def _oscillation(asked: Samples, flown: Samples) -> Figures:
-    """Of ω² e^(-sT) / (s² + 2 ζ ω s + ω²), fitted from setpoint to attitude, if that explains the flight."""
+    """Yield ω and ζ of ω² e^(-sT) / (s² + 2 ζ ω s + ω²) from setpoint to attitude, if that explains the flight."""
     first, last = max(asked.time[0], flown.time[0]), min(asked.time[-1], flown.time[-1])
     if last - first < 1.0:
         return
@@ -88,7 +88,7 @@ def _attitude(log: Log) -> Figures:
 
 
 def _powered(log: Log, time: np.ndarray) -> np.ndarray:
-    """Without the idling before and after the flight."""
+    """Mark the times of flight, without the idling before and after it."""
     powered = np.ones(len(time), bool)
     if "commands" in log.signals:
         effort = log.signals["commands"].held(time).mean(axis=1)

@@ -5,18 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core import airframe
 from flight_core.errors import InputError, known
 from flightgraph.base.document import at, items, mapping, number, text
 from flightgraph.features.catalog import CATALOG
 from flightgraph.scenario.vehicle import read_vehicle
-from flightgraph.tools.identification import rig
 from flightgraph.tools.plant import Plant
-from quad_plant import effects
+from quad_plant.analysis.fitting import rig
+from quad_plant.analysis.fitting.rig import DECLARED, OF_THE_VEHICLE
 from quad_plant.analysis.solver import flat
 
-OF_THE_VEHICLE = {each.name: each for each in (*airframe.AIRFRAME, *effects.PARAMETERS)}
-DECLARED = OF_THE_VEHICLE | {each.name: each for each in rig.PARAMETERS}
 _NAMES = list(flat({name: each.default for name, each in OF_THE_VEHICLE.items()}))
 _KEYS = ("credit", "fitted_on", "not_identified", "rig", "sigma", "correlation")
 _DIGITS = 3
@@ -31,7 +28,7 @@ class Record(NamedTuple):
 
 
 def describe_covariance(names: list[str], covariance: np.ndarray) -> dict[str, Any]:
-    """As standard deviations, and the rows of the correlation below its diagonal."""
+    """Return a covariance as standard deviations, and the rows of the correlation below its diagonal."""
     sigma = np.sqrt(np.diag(covariance))
     correlation = np.round(covariance / np.outer(sigma, sigma), _DIGITS) + 0.0
     return {

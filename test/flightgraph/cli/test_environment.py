@@ -136,7 +136,7 @@ def test_an_error_that_no_command_expects_is_never_status_1(monkeypatch, capsys,
 def test_damaged_bytecode_gives_status_3_and_the_cure(tmp_path):
     environment = {"PYTHONPYCACHEPREFIX": str(tmp_path), "PYTHONDONTWRITEBYTECODE": ""}
     assert flightgraph(tmp_path, "--version", environment=environment).returncode == 0
-    [cached] = tmp_path.glob("**/flightgraph/replay/commands.*.pyc")
+    [cached] = tmp_path.glob("**/flightgraph/cli/commands/replay.*.pyc")
     cached.write_bytes(cached.read_bytes()[:100])
     done = flightgraph(tmp_path, "--version", environment=environment)
     assert done.returncode == 3 and "__pycache__" in done.stderr

@@ -216,9 +216,10 @@ def test_every_real_file_loads(data, show):
             load_graph({"vehicle": vehicle, "params_file": str(path)})
 
 
-def test_declaring_a_parameter_is_all_it_takes(data, capsys):
+def test_declaring_a_parameter_is_all_it_takes(data, capsys, monkeypatch):
     declared = {"FOLL_OFS_TYPE": Parameter("FOLL_OFS_TYPE", 0, "", 0, 1, "")}
-    parameters.show(data / "files" / "ap_callisto_follow.param", declared)
+    monkeypatch.setattr(parameters, "SHIPPED_PARAMETERS", declared)
+    parameters.show(data / "files" / "ap_callisto_follow.param")
     assert capsys.readouterr().out == "FOLL_OFS_TYPE 1\n"
 
 

@@ -112,7 +112,7 @@ def test_a_fleet_listens_on_the_ports_of_px4s_instances():
         ({"start": [0, 0, 2]}, "must start on the ground"),
         ({"rules": "default"}, "`rules` would have no effect"),
         ({"mission": [{"takeoff": 1}, "land"]}, "cannot land"),
-        ({"params": {"IMU_HZ": 500}}, "IMU_HZ is 250"),
+        ({"params": {"IMU_HZ": 500}}, "imu_hz is 250"),
         ({"params": {"physics_hz": "fast"}}, "physics_hz must be"),
         ({"vehicle": "solar_boat"}, "is for a quadrotor"),
         ({"px4": {"port": 5000}, "fleet": {"a": {}, "b": {}}}, "two vehicles listen on port 5000"),

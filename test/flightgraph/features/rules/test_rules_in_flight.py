@@ -128,7 +128,7 @@ def test_a_slot_survives_a_restart_and_no_repeat_of_a_run_writes_it(tmp_path):
 def test_a_kill_in_mid_write_leaves_the_old_slot(tmp_path, step):
     files.write_atomically(slot := files.slot_file(tmp_path, 0), "set P.z 1\n")
     script = (
-        f"import os, pathlib, sys; from flightgraph.behaviors import files\n"
+        f"import os, pathlib, sys; from flightgraph.features.rules import files\n"
         f"{step} = lambda *_: os.kill(os.getpid(), 9)\n"
         "pathlib.Path.replace = lambda *paths: os.replace(*paths)\n"
         "files.write_atomically(pathlib.Path(sys.argv[1]), 'set P.z 2\\n' * 9999)"

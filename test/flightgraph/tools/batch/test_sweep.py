@@ -20,6 +20,7 @@ from flightgraph.base import shipped
 from flightgraph.base.arguments import overrides_from
 from flightgraph.cli import main
 from flightgraph.features.catalog import load_graph
+from flightgraph.scenario.inputs import Stored
 from flightgraph.tools.batch.batch import Order, Result, portable
 from flightgraph.tools.batch.command_line import set_options
 from flightgraph.tools.batch.tally import Tally, confidence_bounds, median
@@ -221,7 +222,7 @@ def test_a_follower_starts_and_listens_as_it_would_with_set(tmp_path, key, value
 @pytest.mark.parametrize("name", shipped.names("scenario"))
 def test_what_the_workers_get_is_the_same_flight(name):
     graph = load_graph(name)
-    assert load_graph(json.loads(json.dumps(portable(graph)))).document == graph.document
+    assert load_graph(Stored(*json.loads(portable(graph).to_json()))).document == graph.document
 
 
 def test_an_optional_term_can_be_varied_from_off(tmp_path):

@@ -212,7 +212,6 @@ def test_an_external_node_is_taken_as_recorded(flown, cli, tmp_path):
         (["--node", "gateway"], "taken as given"),
         (["--set", "events=[{at: 0.5, kill: true}]"], "they are taken as recorded"),
         (["--scenario", "course", "--set", "events=[]"], "they are taken as recorded"),
-        (["--set", "vehicle={base: x500, params: {mc_roll_p: 3}}"], "the run states MC_ROLL_P"),
         (["--set", "position_hz=30"], "another rate"),
         (["--tolerance", "odom=lots"], "expected a number"),
     ],
@@ -220,6 +219,11 @@ def test_an_external_node_is_taken_as_recorded(flown, cli, tmp_path):
 def test_bad_options_are_refused(flown, cli, arguments, words):
     status, text = cli("replay", flown, *arguments)
     assert status == 2 and words in text
+
+
+def test_the_values_of_a_new_vehicle_count_in_a_replay(flown, cli):
+    status, text = cli("replay", flown, "--set", "vehicle={base: x500, params: {mc_roll_p: 3}}")
+    assert status == 1 and "node attitude_controller" in text
 
 
 def test_a_real_foreign_bag_is_refused(data, cli):

@@ -11,10 +11,19 @@ from scipy.sparse import diags
 from scipy.sparse.linalg import spsolve
 from scipy.spatial.transform import Rotation
 
-from flight_core.airframe import GRAVITY
+from flight_core.airframe import STANDARD_GRAVITY
 from flight_core.errors import InputError
-from flightgraph.tools.logs.log import Log, Samples, quaternions, rotations
-from flightgraph.tools.logs.series import DT, later, low_pass, resampled, rms, steps
+from quad_plant.analysis.fitting.series import (
+    DT,
+    Samples,
+    later,
+    low_pass,
+    quaternions,
+    resampled,
+    rms,
+    rotations,
+    steps,
+)
 
 FAST_HZ = 45.0
 """A slower position is fused with the IMU, and a slower attitude gives way to the gyro for its changes."""
@@ -24,7 +33,7 @@ _KNOT_S = 0.25
 _MISMATCH = 0.7
 _BROKEN_RAD_S = 3.0
 _LEAST_TURNING = 0.1
-"""In rad/s RMS. Less shows neither a clock's offset nor a wrong axis."""
+"""The least RMS turning, in rad/s, that can show a clock's offset or a wrong axis."""
 
 
 class Pose(NamedTuple):
@@ -50,7 +59,7 @@ def _best_delay(cost: "np.vectorize") -> float:
 
 
 def _against_gyro(attitude: np.ndarray, gyro: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """How late the attitude is, the gyro's bias, and where one of the two is broken. Refuses axes that disagree."""
+    """Return the attitude's delay, the gyro's bias, and where either is broken. Refuse axes that disagree."""
     turns = rotations(attitude)
     rates = np.pad((turns[:-2].inv() * turns[2:]).as_rotvec() / (2.0 * DT), ((1, 1), (0, 0)), "edge")
     rates, gyro = low_pass(rates, 5.0), low_pass(gyro, 5.0)
@@ -78,7 +87,7 @@ def _integrated(gyro: np.ndarray) -> np.ndarray:
 
 
 def _fused(fixes: Samples, time: np.ndarray, acceleration: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Twice the integral of the acceleration, plus the cubic spline that brings it nearest to the fixes."""
+    """Return position, velocity and delay: the acceleration integrated twice, plus a spline fitted to the fixes."""
     fresh = np.append(True, np.diff(fixes.values, axis=0).any(axis=1))  # A held value is logged again and again.
     fresh |= np.append(True, np.diff(np.floor(fixes.time / _KNOT_S)) > 0) & ~_changes_soon(fixes.time, fresh)
     own = time - time[0]
@@ -104,7 +113,7 @@ def _fused(fixes: Samples, time: np.ndarray, acceleration: np.ndarray) -> tuple[
 
 
 def _changes_soon(time: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    """Whether a new value is near. If none is, the vehicle stands still, and the held one is a true fix."""
+    """Mark the times near a new value. At others the vehicle stands still, so the held value is a true fix."""
     new = time[fresh]
     return np.asarray(np.searchsorted(new, time + _KNOT_S) > np.searchsorted(new, time - _KNOT_S))
 
@@ -114,21 +123,23 @@ def _update_hz(samples: Samples) -> float:
     return float(1.0 / np.median(np.diff(changed))) if len(changed) > 2 else samples.rate_hz
 
 
-def pose(log: Log, time: np.ndarray, gyro: np.ndarray, accel: np.ndarray) -> Pose:
-    logged, fixes = log.signals["attitude"], log.signals["position"]
+def pose(
+    signals: dict[str, Samples], time: np.ndarray, gyro: np.ndarray, accel: np.ndarray, estimated: bool, in_body: bool
+) -> Pose:
+    """`estimated` says that the attitude is a filter's, and `in_body` that the velocity is in body axes."""
+    logged, fixes = signals["attitude"], signals["position"]
     delay, bias, broken = _against_gyro(_unit(resampled(logged, time)), gyro)
     attitude = _unit(resampled(logged, time + delay))
-    trusted = _update_hz(logged) >= FAST_HZ and not log.map.sources["attitude"].estimate
+    trusted = _update_hz(logged) >= FAST_HZ and not estimated
     turned = attitude if trusted else _integrated(gyro - bias)
     if _update_hz(fixes) < FAST_HZ:
-        acceleration = rotations(attitude).apply(accel) - np.array([0.0, 0.0, GRAVITY.default])
+        acceleration = rotations(attitude).apply(accel) - np.array([0.0, 0.0, STANDARD_GRAVITY])
         position, velocity, position_delay = _fused(fixes, time, acceleration)
         return Pose(position, velocity, attitude, turned, bias, broken, delay, position_delay)
     seen, window = resampled(fixes, time + delay), steps(_WINDOW_S) + 1
     position = savgol_filter(seen, window, 3, axis=0)
-    if "velocity" in log.signals:
-        velocity = resampled(log.signals["velocity"], time + delay)
-        in_body = log.map.sources["velocity"].body is not None
+    if "velocity" in signals:
+        velocity = resampled(signals["velocity"], time + delay)
         velocity = low_pass(rotations(attitude).apply(velocity) if in_body else velocity)
     else:
         velocity = savgol_filter(seen, window, 3, deriv=1, delta=DT, axis=0)

@@ -9,10 +9,10 @@ from flight_core.quaternion import Quat, conjugate, multiply, unrotate
 from flight_core.rotors import STOPPED
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, with_z
-from flightgraph.tools.identification.rig import Rig
-from flightgraph.tools.logs.series import DT, later, low_pass, slope, steps, widened
-from flightgraph.tools.logs.track import Track
 from quad_plant import detailed, model
+from quad_plant.analysis.fitting.rig import Rig
+from quad_plant.analysis.fitting.series import DT, later, low_pass, slope, steps, widened
+from quad_plant.analysis.fitting.track import Track
 from quad_plant.kernels import kernels_of
 from quad_plant.model import Motion, Quadrotor
 
@@ -45,7 +45,7 @@ def _lanes(kind: Any, rows: np.ndarray) -> Any:
 
 
 class Replay:
-    """In still air, with a full battery, and with no ground."""
+    """Predicts a track with the plant's model, in still air, with a full battery, and with no ground."""
 
     def __init__(self, track: Track) -> None:
         self.track = track
@@ -90,7 +90,7 @@ class Replay:
         )
 
     def from_speeds(self, quad: Quadrotor, rig: Rig, starts: np.ndarray) -> Iterator[tuple[int, Motion]]:
-        """Measured-state replay: rows ahead, and the state there. Each RK4 stage takes the log's rotor speeds."""
+        """Yield the rows ahead and the state predicted there. Each RK4 stage takes the log's rotor speeds."""
         speeds = rig.speeds(self.track, quad.tau)
         spin_up, x, last = slope(speeds), self._motion(starts, self.rates), len(speeds) - 1
 
