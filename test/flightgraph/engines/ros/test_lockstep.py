@@ -72,7 +72,7 @@ def test_five_vehicles_fly_through_ros_by_the_wall_clock_with_the_same_bits(tmp_
 
 DEAF_RECORDER = """
 import sys
-from flightgraph.ros import executable, recorder
+from flightgraph.engines.ros import executable, recorder
 
 class Deaf(recorder.Recorder):
     def __init__(self, *arguments):
