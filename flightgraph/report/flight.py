@@ -1,13 +1,17 @@
 """A flight's report: its verdict, every panel that has something to show, and playback."""
 
 import json
+import pkgutil
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from flight_core.vector import norm
+from flightgraph.graph.feature import catalog_of
 from flightgraph.graph.wire import TRUTH
+from flightgraph.report import panels
 from flightgraph.report.page import Banner, Section, asset, write_page
 from flightgraph.report.registry import sections
 from flightgraph.report.view import View
@@ -38,6 +42,11 @@ def _banner(run: Run, views: Sequence[View]) -> Banner:
 
 
 def write_report(run: Run, path: Path) -> None:
+    for module in pkgutil.iter_modules(panels.__path__):
+        import_module(f"{panels.__name__}.{module.name}")
+    for feature in catalog_of(run.scenario).features:
+        if feature.panels:
+            import_module(feature.panels)
     views = [View(run, craft) for craft in run.scenario.crafts]
     with np.errstate(invalid="ignore", over="ignore"):  # A flight that diverged still gets its report.
         banner, drawn = _banner(run, views), list(sections(views))

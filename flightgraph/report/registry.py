@@ -1,12 +1,8 @@
 """Panels register themselves here, when the modules of `panels/` and those that the features name are imported."""
 
-import pkgutil
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
 from typing import Any, TypeVar
 
-from flightgraph.graph.feature import catalog_of
-from flightgraph.report import panels
 from flightgraph.report.page import Section
 from flightgraph.report.view import View
 
@@ -41,10 +37,5 @@ def run_panel(order: int) -> Callable[[RunPanel], RunPanel]:
 
 
 def sections(views: Sequence[View]) -> Iterator[Section]:
-    for module in pkgutil.iter_modules(panels.__path__):
-        import_module(f"{panels.__name__}.{module.name}")
-    for feature in catalog_of(views[0].run.scenario).features:
-        if feature.panels:
-            import_module(feature.panels)
     for _, draw in sorted(_PANELS, key=lambda entry: entry[0]):
         yield from filter(None, draw(views))

@@ -244,6 +244,9 @@ class Reader:
         crafts = reading.crafts(entries)
         for key in schema.extras.values():
             crafts = key.settle(crafts)
+        if self._locked and not overrides:
+            derived = lock.derived_keys(self._entries, self._inputs.get("members", {}))
+            crafts = [replace(craft, derived_keys=derived.get(craft.name, ())) for craft in crafts]
         names = {craft.name: tuple(craft.sources[-1].values) for craft in self._locked if self._recorded}
         crafts = [replace(craft, recorded_names=names.get(craft.name, ())) for craft in crafts]
         fleet = [craft.name for craft in crafts if craft.name]

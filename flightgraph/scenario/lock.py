@@ -7,8 +7,10 @@ is pinned: it becomes a source itself. So without an override a run always has t
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
+from flightgraph.base.document import plain
 from flightgraph.params.dump import Dump, Row
 from flightgraph.params.resolver import Rank, precedence
 from flightgraph.params.sources import Source
@@ -111,7 +113,7 @@ def describe_inputs(scenario: Scenario) -> dict[str, Any]:
         sources = sorted((*craft.sources, *of_keys), key=lambda each: precedence(each.rank, each.member))
         members[craft.name] = {
             "inherited": craft.inherited,
-            "derived": {key: _part(_describe_craft(craft, schema), key) for key in craft.derived_keys},
+            "derived": {key: plain(_part(_describe_craft(craft, schema), key)) for key in craft.derived_keys},
             "sources": [_describe_source(each, craft) for each in sources if each.dropped != REPLACED],
         }
     return members
@@ -150,13 +152,18 @@ def _without(entries: Mapping[str, Any], dotted: str) -> dict[str, Any]:
     return {name: _without(x, rest) if name == key else x for name, x in entries.items() if name != key or rest}
 
 
+def derived_keys(entries: Mapping[str, Any], inputs: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """Return, by member, the keys of a lock that followed from parameters, and have not been edited since."""
+    derived = {name: inputs.get(name, {}).get("derived", {}) for name in _members(entries)}
+    return {name: tuple(x for x in own if _part(_members(entries)[name], x) == own[x]) for name, own in derived.items()}
+
+
 def unlocked(entries: Mapping[str, Any], inputs: Mapping[str, Any], derive_again: bool) -> dict[str, Any]:
     """Return a lock's keys without its `params`, and with those that its members inherited at the top level again."""
-    members = {name: _without(own, "params") for name, own in _members(entries).items()}
-    for name, own in members.items():
-        for dotted, value in inputs.get(name, {}).get("derived", {}).items() if derive_again else ():
-            if _part(own, dotted) == value:
-                members[name] = _without(members[name], dotted)
+    derived = derived_keys(entries, inputs) if derive_again else {}
+    members = {
+        name: reduce(_without, derived.get(name, ()), _without(x, "params")) for name, x in _members(entries).items()
+    }
     if "" in members:
         return members[""]
     shared = {}

@@ -8,6 +8,7 @@ import pytest
 
 from flight_core.table import leaves
 from flightgraph.features.catalog import load_graph
+from flightgraph.graph.wire import SCORE
 
 ROOT = Path(__file__).resolve().parents[2]
 needs_ros = pytest.mark.skipif(find_spec("rclpy") is None, reason="ROS 2 is not installed")
@@ -49,3 +50,12 @@ def assert_valid_plant(run):
     for topic in ("esc/rotors", "ground_truth/odom", "ground_truth/imu", "ground_truth/rotors"):
         assert np.isfinite(numbers(run, topic)).all(), topic
     assert run.outcome not in ("invalid_state", "broken")
+
+
+def built(graph):
+    """All that decides how a graph flies, so that two can be compared. A batch's own block is left out."""
+    nodes = [node for node in graph.nodes if node.block.name != SCORE]
+    return [
+        (node.name, node.block.step.__qualname__, node.period, node.reads, node.writes, repr(node.setup))
+        for node in nodes
+    ]
