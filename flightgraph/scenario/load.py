@@ -118,6 +118,14 @@ class _Reading(NamedTuple):
             source = source._replace(rank=self.overrides.rank, file=f"--set {key}")
         return source._replace(key=key, member=member)
 
+    def _file(self, entries: Mapping[str, Any], member: str) -> sources.Source:
+        key, path = (
+            f"fleet.{member}.params_file" if member else "params_file",
+            text("params_file", entries["params_file"]),
+        )
+        rank = Rank.COMMAND_LINE_FILE if self.overrides.replaces(key, member) else Rank.FILE
+        return sources.read_parameter_file(self.folder / path, rank)._replace(key=key, member=member)
+
     def _sources(self, craft: Craft, shared: Mapping[str, Any], own: Mapping[str, Any]) -> list[sources.Source]:
         name, overrides = craft.name, self.overrides
         found = [
@@ -126,12 +134,10 @@ class _Reading(NamedTuple):
         ]
         if not any(each.rank == Rank.VEHICLE and not each.dropped for each in found):
             found += [each._replace(key=craft.dotted("vehicle")) for each in craft.sources]
-        if "params_file" in craft.entries:
-            key, path = craft.dotted("params_file"), self.folder / text("params_file", craft.entries["params_file"])
-            file = sources.read_parameter_file(
-                path, Rank.COMMAND_LINE_FILE if overrides.replaces(key, name) else Rank.FILE
-            )
-            found.append(file._replace(key=key, member=name if "params_file" in own else ""))
+        # A file on the command line also reaches the members that have their own.
+        if "params_file" in shared and ("params_file" not in own or overrides.replaces("params_file", "")):
+            found.append(self._file(shared, ""))
+        found += [self._file(own, name)] if "params_file" in own else []
         return [*found, self.params(shared, ""), *[self.params(own, name)] * bool(name), *overrides.sources(name)]
 
     def _extras(self, entries: Mapping[str, Any], own: Mapping[str, Any], kind: str) -> dict[str, Any]:

@@ -118,7 +118,7 @@ class Overrides:
                     raise InputError(f"the scenario has no `fleet`; set {target.parameter[:80]} alone")
                 known(target.member or next(iter(members)), members, "member")
         for place, target, _ in self._changes:
-            if not target.member and (key := target.key) in self._schema.craft_keys and key != "params":
+            if not target.member and (key := target.key) in self._schema.craft_keys and not key.startswith("params"):
                 concerned = [own for kind, own in members.values() if self._schema.kind_of_key.get(key, kind) == kind]
                 if concerned and all(has_own(own, key) for own in concerned):
                     raise InputError(f"{place}: each member has its own; set fleet.NAME.{place.partition(' ')[2]}")

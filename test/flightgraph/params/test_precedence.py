@@ -101,12 +101,10 @@ def written(name, in_fleet, sources):
 
 
 def winner(sources, member):
-    """By the manual: a member's own `vehicle` and `params_file` replace the shared ones, and so does `--set`'s."""
+    """By the manual: a member's own `vehicle` takes the place of the shared one."""
     reach = [each for each in sources if member != "b" or not each.is_own]
     if any(each.is_own and each.rank in ("gains", "vehicle") for each in reach):
         reach = [each for each in reach if each.is_own or each.rank not in ("gains", "vehicle")]
-    if any(each.is_own and each.rank == "file" for each in reach):
-        reach = [each for each in reach if each.is_own or each.rank != "command line file"]
     return max(reach, key=lambda each: (RANKS.index(each.rank), each.is_own), default=None)
 
 
