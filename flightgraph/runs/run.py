@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,16 +17,12 @@ from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import Bag, open_bag
-from flightgraph.base.folder import BAG
-from flightgraph.base.folder import SUMMARY_FILE
-from flightgraph.base.folder import scenario_of
+from flightgraph.base.folder import BAG, SUMMARY_FILE, scenario_of
+from flightgraph.graph.wire import EVENTS, HEALTH_TOPIC, REQUESTS
 from flightgraph.runs.bands import holds
 from flightgraph.scenario.load import Reader
-from flightgraph.scenario.schema import Schema
 from flightgraph.scenario.model import Scenario
-from flightgraph.graph.wire import EVENTS
-from flightgraph.graph.wire import HEALTH_TOPIC
-from flightgraph.graph.wire import REQUESTS
+from flightgraph.scenario.schema import Schema
 
 _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values())}
 

@@ -1,15 +1,12 @@
 """The verdict on a run, as summary.json and as a line for the terminal."""
 
-from flightgraph.graph.feature import Catalog, catalog_of
 from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flight_core.table import row_at
+from flightgraph.graph.feature import Catalog, catalog_of
 from flightgraph.graph.gateway import REFUSED
-from flightgraph.runs.decision import BROKEN
-from flightgraph.runs.decision import Decision
-from flightgraph.runs.decision import of_flight
-from flightgraph.runs.decision import of_vehicle
+from flightgraph.runs.decision import BROKEN, Decision, of_flight, of_vehicle
 from flightgraph.runs.run import Run
 
 _MOST_LISTED = 10

@@ -1,0 +1,1 @@
+"""A finished flight: its samples, its verdict and its summary."""
