@@ -12,6 +12,7 @@ from flight_core.status import OUTCOME
 from flightgraph.bags.layout import has_storage
 from flightgraph.bags.reader import Bag, is_closed
 from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
+from flightgraph.base import disk
 from flightgraph.base.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
 from flightgraph.engines.block_runner import BlockRunner
 from flightgraph.engines.playback.feed import Feed, runnable
@@ -102,16 +103,14 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
         problem = problem or run.summary.get("reason")
     problem = problem or ("the bag is damaged, and has lost messages" if bag.lost else None)
-    try:
+    cure = f"make room, then run `flightgraph report {directory}`"
+    with disk.writing(f"{problem + '; ' if problem else ''}cannot complete {directory}", cure):
         run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
         run.summary |= {"lost": bag.shortfall} if bag.shortfall else {}
         write_summary(directory, run.summary)
         for feature in CATALOG.features:
             feature.write_files(run, directory)
         write_report(run, directory / REPORT_FILE)
-    except OSError as error:
-        cure = f"{error.strerror}; make room, then run `flightgraph report {directory}`"
-        raise BrokenRunError(f"{problem + '; ' if problem else ''}cannot complete {directory}: {cure}") from None
     return run
 
 

@@ -1,22 +1,17 @@
 """The folder and the closing text of a command that studies a vehicle or a log, and flies no scenario."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import BrokenRunError
-from flightgraph.base import folder
+from flightgraph.base import disk, folder
 from flightgraph.base.folder import REPORT_FILE, SUMMARY_FILE
 from flightgraph.report.page import Banner, Section, Table, write_page
 
 
-@contextmanager
-def completing(directory: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BrokenRunError(f"cannot complete {directory}: {error.strerror}; make room, and try again") from None
+def completing(directory: Path) -> AbstractContextManager[None]:
+    return disk.writing(f"cannot complete {directory}", "make room, and try again")
 
 
 def write_summary(directory: Path, summary: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from flightgraph.scenario import inputs
 
 
 def create_run(graph: Graph, out: folder.Out, batch: str = "") -> Path:
-    """Write the lock and the inputs into a new folder. `batch` names a sweep or calibration, which draws its forests."""
+    """Write the lock and the inputs into a new folder. `batch` names a sweep or calibration, which draws forests."""
     stored = inputs.stored(graph.scenario, keep_forest=bool(batch))
     directory = folder.create(f"{graph.name}-{batch}" if batch else graph.name, stored.lock, out)
     with folder.making(out):

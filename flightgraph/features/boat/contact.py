@@ -5,7 +5,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import BrokenRunError
 from flightgraph.base import disk
 from flightgraph.runs.decision import BROKEN
 from flightgraph.runs.run import Run
@@ -68,10 +67,8 @@ class Contact:
 
 def save(directory: Path, figures: dict[str, Any]) -> None:
     """A run first saves none, so that it cannot pass if a power cut or a full disk keeps it from saving them."""
-    try:
+    with disk.writing(f"cannot write {directory / BUS_FILE}", "make room"):
         disk.replace_text(directory / BUS_FILE, json.dumps(figures, indent=2) + "\n")
-    except OSError as error:
-        raise BrokenRunError(f"cannot write {directory / BUS_FILE}: {error.strerror}; make room") from None
 
 
 def _failure(bus: dict[str, Any]) -> tuple[str, str] | None:

@@ -1,11 +1,10 @@
 """Rules files and config slots on disk."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from flight_core.errors import InputError
-from flightgraph.base import shipped
+from flightgraph.base import disk, shipped
 from flightgraph.base.document import at, read_bytes
 from ng_behaviors.world import CONFIG_SLOTS
 
@@ -34,25 +33,8 @@ def read_lines(path: Path) -> list[str]:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """Whenever the writer is killed or the power fails, the file holds all of the old text or all of the new."""
-    path = Path(os.path.realpath(path))
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with scratch.open("w", encoding="utf-8") as file:
-            if path.exists():
-                scratch.chmod(path.stat().st_mode)
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    """Replace a rules file's text whole or not at all. The file may be the user's link, which is followed."""
+    disk.replace_text(Path(os.path.realpath(path)), text)
 
 
 def slot_file(folder: Path, slot: int) -> Path:

@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from flight_core.errors import BrokenRunError
 from flight_core.signals import Events
 from flightgraph.bags.codec import codec
+from flightgraph.base import disk
 from flightgraph.base.folder import SCENARIO_FILE
 from flightgraph.features.rules import files
 from flightgraph.features.rules.rule_config import KEY
@@ -28,10 +28,8 @@ def slot_writer(graph: Graph, directory: Path) -> Tap | None:
     def tap(topic: str, message_type: str, stamp: int, data: bytes) -> None:
         for event in codec(Events).decode(data) if topic in vehicles else ():
             given, folder = dict(event.values), folder_of(vehicles[topic])
-            try:
+            with disk.writing(f"cannot store slot {given['slot']} in {folder}"):
                 folder.mkdir(parents=True, exist_ok=True)
                 files.write_atomically(files.slot_file(folder, int(given["slot"])), given["text"])
-            except OSError as error:
-                raise BrokenRunError(f"cannot store slot {given['slot']} in {folder}: {error.strerror}") from None
 
     return tap if vehicles else None

@@ -14,7 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 from flight_core.errors import BrokenRunError, InputError
-from flightgraph.base import folder
+from flightgraph.base import disk, folder
 from flightgraph.base.document import at, whole
 from flightgraph.base.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.base.interruption import Interruption, interruptible
@@ -130,7 +130,7 @@ def sweep(
         directory = create_run(graph, out, "sweep")
         columns = graph.catalog.kinds[graph.scenario.crafts[0].kind].score.columns
         started, tally, lost = time.perf_counter(), Tally(columns), None
-        try:
+        with disk.writing(f"cannot write to {directory}"):
             with tqdm(
                 flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
             ) as flights:
@@ -154,8 +154,6 @@ def sweep(
             }
             folder.write_summary(directory, summary)
             write_sweep_report(directory / REPORT_FILE, summary, tally)
-        except OSError as error:
-            raise BrokenRunError(f"cannot write to {directory}: {error.strerror}") from None
     if lost:
         raise BrokenRunError(f"{lost}; the {summary['runs']:,} flights before that are summed up in {directory}")
     return summary

@@ -16,12 +16,12 @@ from flight_core.scalar import NAN
 from flight_core.signals import Imu, unset
 from flight_core.vector import UP, ZERO, Vec3, scale
 from flightgraph.bags.codec import spell
+from flightgraph.base.disk import new_file
 from flightgraph.features.boat import boat_nodes, frames
 from flightgraph.features.boat.can_log import CHANNEL
 from flightgraph.graph.build import build_graph
 from flightgraph.graph.model import Graph
 from flightgraph.tools.boat_bus.logs import ENDINGS, Log
-from flightgraph.tools.boat_bus.output import new_file
 from flightgraph.tools.boat_bus.part import Part, real_boat
 from foil_control import ahrs, codec
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph.base.disk import new_file
 from flightgraph.features.boat import frames
 from flightgraph.features.boat.height_comparison import Estimates, chart, compare, verdict
 from flightgraph.report.page import Banner, Section, write_page
 from flightgraph.report.plots import BLUE, ORANGE, line, xy_chart
 from flightgraph.tools.boat_bus.logs import Log
-from flightgraph.tools.boat_bus.output import new_file
 from foil_control.codec import STATE
 
 

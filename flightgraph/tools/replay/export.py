@@ -2,19 +2,19 @@
 
 import csv
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flight_core.errors import BrokenRunError, InputError
+from flight_core.errors import InputError
 from flight_core.table import leaf_names, leaves
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import spell
 from flightgraph.bags.messages import STATUSES
 from flightgraph.bags.reader import Bag, decoded
-from flightgraph.base import folder
+from flightgraph.base import disk, folder
 from flightgraph.engines.playback.source import Place, Recorded, find_bag, find_scenario
 from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.model import tick_at
@@ -23,7 +23,6 @@ from flightgraph.runs.run import codec_of
 from flightgraph.scenario.load import Source
 
 _EVENT_COLUMNS = ["name", "vehicle", "message", "values", "level"]
-_PARTIAL = ".partial"
 
 
 def _inert(text: str) -> str:
@@ -53,20 +52,6 @@ def _opened(place: Place, scenario: Source | None) -> tuple[Bag, int, list[str] 
     return recorded.bag, recorded.graph.tick_hz, topics
 
 
-@contextmanager
-def _all_or_nothing(directory: Path) -> Iterator[None]:
-    """Files get their own names once all are whole."""
-    try:
-        yield
-        for path in list(directory.glob(f"*{_PARTIAL}")):
-            path.rename(path.with_suffix(""))
-    except OSError as error:
-        raise BrokenRunError(f"cannot write to {directory}: {error.strerror}; choose another --out") from None
-    finally:
-        for path in list(directory.glob(f"*{_PARTIAL}")):
-            path.unlink()
-
-
 def export_csv(place: Place, out: Place | None = None, scenario: Source | None = None) -> tuple[Path, Bag]:
     """Export every sound message of the graph's topics, even from a damaged bag. Returns the new folder and the bag."""
     bag, tick_hz, topics = _opened(place, scenario)
@@ -74,7 +59,8 @@ def export_csv(place: Place, out: Place | None = None, scenario: Source | None =
     directory = folder.empty_folder(out or beside)
     codecs: dict[str, Any] = {HEALTH_TOPIC: None}
     writers = {}
-    with _all_or_nothing(directory), ExitStack() as files:
+    with disk.writing(f"cannot write to {directory}", "choose another --out"), ExitStack() as files:
+        scratch = files.enter_context(disk.staging(directory))
         for name, message_type, _, data in bag.messages(topics):
             if name not in codecs:
                 codecs[name] = decoded(bag.path, name, partial(codec_of, name, message_type), data)
@@ -82,7 +68,7 @@ def export_csv(place: Place, out: Place | None = None, scenario: Source | None =
                 continue
             stamp, value = (decoded(bag.path, name, read, data) for read in (cdr.stamp_of, codecs[name].decode))
             if name not in writers:
-                path = directory / f"{name.replace('/', '.')}.csv{_PARTIAL}"
+                path = scratch / f"{name.replace('/', '.')}.csv"
                 writers[name] = csv.writer(files.enter_context(path.open("x", newline="", encoding="utf-8")))
                 writers[name].writerow(
                     ["tick", "time", *(_EVENT_COLUMNS if type(value) is tuple else leaf_names(value))]
