@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_continuous_are
+from scipy.linalg import expm, solve_continuous_are
 from transforms3d.euler import euler2quat
 
 from flight_core.parameters import Values
@@ -65,6 +65,16 @@ class Loop(NamedTuple):
         """The least ratio of any mode; negative if one grows."""
         poles = self.poles
         return float(np.min(-poles.real / abs(poles)))
+
+    def step_response(self, seconds: float, points: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the times and the height after a unit step of its target."""
+        size = len(self.b)
+        advance = expm(np.block([[self.a, self.b[:, None]], [np.zeros((1, size + 1))]]) * seconds / points)
+        states = [np.eye(size + 1)[-1]]
+        with np.errstate(all="ignore"):
+            for _ in range(points):
+                states.append(advance @ states[-1])
+        return np.linspace(0.0, seconds, points + 1), np.array(states)[:, 0]
 
 
 def _rates(boat: model.Boat, speed_m_s: float, x: Any) -> np.ndarray:

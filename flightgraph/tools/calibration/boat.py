@@ -7,28 +7,22 @@ fails costs 50 to 100, by how soon. Each world has its own mass and lift slopes,
 """
 
 import math
-import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import expm
 
 from flight_core.errors import InputError
 from flight_core.parameters import Values
 from flightgraph.base.document import at
-from flightgraph.base.folder import REPORT_FILE, write_summary
 from flightgraph.base.noise import stream_seed
 from flightgraph.features.boat import boat_nodes
 from flightgraph.features.boat.parameters import GAINS
-from flightgraph.report.page import Banner, Section, Table, write_page
-from flightgraph.report.plots import line, xy_chart
 from flightgraph.runs.decision import PASSING
 from flightgraph.tools.batch.batch import Order, Result, portable
-from flightgraph.tools.calibration import report, session
 from flightgraph.tools.calibration.cost import levelled
 from flightgraph.tools.calibration.search import Stage
+from flightgraph.tools.calibration.session import TRAINING_SEED_OFFSET, Job, failures, open_session, score
 from flightgraph.tools.calibration.space import Space, matching
 from foil_control import helm
 from foil_control.analysis import linear
@@ -40,10 +34,9 @@ _UNCERTAIN = ("mass", "front_lift_slope", "rear_lift_slope")
 _ROOMY_M = 0.1
 _MOST_FACTOR = 10.0
 _LEAST_RIDE_S = 5.0
-_STEP_S, _STEP_POINTS = 15.0, 300
 
 
-class Lake(NamedTuple):
+class RideObjective(NamedTuple):
     nominal: tuple[tuple[str, float, float], ...]
     """Each uncertain constant, with its value and its most."""
     has_waves: bool
@@ -63,16 +56,13 @@ class Lake(NamedTuple):
         ride = heave / 0.005 + abs(result.to_goal_m) / 0.01 + math.degrees(tilt) / 0.2 + math.degrees(rate) / 5.0
         return levelled(float(ride + 10.0 * squeeze**2))
 
-    def mean_cost(self, results: Sequence[Result]) -> float:
-        return math.fsum(map(self.cost, results)) / len(results)
-
 
 def shortfall(values: Values) -> float:
     """Of the least damping at any speed; 0 if it is enough."""
     return max(1.0 - min(linear.dampings(values).values(), default=0.0) / linear.LEAST_DAMPING, 0.0)
 
 
-def _space(job: session.Job, only: Sequence[str]) -> Space:
+def _space(job: Job, only: Sequence[str]) -> Space:
     graph = job.graph
     present, declared = graph.values[""], graph.declared[""]
     tunable = {each.name for name in boat_nodes.CONTROLLER for each in graph.node(name).block.parameters if each.live}
@@ -87,7 +77,7 @@ def _space(job: session.Job, only: Sequence[str]) -> Space:
     return Space(names, units, np.where([present[name] == 0.0 for name in names], 0.0, lows), highs)
 
 
-def _stage(job: session.Job, only: Sequence[str]) -> Stage:
+def _stage(job: Job, only: Sequence[str]) -> Stage:
     graph, space = job.graph, _space(job, only)
     values, source = graph.values[""], graph.scenario.source
     if not values["HELM_ENABLE"]:
@@ -97,94 +87,27 @@ def _stage(job: session.Job, only: Sequence[str]) -> Stage:
     if graph.duration_s < (least_s := helm.settled_at(values) + _LEAST_RIDE_S):
         raise InputError(f"{source}: the run ends before the ride has settled; raise `duration` to {least_s:g}")
     nominal = tuple((name, values[name], graph.declared[""][name].high) for name in _UNCERTAIN)
-    lake = Lake(nominal, boat_nodes.sea_of(graph.scenario.crafts[0]).wave_height > 0.0, graph.duration_s)
+    objective = RideObjective(nominal, boat_nodes.sea_of(graph.scenario.crafts[0]).wave_height > 0.0, graph.duration_s)
     generations = job.generations or 10 + 2 * len(space.names)
-    return Stage(STAGE, portable(graph).to_json(), lake, space, values, shortfall, generations, _WORLDS, _FINAL_WORLDS)
+    return Stage(
+        STAGE, portable(graph).to_json(), objective, space, values, shortfall, generations, _WORLDS, _FINAL_WORLDS
+    )
 
 
 def _score(stage: Stage, results: list[Result], candidate: dict[str, float]) -> dict[str, Any]:
     heaves = [result.rms.x for result in results if math.isfinite(result.rms.x)]
-    return session.score(stage, results, candidate) | {"heave_rms": float(np.mean(heaves)) if heaves else None}
+    return score(stage, results, candidate) | {"heave_rms": float(np.mean(heaves)) if heaves else None}
 
 
-def calibrate(job: session.Job, only: Sequence[str]) -> dict[str, Any]:
-    stage, graph, started = _stage(job, only), job.graph, time.perf_counter()
+def calibrate(job: Job, only: Sequence[str]) -> dict[str, Any]:
+    stage, seed = _stage(job, only), job.graph.seed
     start = {name: stage.values[name] for name in stage.space.names}
-    with session.session(job, start) as (run, checkpoint):
-        found = session.search(stage, graph.seed + session.TRAINING_SEED_OFFSET, run, checkpoint, job.progress)
-        before, after = stage.fly(run, [start, found], range(graph.seed, graph.seed + _TEST_WORLDS))
+    with open_session(job, start) as session:
+        found = session.search(stage, seed + TRAINING_SEED_OFFSET)
+        before, after = stage.fly(session.run, [start, found], range(seed, seed + _TEST_WORLDS))
         scores = {STAGE: {"before": _score(stage, before, start), "after": _score(stage, after, found)}}
         undamped = f"No values of these parameters were found that keep a damping of {linear.LEAST_DAMPING:g}."
-        reasons = [undamped] * bool(shortfall(stage.values | found)) + session.failures(scores, scores[STAGE]["after"])
-        summary = {
-            "scenario": graph.name,
-            "passed": not reasons,
-            "reasons": reasons,
-            "notes": [],
-            "parameter_notes": list(graph.scenario.notes),
-            "command": job.command,
-            "directory": str(checkpoint.directory),
-            "wall_time": time.perf_counter() - started,
-            "test_worlds": _TEST_WORLDS,
-            "scores": scores,
-            "damping": {f"{speed:g}": ratio for speed, ratio in linear.dampings(stage.values | found).items()},
-            "parameters": found,
-        }
-        session.write_gains(checkpoint.directory, summary)
-        _write_report(checkpoint.directory / REPORT_FILE, summary, stage.values, checkpoint.recorded[STAGE])
-        write_summary(checkpoint.directory, summary)
-    return summary
-
-
-def _step_response(loop: linear.Loop) -> tuple[np.ndarray, np.ndarray]:
-    """Of the height, to its target."""
-    size = len(loop.b)
-    advance = expm(np.block([[loop.a, loop.b[:, None]], [np.zeros((1, size + 1))]]) * _STEP_S / _STEP_POINTS)
-    states = [np.eye(size + 1)[-1]]
-    with np.errstate(all="ignore"):
-        for _ in range(_STEP_POINTS):
-            states.append(advance @ states[-1])
-    return np.linspace(0.0, _STEP_S, _STEP_POINTS + 1), np.array(states)[:, 0]
-
-
-def _write_report(path: Path, summary: dict[str, Any], before: dict[str, Any], history: list[list[float]]) -> None:
-    sides, rivals = {"before": before, "after": before | summary["parameters"]}, summary["scores"][STAGE]
-    rows = [
-        (
-            side,
-            f"{score['cost']:.2f}",
-            "" if score["heave_rms"] is None else f"{1e3 * score['heave_rms']:.1f} mm",
-            "" if score["min_clearance"] is None else f"{score['min_clearance']:.2f} m",
-            report.outcomes_text(score),
-        )
-        for side, score in rivals.items()
-    ]
-    dampings, steps = [], []
-    for side, values in sides.items():
-        by_speed, colour = linear.dampings(values), report.COLOURS[side]
-        dampings.append({**line(side, list(by_speed), list(by_speed.values()), colour), "mode": "lines+markers"})
-        if loop := linear.linearise(values, values["HELM_SPEED"]):
-            steps.append(line(side, *_step_response(loop), colour))
-    sections = [
-        Section(
-            "Ride",
-            [Table(("parameters", "cost", "mean heave, rms", "least clearance", "outcomes"), rows)],
-            f"In {summary['test_worlds']:,} worlds that it did not train on.",
-            wide=True,
-        ),
-        Section(
-            "Damping",
-            [xy_chart(dampings, "speed, m/s", "least damping ratio")],
-            f"Of the linearised loop, with its delays. It must keep {linear.LEAST_DAMPING:g}.",
-        ),
-        Section("Step of the target height", [xy_chart(steps, "time, s", "response", yaxis={"range": [-0.2, 2.0]})]),
-        report.parameters_section(summary, before),
-        report.search_section(STAGE, history),
-    ]
-    figures = [
-        ("cost", f"{rivals['before']['cost']:.2f} → {rivals['after']['cost']:.2f}"),
-        ("least damping", f"{min(summary['damping'].values(), default=math.nan):.2f}"),
-    ]
-    outcome = "calibrated" if summary["passed"] else "not calibrated"
-    banner = Banner(summary["passed"], outcome, " ".join(summary["reasons"]), (), figures)
-    write_page(path, f"Calibration on {summary['scenario']}", banner, sections)
+        reasons = [undamped] * bool(shortfall(stage.values | found)) + failures(scores, scores[STAGE]["after"])
+        damping = {f"{speed:g}": ratio for speed, ratio in linear.dampings(stage.values | found).items()}
+        measured = {"test_worlds": _TEST_WORLDS, "scores": scores, "damping": damping}
+        return session.finish(stage.values, found, reasons, [], **measured)

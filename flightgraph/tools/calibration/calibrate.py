@@ -4,7 +4,8 @@ On a route the field's repulsion hardly matters, and an optimiser would switch i
 field's parameters are calibrated with `guidance: field`.
 """
 
-import time
+import os
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,41 +14,39 @@ from drone_control.analysis.loops import LEAST_TEXT, margins, shortfall
 from drone_vff import field
 from flight_core.errors import InputError
 from flightgraph.base.document import at, whole
-from flightgraph.base.folder import REPORT_FILE, Out, write_summary
+from flightgraph.base.folder import REPORT_FILE, Out
 from flightgraph.features.boat import boat_nodes
 from flightgraph.features.catalog import load_graph
-from flightgraph.features.multirotor.derivation import CASCADE, FIELD, derived
+from flightgraph.features.multirotor.derivation import CASCADE, FIELD
 from flightgraph.graph.model import Graph
 from flightgraph.params.px4 import write_qgc
 from flightgraph.scenario.load import MAX_SEED, Source
 from flightgraph.tools.batch.batch import portable
-from flightgraph.tools.batch.workers import Map
+from flightgraph.tools.batch.command_line import set_options
 from flightgraph.tools.calibration import boat
-from flightgraph.tools.calibration.checkpoint import Checkpoint
-from flightgraph.tools.calibration.cost import course_of
-from flightgraph.tools.calibration.report import outcomes_text, write_calibration_report
+from flightgraph.tools.calibration.cost import mission_objective
+from flightgraph.tools.calibration.report import outcomes_text
 from flightgraph.tools.calibration.search import Candidate, Stage
 from flightgraph.tools.calibration.session import (
     GAINS_FILE,
-    TEST_WORLDS,
     TRAINING_SEED_OFFSET,
     Job,
-    command_line,
+    Session,
     failures,
     mostly_fails,
+    open_session,
     score,
-    search,
-    session,
-    write_gains,
 )
-from flightgraph.tools.calibration.space import chosen, space_of
+from flightgraph.tools.calibration.space import chosen, space_of, uncalibrated
 
 QGC_FILE = "gains.params"
-_FINAL_WORLDS = 400
+TEST_WORLDS, _FINAL_WORLDS = 1000, 400
 MAX_GENERATIONS = 10_000
 _CONTROLLERS = ("modes", "velocity_controller", "attitude_controller", "rate_controller", "allocation")
 _LINEARISED = (*_CONTROLLERS, "esc", "plant", "imu", "state_source")
 _OF_THE_FIELD = {parameter.name for parameter in field.PARAMETERS} - {"v_ideal", "d_slow"}
+
+_Scores = dict[str, Any]
 
 
 def _replaced(graph: Graph) -> list[str]:
@@ -73,21 +72,21 @@ def _names(graph: Graph, only: Sequence[str]) -> list[str]:
 
 def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, generations: int | None) -> Stage:
     """`settled` are values that replace the scenario's."""
-    scenario, course, values = portable(graph), course_of(graph), graph.values[""] | settled
+    scenario, objective, values = portable(graph), mission_objective(graph), graph.values[""] | settled
     document = scenario.lock
     document["params"] |= settled
     is_field = name == "field"
     if is_field:
         document["guidance"] = "field"
-    if course.length_m and all(step.seconds > graph.duration_s for step in graph.scenario.crafts[0].scene.mission):
+    if objective.length_m and all(step.seconds > graph.duration_s for step in graph.scenario.crafts[0].scene.mission):
         # A flight that is stuck need not be waited for.
-        document["duration"] = min(graph.duration_s, (3.0 if is_field else 6.0) * course.nominal_s + 10.0)
+        document["duration"] = min(graph.duration_s, (3.0 if is_field else 6.0) * objective.nominal_s + 10.0)
     space = space_of(names, graph.values[""], graph.declared[""])
     count = generations or (30 if is_field else 30 + 5 * len(names))
     return Stage(
         name,
         scenario.to_json(),
-        course,
+        objective,
         space,
         values,
         _unknown_shortfall if _replaced(graph) else shortfall,
@@ -98,18 +97,10 @@ def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, genera
     )
 
 
-def _run_stages(
-    graph: Graph,
-    names: list[str],
-    start: Candidate,
-    generations: int | None,
-    run: Map,
-    checkpoint: Checkpoint,
-    progress: bool,
-) -> tuple[Candidate, dict[str, Any], dict[str, Any]]:
+def _run_stages(session: Session, names: list[str], start: Candidate) -> tuple[Candidate, _Scores, _Scores]:
     """The values found, each stage's scores in unseen worlds, and the score of all under the scenario's guidance."""
-    present, declared = graph.values[""], graph.declared[""]
-    physics: dict[str, Any] = {name: declared[name].default for name in (*CASCADE, *FIELD)} | derived(present, declared)
+    graph, generations, run = session.job.graph, session.job.generations, session.run
+    present, physics = graph.values[""], uncalibrated(graph.values[""], graph.declared[""])
     found, scores, first_seed = dict(start), {}, graph.seed + TRAINING_SEED_OFFSET
     unseen = range(graph.seed, graph.seed + TEST_WORLDS)
     for kind in ("cascade", "field"):
@@ -117,9 +108,9 @@ def _run_stages(
         if not own:
             continue
         stage = _stage(kind, graph, own, found, generations)
-        found |= search(stage, first_seed, run, checkpoint, progress)
+        found |= session.search(stage, first_seed)
         first_seed += stage.seeds_needed
-        rivals = {"before": present | start, "derived": present | physics, "after": present | found}
+        rivals = {"before": present | start, "derived": physics, "after": present | found}
         candidates = [{name: values[name] for name in own} for values in rivals.values()]
         results = stage.fly(run, candidates, unseen)
         scores[kind] = {name: score(stage, results[i], candidates[i]) for i, name in enumerate(rivals)}
@@ -149,15 +140,22 @@ def calibrate(
     whole("--seed", graph.seed, 0, MAX_SEED - 2 * TRAINING_SEED_OFFSET)
     generations = None if generations is None else whole("--generations", generations, 1, MAX_GENERATIONS)
     only = [name for names in ([only] if isinstance(only, str) else only) for name in names.split(",") if name.strip()]
-    command = command_line(scenario, graph, params or {}, only, from_px4, generations)
-    job = Job(graph, command, generations, out, jobs, scheduler, progress)
-    replaced = _replaced(graph)
+    source = os.fspath(scenario) if isinstance(scenario, str | os.PathLike) else "scenario.yaml"
+    words = ["flightgraph", "calibrate", source, "--seed", str(graph.seed), *set_options(params or {})]
+    words += ["--only", ",".join(only)] * bool(only) + ["--from-px4"] * from_px4
+    words += ["--generations", str(generations)] * bool(generations)
+    job = Job(graph, " ".join(shlex.join(words).splitlines()), generations, out, jobs, scheduler, progress)
     if graph.scenario.crafts[0].kind == boat_nodes.KIND:
         if from_px4:
             raise InputError("--from-px4 is for a quadrotor; remove it")
-        if replaced:
+        if replaced := _replaced(graph):
             raise InputError(f"a boat's damping is known only with our blocks, and {replaced[0]} is yours; use `sweep`")
         return boat.calibrate(job, only)
+    return _calibrate_multirotor(job, only, from_px4)
+
+
+def _calibrate_multirotor(job: Job, only: Sequence[str], from_px4: bool) -> dict[str, Any]:
+    graph, replaced = job.graph, _replaced(job.graph)
     names = _names(graph, only)
     notes = [f"With your own {' and '.join(replaced)}, no margin is known or kept."] if replaced else []
     if not graph.scenario.crafts[0].scene.goals and _OF_THE_FIELD.intersection(names):
@@ -168,9 +166,8 @@ def calibrate(
     present = graph.values[""]
     px4 = {name: graph.declared[""][name].default for name in (*CASCADE, *FIELD) if from_px4}
     start: dict[str, Any] = {name: px4.get(name, present[name]) for name in names}
-    started = time.perf_counter()
-    with session(job, start) as (run, checkpoint):
-        found, scores, result = _run_stages(graph, names, start, generations, run, checkpoint, progress)
+    with open_session(job, start) as session:
+        found, scores, result = _run_stages(session, names, start)
         loops = {} if replaced else margins(present | found)
         reasons = failures(scores, result)
         for each in (each for rivals in scores.values() for each in rivals.values() if replaced):
@@ -182,33 +179,12 @@ def calibrate(
                 "The bare field fails in most of these worlds, so its values are of no use with `guidance: field`. "
                 "For that, calibrate it among fewer obstacles, as in `grove`."
             )
-        summary = {
-            "scenario": graph.name,
-            "passed": not reasons,
-            "reasons": reasons,
-            "notes": notes,
-            "parameter_notes": list(graph.scenario.notes),
-            "command": job.command,
-            "directory": str(checkpoint.directory),
-            "wall_time": time.perf_counter() - started,
-            "test_worlds": TEST_WORLDS,
-            "scores": scores,
-            "margins": {name: margin._asdict() for name, margin in loops.items()},
-            "parameters": found,
-        }
-        _write(checkpoint.directory, summary, present | start, checkpoint)
-    return summary
-
-
-def _write(directory: Path, summary: dict[str, Any], before: dict[str, Any], checkpoint: Checkpoint) -> None:
-    found = summary["parameters"]
-    write_gains(directory, summary)
-    # The margins also rest on the filters and the position gains, so PX4 gets the whole cascade.
-    cascade = {name: value for name, value in before.items() if name.startswith(("MC_", "MPC_", "IMU_DGYRO_"))}
-    if summary["margins"]:
-        write_qgc(directory / QGC_FILE, cascade | found)
-    write_calibration_report(directory / REPORT_FILE, summary, before, before | found, checkpoint.recorded)
-    write_summary(directory, summary)  # Last, as it marks the calibration as finished.
+        before = present | start
+        if loops:  # The margins also rest on the filters and the position gains, so PX4 gets the whole cascade.
+            cascade = {name: value for name, value in before.items() if name.startswith(("MC_", "MPC_", "IMU_DGYRO_"))}
+            write_qgc(session.checkpoint.directory / QGC_FILE, cascade | found)
+        by_loop = {name: margin._asdict() for name, margin in loops.items()}
+        return session.finish(before, found, reasons, notes, test_worlds=TEST_WORLDS, scores=scores, margins=by_loop)
 
 
 def closing_text(summary: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ towards 49. A flight that fails costs 100 to 150 by how far it got, or 50 less i
 """
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -38,7 +37,7 @@ def levelled(cost: float) -> float:
     return cost if cost <= _KNEE else _MOST_PASSING - room**2 / (room + cost - _KNEE)
 
 
-class Course(NamedTuple):
+class MissionObjective(NamedTuple):
     length_m: float
     nominal_s: float
     mass_spread: float
@@ -68,9 +67,6 @@ class Course(NamedTuple):
         cost = 10.0 * slowness + 10.0 * squeeze**2 + 3.0 * velocity + 5.0 * attitude + 20.0 * torque
         return levelled(cost)
 
-    def mean_cost(self, results: Sequence[Result]) -> float:
-        return math.fsum(map(self.cost, results)) / len(results)
-
 
 def _nominal_s(scene: Scene, values: Values) -> float:
     """Straight legs at cruise speed, take-offs and landings at theirs, and holds. With no end, the whole duration."""
@@ -90,10 +86,10 @@ def _nominal_s(scene: Scene, values: Values) -> float:
     return max(seconds, 1.0) if ends else scene.duration_s
 
 
-def course_of(graph: Graph) -> Course:
+def mission_objective(graph: Graph) -> MissionObjective:
     craft = graph.scenario.crafts[0]
     values = graph.values[craft.name]
     length_m = sum(norm(sub(*leg)) for leg in pairwise([craft.scene.start, *craft.scene.goals]))
     spare = MOST_HOVER_SHARE * values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0
     spread = min(round(spare / 5.0, 2), _MOST_MASS_SPREAD)
-    return Course(length_m, _nominal_s(craft.scene, values), spread)
+    return MissionObjective(length_m, _nominal_s(craft.scene, values), spread)

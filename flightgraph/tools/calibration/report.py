@@ -9,14 +9,20 @@ import numpy as np
 from drone_control.analysis.loops import LEAST_TEXT, LOOPS, Margin, bode, margins, step_responses
 from flightgraph.report.page import Banner, Section, Table, write_page
 from flightgraph.report.plots import BLUE, GREY, ORANGE, limit, line, xy_chart
+from foil_control.analysis import linear
 
-COLOURS = {"before": ORANGE, "after": BLUE}
-_TITLES = {"cascade": "Cascade, with the scenario's guidance", "field": "Bare field, with no route or safety filter"}
+_COLOURS = {"before": ORANGE, "after": BLUE}
+_TITLES = {
+    "cascade": "Cascade, with the scenario's guidance",
+    "field": "Bare field, with no route or safety filter",
+    "ride": "Ride",
+}
 _RIVALS = {"before": "before", "derived": "uncalibrated (from physics)", "after": "after"}
+_STEP_AXIS = {"range": [-0.2, 2.0]}
 
 
-def _figure(value: float | None, unit: str) -> str:
-    return "" if value is None else f"{value:.2f} {unit}"
+def _cell(value: float | None, unit: str) -> str:
+    return "" if value is None else f"{1e3 * value:.1f} mm" if unit == "mm" else f"{value:.2f} {unit}"
 
 
 def outcomes_text(score: dict[str, Any]) -> str:
@@ -24,21 +30,17 @@ def outcomes_text(score: dict[str, Any]) -> str:
 
 
 def _scores(stage: str, rivals: dict[str, Any], worlds: int) -> Section:
+    is_boat = "heave_rms" in rivals["after"]
+    title, key, unit = ("mean heave, rms", "heave_rms", "mm") if is_boat else ("median time", "median_sim_time", "s")
     rows = [
-        (
-            _RIVALS[name],
-            f"{score['cost']:.2f}",
-            _figure(score["median_sim_time"], "s"),
-            _figure(score["min_clearance"], "m"),
-            outcomes_text(score),
-        )
-        for name, score in rivals.items()
+        (_RIVALS[name], f"{x['cost']:.2f}", _cell(x[key], unit), _cell(x["min_clearance"], "m"), outcomes_text(x))
+        for name, x in rivals.items()
     ]
-    table = Table(("parameters", "cost", "median time", "least clearance", "outcomes"), rows)
+    table = Table(("parameters", "cost", title, "least clearance", "outcomes"), rows)
     return Section(_TITLES[stage], [table], f"In {worlds:,} worlds that it did not train on.", wide=True)
 
 
-def search_section(stage: str, history: list[list[float]]) -> Section:
+def _search(stage: str, history: list[list[float]]) -> Section:
     generation = np.arange(1.0, len(history) + 1.0)
     median, best = np.median(history, axis=1), np.min(history, axis=1)
     curves = [line("median", generation, median, GREY), line("best", generation, best)]
@@ -52,11 +54,6 @@ def search_section(stage: str, history: list[list[float]]) -> Section:
         yaxis={"type": "log", "tickvals": ticks},
     )
     return Section(f"Search of the {stage}", [chart], "A candidate that misses a margin costs over 200.")
-
-
-def parameters_section(summary: dict[str, Any], before: dict[str, Any]) -> Section:
-    rows = [(name, f"{before[name]:.5g}", f"{after:.5g}") for name, after in summary["parameters"].items()]
-    return Section("Parameters", [Table(("name", "before", "after"), rows)], f"Made by: {summary['command']}")
 
 
 def _margin(margin: Margin) -> str:
@@ -76,26 +73,13 @@ def _loops(sides: dict[str, dict[str, Any]]) -> list[Section]:
     steps = {side: step_responses(values) for side, values in sides.items()}
     sections = []
     for loop in LOOPS:
-        hz = plots["after"][loop].frequency_hz
-        parts = [
-            xy_chart(
-                [
-                    *(
-                        line(side, plots[side][loop].frequency_hz, plots[side][loop][index], COLOURS[side])
-                        for side in sides
-                    ),
-                    {**limit("", hz, level), "showlegend": False},
-                ],
-                "frequency, Hz",
-                title,
-                230,
-                log_x=True,
-                yaxis={"range": span},
-            )
-            for index, title, level, span in ((1, "gain, dB", 0.0, [-50, 50]), (2, "phase, °", -180.0, [-300, 20]))
-        ]
-        responses = [line(side, *steps[side][loop], COLOURS[side]) for side in sides]
-        step = xy_chart(responses, "time, s", "response", 460, yaxis={"range": [-0.2, 2.0]})
+        parts = []
+        for index, title, level, span in ((1, "gain, dB", 0.0, [-50, 50]), (2, "phase, °", -180.0, [-300, 20])):
+            traces = [line(side, x[loop].frequency_hz, x[loop][index], _COLOURS[side]) for side, x in plots.items()]
+            traces.append(limit("", plots["after"][loop].frequency_hz, level) | {"showlegend": False})
+            parts.append(xy_chart(traces, "frequency, Hz", title, 230, log_x=True, yaxis={"range": span}))
+        responses = [line(side, *steps[side][loop], _COLOURS[side]) for side in sides]
+        step = xy_chart(responses, "time, s", "response", 460, yaxis=_STEP_AXIS)
         tab = loop.replace("_", " ")
         sections += [
             Section(f"Bode plot of {tab}", parts, "Broken at its output, with the inner loops closed.", tab=tab),
@@ -104,27 +88,41 @@ def _loops(sides: dict[str, dict[str, Any]]) -> list[Section]:
     return sections
 
 
-def write_calibration_report(
-    path: Path, summary: dict[str, Any], before: dict[str, Any], after: dict[str, Any], history: dict[str, Any]
-) -> None:
-    sections = [_scores(stage, rivals, summary["test_worlds"]) for stage, rivals in summary["scores"].items()]
-    figures = [
-        (f"{stage} cost", f"{rivals['before']['cost']:.2f} → {rivals['after']['cost']:.2f}")
-        for stage, rivals in summary["scores"].items()
+def _boat_loop(sides: dict[str, dict[str, Any]]) -> list[Section]:
+    dampings, steps = [], []
+    for side, values in sides.items():
+        by_speed, colour = linear.dampings(values), _COLOURS[side]
+        dampings.append({**line(side, list(by_speed), list(by_speed.values()), colour), "mode": "lines+markers"})
+        if loop := linear.linearise(values, values["HELM_SPEED"]):
+            steps.append(line(side, *loop.step_response(seconds=15.0, points=300), colour))
+    note = f"Of the linearised loop, with its delays. It must keep {linear.LEAST_DAMPING:g}."
+    return [
+        Section("Damping", [xy_chart(dampings, "speed, m/s", "least damping ratio")], note),
+        Section("Step of the target height", [xy_chart(steps, "time, s", "response", yaxis=_STEP_AXIS)]),
     ]
-    search = [parameters_section(summary, before), *(search_section(name, history[name]) for name in summary["scores"])]
-    if loops := summary["margins"].values():
-        sections += [_margins(before, after), *search, *_loops({"before": before, "after": after})]
+
+
+def write_calibration_report(path: Path, summary: dict[str, Any], before: dict[str, Any], history: Any) -> None:
+    """Write the page. `before` has all of the vehicle's values, and `history` each stage's costs by generation."""
+    scores, sides = summary["scores"], {"before": before, "after": before | summary["parameters"]}
+    sections = [_scores(stage, rivals, summary["test_worlds"]) for stage, rivals in scores.items()]
+    costs = {stage: f"{x['before']['cost']:.2f} → {x['after']['cost']:.2f}" for stage, x in scores.items()}
+    figures = [(f"{stage} cost", change) for stage, change in costs.items()]
+    rows = [(name, f"{before[name]:.5g}", f"{after:.5g}") for name, after in summary["parameters"].items()]
+    search = [Section("Parameters", [Table(("name", "before", "after"), rows)], f"Made by: {summary['command']}")]
+    search += [_search(stage, history[stage]) for stage in scores]
+    if "damping" in summary:
+        sections += [*_boat_loop(sides), *search]
+        least = min(summary["damping"].values(), default=math.nan)
+        figures = [("cost", costs["ride"]), ("least damping", f"{least:.2f}")]
+    elif loops := summary["margins"].values():
+        sections += [_margins(**sides), *search, *_loops(sides)]
         figures += [
             ("least gain margin", f"{min(each['gain_db'] for each in loops):.1f} dB"),
             ("least phase margin", f"{min(each['phase_deg'] for each in loops):.1f}°"),
         ]
     else:
         sections += search
-    reason = " ".join([*summary["reasons"], *summary["notes"]])
-    write_page(
-        path,
-        f"Calibration on {summary['scenario']}",
-        Banner(summary["passed"], "calibrated" if summary["passed"] else "not calibrated", reason, (), figures),
-        sections,
-    )
+    outcome = "calibrated" if summary["passed"] else "not calibrated"
+    banner = Banner(summary["passed"], outcome, " ".join([*summary["reasons"], *summary["notes"]]), (), figures)
+    write_page(path, f"Calibration on {summary['scenario']}", banner, sections)

@@ -22,24 +22,17 @@ _UNSTABLE_COST = 200.0
 _FINALISTS = 6
 
 
-Shortfall = Callable[[dict[str, Any]], float]
-
-
-class Course(Protocol):
+class Objective(Protocol):
     def order(self, seed: int, changes: dict[str, Any]) -> Order: ...
 
-    def mean_cost(self, results: Sequence[Result]) -> float: ...
-
-
-def _shortfalls(shortfall: Shortfall, base: dict[str, Any], candidates: Sequence[Candidate]) -> list[float]:
-    return [shortfall(base | candidate) for candidate in candidates]
+    def cost(self, result: Result) -> float: ...
 
 
 def _fly_job(
-    document: str, course: Course, seeds: Sequence[int], candidates: Sequence[Candidate]
+    document: str, objective: Objective, seeds: Sequence[int], candidates: Sequence[Candidate]
 ) -> list[list[Result]]:
     """A worker plans each world's route once, for all the candidates."""
-    worlds = [course.order(seed, {}) for seed in seeds]
+    worlds = [objective.order(seed, {}) for seed in seeds]
     results = fly_orders(
         document, [world._replace(changes=candidate | world.changes) for candidate in candidates for world in worlds]
     )
@@ -49,11 +42,11 @@ def _fly_job(
 class Stage(NamedTuple):
     name: str
     document: str
-    course: Course
+    objective: Objective
     space: Space
     values: dict[str, Any]
     """All of the vehicle's, at the start."""
-    shortfall: Shortfall
+    shortfall: Callable[[dict[str, Any]], float]
     """How far some values are from the least margins; 0 if they keep them."""
     generations: int
     worlds: int
@@ -65,25 +58,21 @@ class Stage(NamedTuple):
     def fly(self, run: Map, candidates: Sequence[Candidate], seeds: range) -> list[list[Result]]:
         """Each candidate in each world."""
         jobs = (
-            (self.document, self.course, seeds[first : first + _JOB_WORLDS], candidates)
+            (self.document, self.objective, seeds[first : first + _JOB_WORLDS], candidates)
             for first in range(0, len(seeds), _JOB_WORLDS)
         )
         return [list(itertools.chain(*parts)) for parts in zip(*run(_fly_job, jobs), strict=True)] if candidates else []
+
+    def mean_cost(self, results: Sequence[Result]) -> float:
+        return math.fsum(map(self.objective.cost, results)) / len(results)
 
     def costs(self, run: Map, candidates: Sequence[Candidate], seeds: range) -> list[float]:
         """One that misses a margin is not flown, and costs more than any that is."""
         missing = [0.0] * len(candidates)
         if self.constrained:
-            half = (len(candidates) + 1) // 2
-            missing = [
-                each
-                for part in run(
-                    _shortfalls, [(self.shortfall, self.values, own) for own in (candidates[:half], candidates[half:])]
-                )
-                for each in part
-            ]
+            missing = list(run(self.shortfall, [(self.values | each,) for each in candidates]))
         flown = iter(self.fly(run, [each for each, miss in zip(candidates, missing, strict=True) if not miss], seeds))
-        return [_UNSTABLE_COST + miss if miss else self.course.mean_cost(next(flown)) for miss in missing]
+        return [_UNSTABLE_COST + miss if miss else self.mean_cost(next(flown)) for miss in missing]
 
     @property
     def seeds_needed(self) -> int:
@@ -120,11 +109,8 @@ class Search:
                 points = [self._optimiser.ask() for _ in range(self._optimiser.population_size)]
                 candidates = [self._candidate(point) for point in points]
                 first = self._first_seed + generation * stage.worlds
-                costs = (
-                    recorded[generation]
-                    if generation < len(recorded)
-                    else stage.costs(run, candidates, range(first, first + stage.worlds))
-                )
+                seeds = range(first, first + stage.worlds)
+                costs = recorded[generation] if generation < len(recorded) else stage.costs(run, candidates, seeds)
                 self._optimiser.tell(list(zip(points, costs, strict=True)))
             if min(costs) < _UNSTABLE_COST:
                 self._leaders.append(candidates[int(np.argmin(costs))])

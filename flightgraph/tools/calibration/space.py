@@ -8,8 +8,7 @@ import numpy as np
 
 from flight_core.errors import InputError, known
 from flight_core.parameters import Parameter
-from flightgraph.features.multirotor import derivation
-from flightgraph.features.multirotor.derivation import CASCADE, FIELD
+from flightgraph.features.multirotor.derivation import CASCADE, FIELD, derived
 
 _AXES, _TERMS = ("ROLL", "PITCH", "YAW"), "PID"
 _FLOORED = ("SAFE_MARGIN", "SAFE_SPEED_MARGIN", "SAFE_APPROACH_TIME", "ROUTE_CLEARANCE")
@@ -81,12 +80,14 @@ class Space(NamedTuple):
         return np.asarray(np.sort([self.point(self.lows), self.point(self.highs)], axis=0).T + (-0.3, 0.3))
 
 
+def uncalibrated(present: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    """Return the vehicle's values with the gains that its physics gives, or else the default ones."""
+    defaults = {name: declared[name].default for name in (*CASCADE, *FIELD)}
+    return {**present, **defaults, **derived(present, declared)}
+
+
 def space_of(names: list[str], present: Mapping[str, Any], declared: Mapping[str, Parameter]) -> Space:
-    typical = {
-        **present,
-        **{name: declared[name].default for name in (*CASCADE, *FIELD)},
-        **derivation.derived(present, declared),
-    }
+    typical = uncalibrated(present, declared)
     units, lows, highs = [], [], []
     for name in names:
         parameter = declared[name]

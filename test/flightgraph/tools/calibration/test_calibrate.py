@@ -19,7 +19,7 @@ from flightgraph.features.multirotor.derivation import CASCADE, FIELD
 from flightgraph.tools.batch.batch import Result
 from flightgraph.tools.batch.workers import WorkerLostError
 from flightgraph.tools.calibration.calibrate import closing_text
-from flightgraph.tools.calibration.cost import course_of
+from flightgraph.tools.calibration.cost import mission_objective
 from flightgraph.tools.calibration.space import chosen, space_of
 
 HOP = {"vehicle": "x500", "start": [0, 0, 3], "goal": [4, 4, 3], "wind": {"turbulence": 0.5}, "duration": 8}
@@ -149,7 +149,7 @@ class TestVerdict:
 def test_holds_take_offs_and_landings_count_in_the_nominal_time_and_any_arrival_beats_any_failure():
     mission = [{"takeoff": 3}, {"goto": [10, 0, 3]}, {"hold": 20}, "land"]
     speeds = {"MPC_TKO_SPEED": 1.5, "v_ideal": 5.0, "MPC_LAND_SPEED": 0.5}
-    course = course_of(load_graph({"vehicle": "x500", "mission": mission}, speeds))
+    course = mission_objective(load_graph({"vehicle": "x500", "mission": mission}, speeds))
     assert course.nominal_s == pytest.approx(2 + 2 + 20 + 6)
     slow, slower = (course.cost(Result("arrived", time_s, 1.0, 0.0, Vec3(1.0, 0.1, 0.05))) for time_s in (200, 3000))
     assert slow < slower < course.cost(Result("timeout", to_goal_m=0.0))
@@ -187,7 +187,7 @@ def test_there_are_32_parameters_and_safety_ones_can_only_become_safer():
 
 
 def test_the_cost_ranks_harm_above_stalling_above_any_arrival_and_varies_the_x500s_mass_by_3_per_cent():
-    course = course_of(load_graph("forest"))
+    course = mission_objective(load_graph("forest"))
     good = Result("arrived", 12.0, 1.0, 0.4, Vec3(1.0, 0.1, 0.05))
     assert course.cost(good) == pytest.approx(12 + 3 + 0.5 + 1)
     assert course.cost(good._replace(min_clearance=0.3)) == pytest.approx(course.cost(good) + 2.5)
