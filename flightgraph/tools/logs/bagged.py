@@ -3,7 +3,6 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from flight_core.signals import unset
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import MIRRORS
-from flightgraph.bags.reader import Bag, open_bag
+from flightgraph.bags.reader import Bag
 from flightgraph.bags.storage import Message
 
 MAX_MESSAGES = 30_000_000
@@ -23,20 +22,15 @@ def topic_of(column: str) -> str:
     return column.partition(":")[0].strip("/")
 
 
-def _counts(bag: Bag) -> dict[str, int]:
-    return {name: contents.count for name, contents in bag.topics.items() if contents.count}
-
-
-def _matching(topics: Collection[str], column: str) -> list[str]:
-    """A topic is found by its whole name, or else under any namespace."""
-    name = topic_of(column)
+def _matching(bag: Bag, column: str) -> list[str]:
+    """Return the topics with messages that a column could be on: by its whole name, or else under any namespace."""
+    name, topics = topic_of(column), [topic for topic, contents in bag.topics.items() if contents.count]
     found = [name] if name in topics else sorted((x for x in topics if x.endswith(f"/{name}")), key=len)
     return [x for x in found if x.count("/") == found[0].count("/")]
 
 
-def has(path: Path) -> Callable[[str], bool]:
-    topics = _counts(open_bag(path))
-    return lambda column: bool(_matching(topics, column))
+def has(bag: Bag, column: str) -> bool:
+    return bool(_matching(bag, column))
 
 
 def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Message], Iterable[float]]]:
@@ -59,20 +53,19 @@ def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Mes
     return ["", *names], numbers
 
 
-def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
-    bag = open_bag(path)
+def columns(bag: Bag, wanted: Collection[str]) -> dict[str, np.ndarray]:
     if bag.lost:
         raise InputError(f"it has lost messages: {bag.lost}; use another copy, or a whole part of `flightgraph csv`")
     bag.warn()
     if bag.is_replayed:
         raise InputError("it is a replay, whose loop was open, and so no flight; fly its scenario.yaml")
-    counts, fields = _counts(bag), defaultdict[str, dict[str, str]](dict)
+    fields = defaultdict[str, dict[str, str]](dict)
     for column in wanted:
-        topic, *others = _matching(counts, column)
+        topic, *others = _matching(bag, column)
         if others:
             raise InputError(f"both {topic} and {others[0]} could be {column}; name the whole topic in a map")
         fields[topic][column] = column.partition(":")[2]
-    if sum(counts[topic] for topic in fields) > MAX_MESSAGES:
+    if sum(bag.topics[topic].count for topic in fields) > MAX_MESSAGES:
         raise InputError(f"too large: the limit is {MAX_MESSAGES:,} messages on the map's topics; split it")
     decoders, numbers = {}, {topic: array("d") for topic in fields}
     for message in bag.messages(fields):

@@ -5,22 +5,25 @@ import logging
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from flight_core.errors import InputError
+from flightgraph.bags.reader import open_bag
 from flightgraph.base import filetypes
 from flightgraph.tools.logs import bagged, delimited, ulog_damage
+from flightgraph.tools.logs.bagged import topic_of
 
 Columns = dict[str, np.ndarray]
 
 
-class Format(NamedTuple):
-    has: Callable[[Path], Callable[[str], bool]]
-    """Whether the file has a column."""
-    columns: Callable[[Path, Collection[str]], Columns]
+class LogFile(NamedTuple):
+    has: Callable[[str], bool]
+    """Returns whether the file has a column."""
+    columns: Callable[[Collection[str]], Columns]
     own_clock: Callable[[str], tuple[str, float]] | None = None
     """The column that holds a column's times, and its unit in seconds, where each topic has its own."""
 
@@ -33,28 +36,6 @@ def _decoding(kind: str) -> Iterator[None]:
         raise
     except Exception as error:  # Each library raises its own, and many of Python's.
         raise InputError(f"not a readable {kind}: {str(error)[:200]}; check the file") from None
-
-
-def _csv_has(path: Path) -> Callable[[str], bool]:
-    names = delimited.names(path)
-    return lambda name: delimited.folded(name) in names
-
-
-def _cached(load: Callable[[Path], Columns], own_clock: Callable[[str], tuple[str, float]] | None = None) -> Format:
-    """Return the Format for a file that has to be decoded to learn its columns. It is decoded once."""
-    last: dict[Path, Columns] = {}
-
-    def has(path: Path) -> Callable[[str], bool]:
-        delimited.check_size(path.stat().st_size)
-        last.clear()
-        last[path] = load(path)
-        return last[path].__contains__
-
-    def columns(path: Path, wanted: Collection[str]) -> Columns:
-        found = last.pop(path, None) or load(path)
-        return {name: np.asarray(found[name], float) for name in wanted}
-
-    return Format(has, columns, own_clock)
 
 
 def _ulog(path: Path) -> Columns:
@@ -91,18 +72,21 @@ def _hdf5(path: Path) -> Columns:
     return tables | {name: each for name, each in arrays.items() if np.ndim(each) == 1}
 
 
-CSV = Format(_csv_has, delimited.columns)
-BAG = Format(bagged.has, bagged.columns, lambda column: (f"{bagged.topic_of(column)}:", 1e-9))
-_BY_SUFFIX = {
-    ".ulg": _cached(_ulog, lambda column: (f"{bagged.topic_of(column)}:timestamp", 1e-6)),
-    **dict.fromkeys((".bfl", ".bbl"), _cached(_blackbox)),
-    **dict.fromkeys((".hdf5", ".h5"), _cached(_hdf5)),
-    **dict.fromkeys((".mcap", ".db3"), BAG),
-}
-
-
+_DECODERS = {".ulg": _ulog, ".bfl": _blackbox, ".bbl": _blackbox, ".hdf5": _hdf5, ".h5": _hdf5}
+"""These files have to be decoded whole to learn their columns."""
 TYPES = (filetypes.CSV, filetypes.ULOG, filetypes.BLACKBOX, filetypes.HDF5, filetypes.MCAP, filetypes.SQLITE_BAG)
 
 
-def format_of(path: Path) -> Format:
-    return BAG if path.is_dir() else _BY_SUFFIX.get(path.suffix.lower(), CSV)
+def open_log(path: Path) -> LogFile:
+    """Open a log by its ending. A folder is a bag, and a file of no known kind is taken as CSV."""
+    ending = path.suffix.lower()
+    if path.is_dir() or ending in (".mcap", ".db3"):
+        bag = open_bag(path)
+        return LogFile(partial(bagged.has, bag), partial(bagged.columns, bag), lambda x: (f"{topic_of(x)}:", 1e-9))
+    if ending not in _DECODERS:
+        names = delimited.names(path)
+        return LogFile(lambda name: delimited.folded(name) in names, partial(delimited.columns, path))
+    delimited.check_size(path.stat().st_size)
+    found = _DECODERS[ending](path)
+    clock = (lambda column: (f"{topic_of(column)}:timestamp", 1e-6)) if ending == ".ulg" else None
+    return LogFile(found.__contains__, lambda wanted: {name: np.asarray(found[name], float) for name in wanted}, clock)

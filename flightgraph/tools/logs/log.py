@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from flight_core.signals import Rotors
 from flightgraph.base import filetypes, shipped
 from flightgraph.base.document import at, mapping, read
 from flightgraph.base.folder import BAG, SCENARIO_FILE
-from flightgraph.tools.logs.formats import TYPES, Format, format_of
+from flightgraph.tools.logs.formats import TYPES, LogFile, open_log
 from flightgraph.tools.logs.maps import ColumnMap, Source, read_map
 from quad_plant.analysis.fitting.series import Samples, quaternions, rotations
 
@@ -76,28 +76,26 @@ def _samples(signal: str, time: np.ndarray, raw: np.ndarray, source: Source, col
     time, first = np.unique(time[good], return_index=True)
     if len(time) < 2 or (signal == "rotor_speeds" and not values[good].any()):
         return None
-    if (
-        0.01 < np.mean(np.diff(order) < 0) < 0.99
-    ):  # Of all rows: a second flight may repeat the very times of the first.
+    # This counts all rows, since a second flight may repeat the very times of the first.
+    if 0.01 < np.mean(np.diff(order) < 0) < 0.99:
         raise InputError(f"the times of {signal} go back and forth; give one flight in each file, in order")
     if len(first) < 0.5 * good.sum():
         raise InputError(f"most rows of {signal} repeat a time; save the times with all of their digits")
     return Samples(time - source.delay_s, _in_our_frames(signal, values[good][first], source, columns))
 
 
-def _clock(kind: Format, source: Source) -> tuple[str, float]:
-    if kind.own_clock:
-        return kind.own_clock(source.columns[0])
+def _clock(file: LogFile, source: Source) -> tuple[str, float]:
+    if file.own_clock:
+        return file.own_clock(source.columns[0])
     if source.clock is None:
         raise InputError("its map has no `time`; name the column of times there")
     return source.clock
 
 
-def _read(path: Path, sources: dict[str, Source], columns: ColumnMap) -> dict[str, Samples]:
-    kind = format_of(path)
-    clocks = {signal: _clock(kind, source) for signal, source in sources.items()}
+def _read(path: Path, file: LogFile, sources: dict[str, Source], columns: ColumnMap) -> dict[str, Samples]:
+    clocks = {signal: _clock(file, source) for signal, source in sources.items()}
     names = dict.fromkeys(name for signal, source in sources.items() for name in (clocks[signal][0], *source.columns))
-    table, signals, left_out = kind.columns(path, names), {}, []
+    table, signals, left_out = file.columns(names), {}, []
     for signal, source in sources.items():
         clock, unit_s = clocks[signal]
         if any(len(table[name]) != len(table[clock]) for name in source.columns):
@@ -122,10 +120,10 @@ def _find_second_file(path: Path, name: str, given: Sequence[Path]) -> Path:
     raise InputError(f"its map also needs {name}; put that in the same folder or the one above, or list it too")
 
 
-def _present(kind: Format, has: Callable[[str], bool], columns: ColumnMap) -> dict[str, Source]:
+def _present(file: LogFile, columns: ColumnMap) -> dict[str, Source]:
     own = {signal: source for signal, source in columns.sources.items() if not source.file}
-    timed = {signal: x for signal, x in own.items() if kind.own_clock or x.clock is None or has(x.clock.column)}
-    return {signal: source for signal, source in timed.items() if all(map(has, source.columns))}
+    timed = {signal: x for signal, x in own.items() if file.own_clock or x.clock is None or file.has(x.clock.column)}
+    return {signal: source for signal, source in timed.items() if all(map(file.has, source.columns))}
 
 
 def _of_the_run(path: Path) -> tuple[dict[str, Any], float | None]:
@@ -146,28 +144,27 @@ def _log(path: Path, chosen: ColumnMap | None, given: Sequence[Path]) -> Log:
         raise InputError("there is no such log; check the path")
     is_run = shipped.is_file(path / SCENARIO_FILE)
     data = path / BAG if is_run else path
-    kind = format_of(data)
-    has = kind.has(data)
-    columns = chosen or max(_shipped_maps(), key=lambda each: len(_present(kind, has, each)))
-    sources = _present(kind, has, columns)
+    file = open_log(data)
+    columns = chosen or max(_shipped_maps(), key=lambda each: len(_present(file, each)))
+    sources = _present(file, columns)
     is_users = chosen and chosen.name not in shipped.names("log")
     if not is_users and len(sources) < 2:
         which = "that map does not fit" if chosen else "no shipped map fits"
         raise InputError(f"{which} its columns; write one (docs/logs.md) and give it with --map")
     for signal, source in columns.sources.items():
         # A user's map names only what should be there. A shipped one's signal may be absent, but not half there.
-        if not source.file and (is_users or any(map(has, source.columns))):
-            wanted = (*source.columns, *([] if kind.own_clock else [_clock(kind, source)[0]]))
-            if lacking := [name for name in wanted if not has(name)]:
+        if not source.file and (is_users or any(map(file.has, source.columns))):
+            wanted = (*source.columns, *([] if file.own_clock else [_clock(file, source)[0]]))
+            if lacking := [name for name in wanted if not file.has(name)]:
                 raise InputError(f"it has no column {lacking[0]}, which the map gives for {signal}; check the map")
-    signals = _read(data, sources, columns)
+    signals = _read(data, file, sources, columns)
     for signal, source in columns.sources.items():
         if source.file:
             with at(other := _find_second_file(path, source.file, given)):
-                has = format_of(other).has(other)
-                if lacking := [name for name in source.columns if not has(name)]:
+                second = open_log(other)
+                if lacking := [name for name in source.columns if not second.has(name)]:
                     raise InputError(f"it has no column {lacking[0]}; check the map")
-                signals |= _read(other, {signal: source}, columns)
+                signals |= _read(other, second, {signal: source}, columns)
     of_run, top_speed = _of_the_run(path / SCENARIO_FILE) if is_run else ({}, None)
     return Log(str(path), signals, columns, columns.vehicle | of_run, top_speed)
 

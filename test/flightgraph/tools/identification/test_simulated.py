@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from flight_core.errors import InputError
 from flight_core.vector import ZERO
 from flightgraph import fly
+from flightgraph.bags.reader import open_bag
 from flightgraph.base import shipped
 from flightgraph.cli import main
 from flightgraph.tools.datasheet.uncertainty import uncertainty
@@ -96,14 +97,17 @@ def test_a_vehicle_out_of_balance_is_called_worse_than_no_model_and_its_steady_e
 
 def test_a_bags_columns_are_the_same_through_the_quick_codec_and_through_the_library(run, monkeypatch):
     wanted = ["odom:", "odom:pose.pose.orientation.w", "odom:twist.twist.linear.y", "esc/rotors:velocity.2"]
-    quick = bagged.columns(run / "bag", wanted)
+    quick = bagged.columns(open_bag(run / "bag"), wanted)
     monkeypatch.setattr(bagged, "MIRRORS", {})
-    assert all(np.array_equal(x, quick[name]) and np.ptp(x) for name, x in bagged.columns(run / "bag", wanted).items())
+    assert all(
+        np.array_equal(x, quick[name]) and np.ptp(x)
+        for name, x in bagged.columns(open_bag(run / "bag"), wanted).items()
+    )
     with pytest.raises(InputError, match=r"not a readable message on odom.*'pos'"):
-        bagged.columns(run / "bag", ["odom:pos.x"])
+        bagged.columns(open_bag(run / "bag"), ["odom:pos.x"])
     monkeypatch.setattr(bagged, "MAX_MESSAGES", 1000)
     with pytest.raises(InputError, match="too large"):
-        bagged.columns(run / "bag", wanted)
+        bagged.columns(open_bag(run / "bag"), wanted)
 
 
 @pytest.mark.parametrize(
