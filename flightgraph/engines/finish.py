@@ -30,7 +30,7 @@ REPORT_SAMPLES = 4000
 
 def _went_invalid(run: Run, vehicle: str) -> bool:
     """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
-    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", TRUTH))
+    verdicts, truth = (run.find(vehicle, topic) for topic in ("verdict", TRUTH))
     return bool(
         (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
         or (truth and np.isnan(truth.value.position.x[-1]))

@@ -1,6 +1,6 @@
 """Charts against flight time. They share their zoom, and a cursor that follows playback."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,12 @@ def line(name: str, time: Any, values: Any, colour: str = BLUE, **style: Any) ->
         "y": np.asarray(values),
         "line": {"color": colour, "width": 1.5, **style},
     }
+
+
+def field_lines(time: np.ndarray, signal: Any, convert: Callable[[Any], Any] = np.asarray) -> list[Trace]:
+    """Return a thin line for each field of a signal, under the field's name."""
+    fields = zip(signal._fields, signal, PALETTE, strict=False)
+    return [line(name.replace("_", " "), time, convert(values), colour, width=1) for name, values, colour in fields]
 
 
 def limit(name: str, time: np.ndarray, value: float) -> Trace:

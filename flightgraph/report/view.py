@@ -3,10 +3,14 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from transforms3d.euler import quat2euler
 
+from flight_core.quaternion import Quat
 from flight_core.scene import Sphere, obstacle_table
 from flight_core.signals import Event
 from flight_core.table import leaves, rebuild
@@ -25,6 +29,14 @@ _STRETCH = 32
 def pick(table: Any, rows: Any) -> Any:
     """The table of those rows, given as any NumPy index."""
     return rebuild(table, (column[rows] for column in leaves(table)))
+
+
+def euler_deg(q_world_body: Quat) -> np.ndarray:
+    """Return rows of roll, pitch and yaw for a table of attitudes, in the order z-y-x. An unset one gives NaN."""
+    rows = np.column_stack(q_world_body)
+    angles, is_set = np.full((len(rows), 3), np.nan), np.isfinite(rows).all(axis=1)
+    angles[is_set] = np.reshape([quat2euler(row) for row in rows[is_set].tolist()], (-1, 3))
+    return np.asarray(np.degrees(angles.T))
 
 
 class Clearance(NamedTuple):
@@ -58,13 +70,14 @@ class View:
 
     def __getitem__(self, topic: str) -> Series:
         """By its name in the wiring table. Thinned evenly to this vehicle's share, with its last sample."""
-        series = self._whole(topic)
+        series = self.whole(topic)
         count = len(series.time)
         stride = math.ceil(count / self.share(MOST_SAMPLES))
         rows = np.append(np.arange(0, count - 1, stride), count - 1)
         return Series(series.time[rows], pick(series.value, rows))
 
-    def _whole(self, topic: str) -> Series:
+    def whole(self, topic: str) -> Series:
+        """Return all of a topic's samples that the run has, unthinned."""
         return self.run.series[self.run.scenario.path(self.craft.name, topic)]
 
     def share(self, total: int) -> int:
@@ -74,18 +87,20 @@ class View:
         """When a status changed, and the name that its field then had."""
         if topic not in self:
             return []
-        time, status = self._whole(topic)
+        time, status = self.whole(topic)
         columns = np.nan_to_num(leaves(status))
         changed = np.append(True, np.diff(columns).any(axis=0))
         numbers = getattr(status, field)[changed]
         return [(at, spell(field, number)) for at, number in zip(time[changed].tolist(), numbers, strict=True)]
 
+    def transitions(self, topic: str, field: str) -> list[tuple[float, str]]:
+        """Return `changes` without those in which only the status's other fields changed."""
+        return [next(same) for _, same in groupby(self.changes(topic, field), key=itemgetter(1))]
+
     @cached_property
     def verdicts(self) -> list[tuple[float, str]]:
         """Each outcome, when it was first given. There can be several, as a reset clears one."""
-        changes = self.changes("verdict", "outcome")
-        before = ["", *(outcome for _, outcome in changes)]
-        return [change for change, last in zip(changes, before, strict=False) if change[1] not in (last, "flying")]
+        return [(at, outcome) for at, outcome in self.transitions("verdict", "outcome") if outcome != "flying"]
 
     @cached_property
     def events(self) -> list[tuple[float, Event]]:

@@ -61,6 +61,10 @@ class Run:
         full = name if name in self.series else self.scenario.path(name)
         return self.series[known(full, self.series, "topic")]
 
+    def find(self, vehicle: str, topic: str) -> Series | None:
+        """Return a vehicle's topic by its name in the wiring table, or None if the run lacks it."""
+        return self.series.get(self.scenario.path(vehicle, topic))
+
     @property
     def passed(self) -> bool:
         return bool(self._verdict()["passed"])

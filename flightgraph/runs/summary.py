@@ -13,7 +13,7 @@ _MOST_LISTED = 10
 
 
 def _decided(run: Run, vehicle: str) -> Decision:
-    verdicts = run.series.get(run.scenario.path(vehicle, "verdict"))
+    verdicts = run.find(vehicle, "verdict")
     if verdicts is None:
         return Decision(BROKEN, False, "has no verdict in the recording")
     return of_vehicle(run.scenario, row_at(verdicts.value, -1.0), run.sim_time)

@@ -7,20 +7,15 @@ import numpy as np
 from flightgraph.features.boat.boat_nodes import WATER
 from flightgraph.graph.wire import TRUTH
 from flightgraph.runs.run import Run
-from flightgraph.scenario.model import Craft
 from foil_control import helm
-
-
-def settled_at(craft: Craft) -> float:
-    return helm.settled_at(craft.values)
 
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
     """Nothing for another kind of vehicle, or a run that ended before it had settled."""
-    truth, water = (run.series.get(run.scenario.path(vehicle, topic)) for topic in (TRUTH, WATER))
+    truth, water = (run.find(vehicle, topic) for topic in (TRUTH, WATER))
     if truth is None or water is None:
         return {}
-    from_s = settled_at(run.scenario.craft(vehicle))
+    from_s = helm.settled_at(run.scenario.craft(vehicle).values)
     z = np.asarray(truth.value.position.z)[truth.time >= from_s]
     if len(z) < 2 or not np.isfinite(z).all():
         return {}

@@ -30,8 +30,6 @@ class Comparison(NamedTuple):
     finding: str
     rows: list[tuple[str, str, str]]
     figures: list[tuple[str, str]]
-    drift: np.ndarray
-    """Kalman minus corrected, smoothed."""
 
 
 def _mm(value: float) -> str:
@@ -61,7 +59,7 @@ def _smoothed(time: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(enough, (sums[last] - sums[first]) / np.maximum(count, 1.0), np.nan)
 
 
-def compare(estimates: Estimates) -> Comparison:
+def compare(estimates: Estimates, true_m: np.ndarray | None = None) -> Comparison:
     time, corrected, kalman = estimates
     drift = _smoothed(time, kalman - corrected)
     worst_m = _of_valid(lambda valid: np.percentile(abs(valid), 99.0), drift)
@@ -87,36 +85,27 @@ def compare(estimates: Estimates) -> Comparison:
         ("Step between samples, rms", _mm(jitters[0]), _mm(jitters[1])),
         ("Largest step", _mm(_of_valid(np.max, _steps(time, corrected))), _mm(_of_valid(np.max, _steps(time, kalman)))),
     ]
+    if true_m is not None:
+        errors = [_mm(_of_valid(_rms, each - true_m)) for each in (corrected, kalman)]
+        rows.append(("Error from the true height above mean water, rms", errors[0], errors[1]))
     figures = [
         ("Mean difference", _mm(_of_valid(np.mean, kalman - corrected))),
         ("Rms difference", _mm(_of_valid(_rms, kalman - corrected))),
         ("Drift, 99th percentile", _mm(worst_m)),
     ]
-    return Comparison(not reasons, finding, rows, figures, drift)
+    return Comparison(not reasons, finding, rows, figures)
 
 
-def _rows(estimates: Estimates, drift: np.ndarray) -> list[Row]:
-    shown = np.s_[:: -(-len(drift) // _MOST_POINTS)]
-    time, corrected, kalman = (each[shown] for each in estimates)
-    return [
-        Row("height, m", [line("corrected", time, corrected, ORANGE, width=1), line("Kalman", time, kalman, BLUE)]),
-        Row(
-            "difference, m",
-            [
-                line("Kalman minus corrected", time, kalman - corrected, GREY, width=1),
-                line(f"its mean over {SMOOTHING_S:g} s", time, drift[shown], PURPLE),
-            ],
-        ),
+def chart(estimates: Estimates) -> Section:
+    drift = _smoothed(estimates.time, estimates.kalman - estimates.corrected)
+    time, corrected, kalman, drift = (each[:: -(-len(drift) // _MOST_POINTS)] for each in (*estimates, drift))
+    heights = [line("corrected", time, corrected, ORANGE, width=1), line("Kalman", time, kalman, BLUE)]
+    differences = [
+        line("Kalman minus corrected", time, kalman - corrected, GREY, width=1),
+        line(f"its mean over {SMOOTHING_S:g} s", time, drift, PURPLE),
     ]
-
-
-def error_row(estimates: Estimates, true_m: np.ndarray) -> tuple[str, str, str]:
-    corrected, kalman = (_mm(_of_valid(_rms, each - true_m)) for each in estimates[1:])
-    return "Error from the true height above mean water, rms", corrected, kalman
-
-
-def chart(estimates: Estimates, comparison: Comparison) -> Section:
-    return Section("The two height estimates", [time_chart(_rows(estimates, comparison.drift))], wide=True)
+    rows = [Row("height, m", heights), Row("difference, m", differences)]
+    return Section("The two height estimates", [time_chart(rows)], wide=True)
 
 
 def verdict(comparison: Comparison) -> Section:

@@ -9,9 +9,21 @@ from flight_core.quaternion import unrotate, yaw_of
 from flight_core.vector import UP
 from flightgraph.features.boat import boat_nodes, height_comparison
 from flightgraph.features.boat.boat_nodes import ATTITUDE, FOILS, HEIGHTS, INTERLOCK, SERVOS, TARGET, WANTED, WATER
+from flightgraph.features.boat.height_comparison import Estimates
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section, Table
-from flightgraph.report.plots import BLUE, GREEN, GREY, ORANGE, PALETTE, Row, limit, line, time_chart, xy_chart
+from flightgraph.report.plots import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    Row,
+    field_lines,
+    limit,
+    line,
+    time_chart,
+    xy_chart,
+)
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View
 from foil_control import plant, waves
@@ -29,7 +41,6 @@ def side_view(view: View) -> Section:
     components = waves.components(sea, view.run.scenario.seed, view.values["gravity"])
     direction_rad, (x, y, z) = math.radians(sea.direction_deg), truth.position
     along_m = x * math.cos(direction_rad) + y * math.sin(direction_rad)
-    modes = view.changes(INTERLOCK, "flight_mode")
     boat = {
         "size": {name: view.values[name] for name in _DRAWN},
         "waves": np.column_stack(components).tolist(),
@@ -41,7 +52,7 @@ def side_view(view: View) -> Section:
         "pitch": roll_and_pitch(unrotate(truth.orientation, UP))[1],
         "speed": truth.linear.x,
         "foils": list(view[FOILS].value),
-        "modes": [change for change, last in zip(modes, [(0.0, ""), *modes], strict=False) if change[1] != last[1]],
+        "modes": view.transitions(INTERLOCK, "flight_mode"),
     }
     hidden = {"visible": False, "fixedrange": True}
     layout = {"xaxis": hidden, "yaxis": hidden, "margin": dict.fromkeys("lrtb", 0)}
@@ -87,34 +98,26 @@ def attitude(view: View) -> Section:
 
 @panel(order=14, needs=[SERVOS])
 def foils(view: View) -> Section:
-    def lines(topic: str, convert: Any) -> list[Any]:
-        time, value = view[topic]
-        named = zip(value._asdict().items(), PALETTE, strict=False)
-        return [line(name, time, convert(each), colour, width=1) for (name, each), colour in named]
-
-    rows = [Row("command, µs", lines(SERVOS, np.asarray))]
-    rows += [Row("incidence, °", lines(FOILS, np.degrees))] if FOILS in view else []
+    rows = [Row("command, µs", field_lines(*view[SERVOS]))]
+    rows += [Row("incidence, °", field_lines(*view[FOILS], np.degrees))] if FOILS in view else []
     return Section("Foils", [time_chart(rows)])
 
 
-def _estimates(view: View) -> tuple[height_comparison.Estimates, height_comparison.Comparison]:
+def _heights(view: View) -> Estimates:
     time, heights = view[HEIGHTS]
-    estimates = height_comparison.Estimates(time, heights.corrected, heights.kalman)
-    return estimates, height_comparison.compare(estimates)
+    return Estimates(time, heights.corrected, heights.kalman)
 
 
 @panel(order=15, needs=[HEIGHTS])
 def estimates(view: View) -> Section:
-    return height_comparison.chart(*_estimates(view))
+    return height_comparison.chart(_heights(view))
 
 
 @panel(order=16, needs=[HEIGHTS])
 def choice(view: View) -> Section:
-    both, compared = _estimates(view)
-    if TRUTH in view:
-        true_m = np.interp(both.time, view[TRUTH].time, view[TRUTH].value.position.z)
-        compared.rows.append(height_comparison.error_row(both, true_m))
-    return height_comparison.verdict(compared)
+    both = _heights(view)
+    true_m = np.interp(both.time, view[TRUTH].time, view[TRUTH].value.position.z) if TRUTH in view else None
+    return height_comparison.verdict(height_comparison.compare(both, true_m))
 
 
 @panel(order=17, needs=[INTERLOCK])

@@ -27,7 +27,7 @@ def _entries(flags: Any) -> np.ndarray:
 def true_lead(run: Run, vehicle: str) -> Series | None:
     """A live lead has none."""
     topic = lead_truth(run.scenario.craft(vehicle).extras[KEY])
-    return run.series.get(run.scenario.path(*([topic[1:]] if topic.startswith("/") else [vehicle, topic])))
+    return run.find("", topic[1:]) if topic.startswith("/") else run.find(vehicle, topic)
 
 
 def distances(own: Series, lead: Series) -> np.ndarray:
@@ -37,13 +37,13 @@ def distances(own: Series, lead: Series) -> np.ndarray:
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
     """Empty for a vehicle that follows nothing."""
-    status, error = (run.series.get(run.scenario.path(vehicle, topic)) for topic in (STATUS, ERROR))
+    status, error = (run.find(vehicle, topic) for topic in (STATUS, ERROR))
     if status is None:
         return {}
     phase, contact, _, jumps, reboots = status.value
     errors = np.asarray(norm(error.value)) if error else np.empty(0)
     errors = errors[np.isfinite(errors)]
-    own, lead = run.series.get(run.scenario.path(vehicle, TRUTH)), true_lead(run, vehicle)
+    own, lead = run.find(vehicle, TRUTH), true_lead(run, vehicle)
     gaps = distances(own, lead) if own and lead else np.empty(0)
     gaps = gaps[np.isfinite(gaps)]
     ended = [(status.time[row], ENDINGS[phase[row]]) for row in _entries(phase >= PHASE.too_far)]

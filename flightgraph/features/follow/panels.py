@@ -46,11 +46,9 @@ def _story(status: Series) -> tuple[list[tuple[float, str, str]], list[tuple[flo
 
 def _rows(view: View, lead: Series) -> list[Row]:
     own, path = view[TRUTH], view[PATH]
-    rows = (
-        [Row("error, m", [line("from the offset point", view[ERROR].time, norm(view[ERROR].value))])]
-        if ERROR in view
-        else []
-    )
+    rows = []
+    if ERROR in view:
+        rows.append(Row("error, m", [line("from the offset point", view[ERROR].time, norm(view[ERROR].value))]))
     distance = [line("to the lead", own.time, figures.distances(own, lead), GREEN)]
     if keep_out_m := view.values.get("FOLL_DIST_MIN"):
         distance.append(limit("keep-out", own.time, keep_out_m))
@@ -64,7 +62,7 @@ def _rows(view: View, lead: Series) -> list[Row]:
 
 @panel(order=15, needs=[STATUS, ESTIMATE, PATH, TRUTH])
 def follow(view: View) -> Section:
-    entries, spans = _story(view.run.series[view.run.scenario.path(view.craft.name, STATUS)])
+    entries, spans = _story(view.whole(STATUS))
     truth, own = figures.true_lead(view.run, view.craft.name), view[TRUTH].value.position
     lead = truth or view[ESTIMATE]
     band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "fillcolor": RED, "opacity": 0.12, "line": {"width": 0}}

@@ -6,6 +6,7 @@ from typing import Any
 
 from flightgraph.features.manoeuvres import metrics
 from flightgraph.features.manoeuvres.manoeuvre_config import PLANT_METRICS
+from flightgraph.report.view import View
 from flightgraph.runs.run import Run, read_run
 from flightgraph.scenario.model import Craft
 
@@ -50,7 +51,7 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
     measured: dict[str, float] = {}
     missed = []
     for craft in crafts:
-        own = metrics.measure(metrics.Flight(run, craft))
+        own = metrics.measure(View(run, craft))
         measured |= {key_of(craft, name): value for name, value in own.items()}
         missed += [
             f"{key_of(craft, name)} is {value_text(own.get(name))}, and should be {band_text(band)}"

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.airframe import max_rotor_speed
-from flight_core.quaternion import Quat, yaw_of, z_axis
+from flight_core.quaternion import Quat, z_axis
 from flight_core.status import MODE
-from flight_core.table import leaves, rebuild
-from flight_core.vector import norm, sub
+from flight_core.vector import Vec3, norm, sub
 from flightgraph.graph.wire import TRUTH
-from flightgraph.runs.run import Run, Series
-from flightgraph.scenario.model import Craft
+from flightgraph.report.view import View, euler_deg, pick
+from flightgraph.runs.run import Series
 
 TOPICS = (TRUTH, "ground_truth/rotors", "battery", "allocation/rotors", "setpoint/selected", "mode", "gateway/events")
 """All that they are worked out from."""
@@ -46,24 +45,10 @@ def step_response(time_s: np.ndarray, progress: np.ndarray) -> StepResponse:
     )
 
 
-class Flight(NamedTuple):
-    """One vehicle's part of a run."""
-
-    run: Run
-    craft: Craft
-
-    def series(self, topic: str) -> Series:
-        return self.run[self.run.scenario.path(self.craft.name, topic)]
-
-    @property
-    def max_speed(self) -> float:
-        return max_rotor_speed(self.craft.values)
-
-
 def _standing(series: Series, time_s: np.ndarray) -> Any:
     """Its newest sample at each time."""
     rows = np.maximum(np.searchsorted(series.time, time_s, "right") - 1, 0)
-    return rebuild(series.value, (column[rows] for column in leaves(series.value)))
+    return pick(series.value, rows)
 
 
 def _returns(time_s: np.ndarray, inside: np.ndarray) -> int:
@@ -72,22 +57,22 @@ def _returns(time_s: np.ndarray, inside: np.ndarray) -> int:
     return int((np.diff(time_s[edges + 1])[inside[edges[:-1]]] < _CHATTER_S).sum())
 
 
-def _at_a_limit(flight: Flight, speeds: Any, within: float = 0.0) -> np.ndarray:
-    shares = np.array(speeds) / flight.max_speed
+def _at_a_limit(view: View, speeds: Any, within: float = 0.0) -> np.ndarray:
+    shares = np.array(speeds) / max_rotor_speed(view.craft.values)
     return np.asarray((shares <= within) | (shares >= 1.0 - within))
 
 
-def _plant(flight: Flight) -> Figures:
-    (time, truth), rotors, battery = (flight.series(topic) for topic in TOPICS[:3])
-    resets = np.searchsorted(battery.time, [at - 1e-9 for at, event in flight.run.events if event.name == "reset"])
+def _plant(view: View) -> Figures:
+    (time, truth), rotors, battery = (view.whole(topic) for topic in TOPICS[:3])
+    resets = np.searchsorted(battery.time, [at - 1e-9 for at, event in view.run.events if event.name == "reset"])
     yield "invalid_samples", int(np.isnan(truth.position.z).sum())
     yield "energy_reversals", len(np.setdiff1d(np.flatnonzero(np.diff(battery.value.percentage) > 0.0) + 1, resets))
-    yield "clamp_chatter", sum(_returns(rotors.time, row) for row in _at_a_limit(flight, rotors.value))
+    yield "clamp_chatter", sum(_returns(rotors.time, row) for row in _at_a_limit(view, rotors.value))
     yield "contact_chatter", _returns(time, truth.position.z <= 0.0)
 
 
-def _motion(flight: Flight) -> Figures:
-    (time, truth), rotors, battery = (flight.series(topic) for topic in TOPICS[:3])
+def _motion(view: View) -> Figures:
+    (time, truth), rotors, battery = (view.whole(topic) for topic in TOPICS[:3])
     speed, contact = np.asarray(norm(truth.linear)), np.diff((truth.position.z <= 0.0).astype(int))
     yield "max_speed_m_s", speed.max()
     yield "max_tilt_deg", np.degrees(np.arccos(np.clip(z_axis(truth.orientation).z, -1.0, 1.0))).max()
@@ -95,7 +80,7 @@ def _motion(flight: Flight) -> Figures:
     yield "rolled_deg", np.degrees(np.diff(time) @ truth.angular.x[1:])
     yield "height_lost_m", truth.position.z[0] - truth.position.z.min()
     yield "battery_used", 1.0 - battery.value.percentage[-1]
-    if not flight.craft.scene.starts_landed:
+    if not view.craft.scene.starts_landed:
         mean = np.mean(rotors.value, axis=0)
         yield "rotor_speed_ratio", mean[rotors.time >= rotors.time[-1] - 1.0].mean() / mean[rotors.time <= 1.0].mean()
     yield "lift_offs", int((contact < 0).sum())
@@ -104,36 +89,34 @@ def _motion(flight: Flight) -> Figures:
         yield "touch_down_m_s", speed[:-1][contact > 0].max()
 
 
-def _control(flight: Flight) -> Figures:
-    (time, truth), commands = flight.series(TRUTH), flight.series("allocation/rotors").value
+def _control(view: View) -> Figures:
+    (time, truth), commands = view.whole(TRUTH), view.whole("allocation/rotors").value
     if (powered := np.asarray(np.any(commands, axis=0))).any():
-        yield "saturated_share", _at_a_limit(flight, commands, _SATURATED)[:, powered].any(axis=0).mean()
+        yield "saturated_share", _at_a_limit(view, commands, _SATURATED)[:, powered].any(axis=0).mean()
     # At the setpoint's own times, or one that moves would count its age as an error.
-    asked_s, wanted = flight.series("setpoint/selected")
+    asked_s, wanted = view.whole("setpoint/selected")
     distance = np.asarray(norm(sub(_standing(Series(time, truth), asked_s).position, wanted.position)))
-    distance = distance[np.isin(_standing(flight.series("mode"), asked_s).mode, (MODE.hold, MODE.track))]
+    distance = distance[np.isin(_standing(view.whole("mode"), asked_s).mode, (MODE.hold, MODE.track))]
     if (distance := distance[np.isfinite(distance)]).size:
         yield "tracking_rmse_m", np.sqrt(np.mean(distance**2))
         yield "tracking_max_m", distance.max()
         yield "final_error_m", distance[-1]
 
 
-def angles_deg(q: Quat) -> dict[str, np.ndarray]:
-    w, x, y, z = q
-    roll, pitch = np.arctan2(2 * (w * x + y * z), z_axis(q).z), np.arcsin(np.clip(2 * (w * y - x * z), -1.0, 1.0))
-    return {"roll": np.degrees(roll), "pitch": np.degrees(pitch), "yaw": np.degrees(yaw_of(q))}
+def _pose(attitude: Quat, position: Vec3) -> dict[str, Any]:
+    return dict(zip(_LEAST_STEP, (*euler_deg(attitude), position.z), strict=True))
 
 
 def _change(axis: str, now: Any, before: Any) -> Any:
     return now - before if axis == "height" else (now - before + 180.0) % 360.0 - 180.0
 
 
-def steps(flight: Flight) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+def steps(view: View) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """The axis, times and progress of each step of the trajectory, until that axis is asked for something else."""
-    (time, truth), (asked_s, asked) = flight.series(TRUTH), flight.series("setpoint/selected")
-    flown = angles_deg(truth.orientation) | {"height": truth.position.z}
-    tracking = _standing(flight.series("mode"), asked_s).mode == MODE.track
-    for axis, wanted in (angles_deg(asked.rotation) | {"height": asked.position.z}).items():
+    (time, truth), (asked_s, asked) = view.whole(TRUTH), view.whole("setpoint/selected")
+    flown = _pose(truth.orientation, truth.position)
+    tracking = _standing(view.whole("mode"), asked_s).mode == MODE.track
+    for axis, wanted in _pose(asked.rotation, asked.position).items():
         wanted = np.where(tracking, wanted, np.nan)
         jumps = _change(axis, wanted[1:], wanted[:-1])
         changes = np.append(np.flatnonzero(~(np.abs(jumps) < 1e-6)) + 1, len(wanted) - 1)
@@ -143,17 +126,17 @@ def steps(flight: Flight) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
                 yield axis, time[rows], 1.0 + _change(axis, flown[axis][rows], wanted[first]) / jumps[first - 1]
 
 
-def _step_figures(flight: Flight) -> Figures:
+def _step_figures(view: View) -> Figures:
     worst: dict[str, float] = {}
-    for axis, time_s, progress in steps(flight):
+    for axis, time_s, progress in steps(view):
         for name, value in step_response(time_s, progress)._asdict().items():
             worst[f"{axis}_{name}"] = max(value, worst.get(f"{axis}_{name}", 0.0))
     yield from worst.items()
 
 
-def measure(flight: Flight) -> dict[str, float]:
-    if not all(flight.run.scenario.path(flight.craft.name, topic) in flight.run.series for topic in TOPICS[:-1]):
+def measure(view: View) -> dict[str, float]:
+    if not all(topic in view for topic in TOPICS[:-1]):
         return {}
     with np.errstate(all="ignore"):
-        figures = [figure for part in (_plant, _control, _motion, _step_figures) for figure in part(flight)]
+        figures = [figure for part in (_plant, _control, _motion, _step_figures) for figure in part(view)]
     return {name: value if isinstance(value, int) else float(value) for name, value in figures if math.isfinite(value)}

@@ -1,5 +1,7 @@
 """A manoeuvre's metrics beside its criteria, and its step responses."""
 
+from itertools import islice
+
 from flightgraph.features.manoeuvres import criteria, metrics
 from flightgraph.features.manoeuvres.manoeuvre_config import METRICS, STEPPED
 from flightgraph.report.page import Section, Table
@@ -28,9 +30,7 @@ def figures(view: View) -> Section | None:
 @panel(order=22, needs=["setpoint/trajectory", *metrics.TOPICS[:-1]])
 def step_responses(view: View) -> Section | None:
     colours, traces = dict(zip(STEPPED, PALETTE, strict=False)), []
-    for (axis, time, progress), _ in zip(
-        metrics.steps(metrics.Flight(view.run, view.craft)), range(_MOST_STEPS), strict=False
-    ):
+    for axis, time, progress in islice(metrics.steps(view), _MOST_STEPS):
         traces.append(line(f"{axis} at {time[0]:.3g} s", time - time[0], progress, colours[axis]))
     if not traces:
         return None

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from flight_core.quaternion import Quat, unrotate, yaw_of
+from flight_core.quaternion import Quat
 from flight_core.signals import world_velocity
-from flight_core.vector import UP
 from flightgraph.graph.wire import TRUTH
 from flightgraph.report.page import Chart, Section
 from flightgraph.report.plots import BLUE, GREY, ORANGE, Row, Trace, line, time_chart
 from flightgraph.report.registry import panel
-from flightgraph.report.view import View
+from flightgraph.report.view import View, euler_deg
 
 SELECTED, SAFE = "setpoint/selected", "setpoint/safe"
 _BODY_AXES = ("roll", "pitch", "yaw")
@@ -30,11 +29,9 @@ def _chart(axes: Sequence[str], unit: str, *signals: list[Trace]) -> Chart:
     return time_chart([Row(f"{axis}, {unit}", [each[i] for each in signals if each]) for i, axis in enumerate(axes)])
 
 
-def _euler_deg(q_world_body: Quat) -> np.ndarray:
-    """Roll, pitch and yaw, in the order z-y-x. A line breaks where its angle wraps."""
-    up_body = unrotate(q_world_body, UP)
-    pitch = np.arctan2(-up_body.x, np.hypot(up_body.y, up_body.z))
-    angles = np.degrees(np.array([np.arctan2(up_body.y, up_body.z), pitch, yaw_of(q_world_body)]))
+def _angles(q_world_body: Quat) -> np.ndarray:
+    """Return roll, pitch and yaw, with a gap that breaks the line where an angle wraps."""
+    angles = euler_deg(q_world_body)
     return np.where(abs(np.diff(angles, prepend=angles[:, :1])) > 180.0, np.nan, angles)
 
 
@@ -69,8 +66,8 @@ def attitude(view: View) -> Section:
     chart = _chart(
         _BODY_AXES,
         "°",
-        _lines(view, "setpoint/attitude", "setpoint", _euler_deg, ORANGE),
-        _lines(view, TRUTH, "true", lambda truth: _euler_deg(truth.orientation), BLUE),
+        _lines(view, "setpoint/attitude", "setpoint", _angles, ORANGE),
+        _lines(view, TRUTH, "true", lambda truth: _angles(truth.orientation), BLUE),
     )
     return Section("Attitude", [chart], "Positive is right side down, nose down, and anticlockwise from east.")
 

@@ -5,7 +5,7 @@ import numpy as np
 from flight_core.airframe import max_rotor_speed
 from flight_core.vector import norm
 from flightgraph.report.page import Section
-from flightgraph.report.plots import GREY, PALETTE, Row, limit, line, time_chart
+from flightgraph.report.plots import GREY, Row, field_lines, limit, line, time_chart
 from flightgraph.report.registry import panel
 from flightgraph.report.view import View
 
@@ -14,11 +14,7 @@ _AT_LIMIT = 0.999
 
 def _speeds(view: View) -> Row:
     time, speeds = view["ground_truth/rotors"]
-    lines = [
-        line(name.replace("_", " "), time, speed, colour, width=1)
-        for (name, speed), colour in zip(speeds._asdict().items(), PALETTE, strict=False)
-    ]
-    return Row("speed, rad/s", [*lines, limit("limit", time, max_rotor_speed(view.values))])
+    return Row("speed, rad/s", [*field_lines(time, speeds), limit("limit", time, max_rotor_speed(view.values))])
 
 
 @panel(order=40, needs=["ground_truth/rotors", "px4/rotors"])

@@ -121,21 +121,14 @@ def _firings(lane: int, events: list[tuple[float, Event]], end_s: float) -> list
     return [{**_bars(lane, np.array(held).reshape(-1, 2), "firing", _TINTS[2]), "textposition": "none"}, marks]
 
 
-def _status_changes(view: View, topic: str, field: str) -> list[tuple[float, str]]:
-    """Of the pilot's status, whose other fields change too, only those of this field."""
-    changes = view.changes(topic, field)
-    if topic != "pilot/status":
-        return changes
-    return [change for change, last in zip(changes, [(0.0, ""), *changes], strict=False) if change[1] != last[1]]
-
-
 @panel(order=50)
 def timeline(view: View) -> Section | None:
     most, end_s = view.share(MOST_ENTRIES), view.run.sim_time
     lanes: dict[str, list[Trace]] = {}
     entries, notes = [], []
     for lane, topic, field in _LANES:
-        if changes := _status_changes(view, topic, field):
+        # Two steps of one action are two tasks, but the pilot's status has a lane for each field.
+        if changes := view.transitions(topic, field) if topic == "pilot/status" else view.changes(topic, field):
             lanes[lane] = [_states(len(lanes), changes, end_s, most)]
             entries += [_Entry(at, lane, name) for at, name in changes]
     if SELECTED in view and SAFE in view:

@@ -43,16 +43,15 @@ def report_log(source: Path, out: Path | None) -> str:
     figures = [("Length", f"{log.end_s - log.start_s:.0f} s"), ("Foils neutral", passive), *comparison.figures]
     outcome = "the Kalman height can control" if comparison.trusted else "keep the corrected height"
     note = "Both estimates use the same ranges and attitude, so an error in those shows in neither."
-    frames_read = Section(
-        "Frames", [], " ".join([f"{str(log.sorter)[0].upper()}{str(log.sorter)[1:]}.", *log.notes, note])
-    )
+    counts = str(log.sorter)
+    frames_read = Section("Frames", [], " ".join([f"{counts[0].upper()}{counts[1:]}.", *log.notes, note]), wide=True)
     out = out or log.path.with_name(f"{log.path.name}.html")
     with new_file(out) as path:
         write_page(
             path,
             f"Height estimates in {log.path.name}",
             Banner(comparison.trusted, outcome, comparison.finding, (), figures),
-            [chart(estimates, comparison), verdict(comparison), _spread(estimates), frames_read._replace(wide=True)],
+            [chart(estimates), verdict(comparison), _spread(estimates), frames_read],
         )
     lines = [f"  {name:28}{a:>12}{b:>12}" for name, a, b in (("", "corrected", "Kalman"), *comparison.rows)]
     return "\n".join([comparison.finding, *lines, *(f"  {name}: {value}" for name, value in figures), f"report: {out}"])

@@ -10,7 +10,8 @@ from scipy.optimize import least_squares
 
 from flight_core.errors import InputError
 from flight_core.quaternion import Quat
-from flightgraph.features.manoeuvres.metrics import angles_deg, step_response
+from flightgraph.features.manoeuvres.metrics import step_response
+from flightgraph.report.view import euler_deg
 from flightgraph.tools.logs.log import Log
 from flightgraph.tools.logs.track import LONGEST_S
 from quad_plant.analysis.fitting.series import DT, Samples, later, resampled, rms, steps
@@ -29,8 +30,7 @@ Figures = Iterator[tuple[str, float]]
 
 def angles(attitude: Samples) -> Samples:
     """Roll, pitch and yaw in degrees, unwrapped."""
-    degrees = list(angles_deg(Quat(*attitude.values.T)).values())
-    return Samples(attitude.time, np.unwrap(degrees, period=360.0).T)
+    return Samples(attitude.time, np.unwrap(euler_deg(Quat(*attitude.values.T)), period=360.0).T)
 
 
 def _steps(asked: Samples, flown: Samples) -> Figures:
