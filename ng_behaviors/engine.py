@@ -6,10 +6,12 @@ one that was held while the rule's gate was shut. A level rule fires on every ti
 published when it starts and when it is released.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from flight_core.block import Setup
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.outputs import Lights, Ports, Servos, Sound, TrackPoint, Variables
 from flight_core.parameters import Values
@@ -17,12 +19,13 @@ from flight_core.piloting import LANDED, Override, refusal
 from flight_core.requests import set_event
 from flight_core.scene import Scene
 from flight_core.signals import WARNING, Event, Events
+from ng_behaviors.arguments import Declared
 from ng_behaviors.conditions import radio
-from ng_behaviors.configs import Configs, config_text
+from ng_behaviors.configs import Configs, config_text, read_config
 from ng_behaviors.language import Interpreter, typed_command
-from ng_behaviors.rules import Call, Rule, Table, parse_action
+from ng_behaviors.rules import Call, Rule, parse_action
 from ng_behaviors.settings import Settings
-from ng_behaviors.vocabulary import KEEP, Vocabulary
+from ng_behaviors.vocabulary import KEEP, Vocabulary, shipped
 from ng_behaviors.world import Inputs, RefusedError, World
 
 EXPORT = "export"
@@ -43,6 +46,20 @@ class Outputs(NamedTuple):
     sound: Sound
     photos: Events
     track: TrackPoint
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """What an engine starts from."""
+
+    declared: Declared
+    lines: tuple[str, ...] = ()
+    vocabulary: Vocabulary = field(default_factory=shipped)
+    check: Callable[[Values], None] | None = None
+    stored_names: tuple[str, ...] = ()
+    """The parameters that a config slot holds."""
+    slots: dict[int, str] = field(default_factory=dict)
+    """The texts of the config slots that are in use."""
 
 
 class _Slot:
@@ -85,25 +102,17 @@ class _Slot:
 
 
 class Engine:
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        table: Table,
-        settings: Settings,
-        scene: Scene,
-        stored_names: Sequence[str],
-        slots: Mapping[int, str],
-    ) -> None:
-        """`stored_names` are the parameters that a config slot holds, and `slots` the texts of those in use."""
-        self.table, self.settings = table, settings
-        self._interpreter = Interpreter(vocabulary, table, settings)
+    def __init__(self, firmware: Firmware, setup: Setup) -> None:
+        self.settings = Settings(firmware.declared, setup.values, firmware.check)
+        self.table = read_config(firmware.lines, firmware.vocabulary, self.settings).table
+        self._interpreter = Interpreter(firmware.vocabulary, self.table, self.settings)
         self._interpreter.do = self._do
-        self._configs = Configs(self._interpreter, stored_names, slots)
-        self._first_values = settings.in_effect
+        self._configs = Configs(self._interpreter, firmware.stored_names, firmware.slots)
+        self._first_values = setup.values
         self._lines: list[Event] = []
         self._events: list[Event] = []
         self._slots: list[_Slot] = []
-        self.restart(scene)
+        self.restart(setup.scene)
 
     def restart(self, scene: Scene) -> None:
         """Restart as a reboot would, except that the rules stay as they were edited."""

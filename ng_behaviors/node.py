@@ -1,35 +1,13 @@
 """The rule engine as a block. It has every parameter of its vehicle, so that rules can read and change any."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
 
 from flight_core.block import Block, Setup
 from flight_core.parameters import Values
 from flight_core.signals import Event
 from ng_behaviors import world
-from ng_behaviors.arguments import Declared
-from ng_behaviors.configs import read_config
 from ng_behaviors.devices import RATE_HZ
-from ng_behaviors.engine import Engine, Outputs
-from ng_behaviors.settings import Settings
-from ng_behaviors.vocabulary import Vocabulary, shipped
-
-
-@dataclass(frozen=True)
-class Firmware:
-    """What an engine starts from."""
-
-    declared: Declared
-    lines: tuple[str, ...] = ()
-    vocabulary: Vocabulary = field(default_factory=shipped)
-    check: Callable[[Values], None] | None = None
-    stored_names: tuple[str, ...] = ()
-    slots: dict[int, str] = field(default_factory=dict)
-
-    def boot(self, setup: Setup) -> Engine:
-        settings = Settings(self.declared, setup.values, self.check)
-        table = read_config(self.lines, self.vocabulary, settings).table
-        return Engine(self.vocabulary, table, settings, setup.scene, self.stored_names, self.slots)
+from ng_behaviors.engine import Engine, Firmware, Outputs
 
 
 def _step(values: Values, engine: Engine, inputs: world.Inputs) -> tuple[Engine, Outputs]:
@@ -55,7 +33,7 @@ def block_for(firmware: Firmware) -> Block:
         _step,
         tuple(firmware.declared.values()),
         lambda setup: setup.values,
-        firmware.boot,
+        partial(Engine, firmware),
         on_event=_on_event,
         on_reset=_on_reset,
     )

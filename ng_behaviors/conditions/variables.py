@@ -1,9 +1,10 @@
 """Tests of the variables. They are true on every tick that they hold."""
 
-from functools import partial
+import operator
+from collections.abc import Callable
 from typing import Any
 
-from ng_behaviors.arguments import BIT, INT32, INTEGER, VARIABLE, whole
+from ng_behaviors.arguments import BIT, INT32, INTEGER, VARIABLE, Argument, whole
 from ng_behaviors.vocabulary import condition
 from ng_behaviors.world import World
 
@@ -23,57 +24,29 @@ def _full_mask(verdict: str) -> Any:
 
 
 _NEVER, _ALWAYS = "it can never fire", "it is always true"
-_test = partial(condition, shows=_value)
+_AND, _OR = "variable {var} AND {mask}", "variable {var} OR {mask}"
 
 
-@_test("var.equal", VARIABLE, INTEGER, means="variable {var} is {value}")
-def equal(world: World, var: int, value: int) -> bool:
-    return world.variables[var] == value
+def _test(name: str, operand: Argument, means: str, test: Callable[[int, int], object], doubt: Any = None) -> Any:
+    """Declare the condition `var.NAME`, which is true while `test(variable, operand)` is."""
+
+    @condition(f"var.{name}", VARIABLE, operand, means=means, shows=_value, doubt=doubt)
+    def holds(world: World, var: int, value: int) -> bool:
+        return bool(test(world.variables[var], value))
+
+    return holds
 
 
-@_test("var.not.equal", VARIABLE, INTEGER, means="variable {var} is not {value}")
-def not_equal(world: World, var: int, value: int) -> bool:
-    return world.variables[var] != value
-
-
-@_test("var.gt", VARIABLE, INTEGER, means="variable {var} is above {value}")
-def greater(world: World, var: int, value: int) -> bool:
-    return world.variables[var] > value
-
-
-@_test("var.lt", VARIABLE, INTEGER, means="variable {var} is below {value}")
-def less(world: World, var: int, value: int) -> bool:
-    return world.variables[var] < value
-
-
-@_test("var.bit.true", VARIABLE, BIT, means="bit {bit} of variable {var} is 1")
-def bit_true(world: World, var: int, bit: int) -> bool:
-    return bool(world.variables[var] >> bit & 1)
-
-
-@_test("var.bit.false", VARIABLE, BIT, means="bit {bit} of variable {var} is 0")
-def bit_false(world: World, var: int, bit: int) -> bool:
-    return not world.variables[var] >> bit & 1
-
-
-@_test("var.bit.op.and.true", VARIABLE, _MASK, means="variable {var} AND {mask} is not 0", doubt=_empty_mask(_NEVER))
-def and_true(world: World, var: int, mask: int) -> bool:
-    return bool(world.variables[var] & mask)
-
-
-@_test("var.bit.op.and.false", VARIABLE, _MASK, means="variable {var} AND {mask} is 0", doubt=_empty_mask(_ALWAYS))
-def and_false(world: World, var: int, mask: int) -> bool:
-    return not world.variables[var] & mask
-
-
-@_test("var.bit.op.or.true", VARIABLE, _MASK, means="variable {var} OR {mask} is not 0", doubt=_full_mask(_ALWAYS))
-def or_true(world: World, var: int, mask: int) -> bool:
-    return bool(world.variables[var] | mask)
-
-
-@_test("var.bit.op.or.false", VARIABLE, _MASK, means="variable {var} OR {mask} is 0", doubt=_full_mask(_NEVER))
-def or_false(world: World, var: int, mask: int) -> bool:
-    return not world.variables[var] | mask
+equal = _test("equal", INTEGER, "variable {var} is {value}", operator.eq)
+not_equal = _test("not.equal", INTEGER, "variable {var} is not {value}", operator.ne)
+greater = _test("gt", INTEGER, "variable {var} is above {value}", operator.gt)
+less = _test("lt", INTEGER, "variable {var} is below {value}", operator.lt)
+bit_true = _test("bit.true", BIT, "bit {bit} of variable {var} is 1", lambda x, bit: x >> bit & 1)
+bit_false = _test("bit.false", BIT, "bit {bit} of variable {var} is 0", lambda x, bit: not x >> bit & 1)
+and_true = _test("bit.op.and.true", _MASK, f"{_AND} is not 0", operator.and_, _empty_mask(_NEVER))
+and_false = _test("bit.op.and.false", _MASK, f"{_AND} is 0", lambda x, mask: not x & mask, _empty_mask(_ALWAYS))
+or_true = _test("bit.op.or.true", _MASK, f"{_OR} is not 0", operator.or_, _full_mask(_ALWAYS))
+or_false = _test("bit.op.or.false", _MASK, f"{_OR} is 0", lambda x, mask: not x | mask, _full_mask(_NEVER))
 
 
 @condition("var.equal.clear", VARIABLE, INTEGER, means="variable {var} is {value}; it is then set to 0")

@@ -17,6 +17,7 @@ from flight_core.vector import NO_VECTOR, ZERO, Vec3
 from flightgraph import fly
 from flightgraph.features.catalog import load_graph
 from flightgraph.features.rules.rule_nodes import firmware_of
+from ng_behaviors.engine import Engine
 from ng_behaviors.world import DT, Inputs
 
 CENTRED = Sticks(*[0.0] * len(Sticks._fields))
@@ -34,7 +35,7 @@ class Bench:
         given = x500().scenario.crafts[0].extras["rules"]
         given = given._replace(lines=tuple(only(*rules)), stored=slots or {})
         self.values = {**x500().values[""], **values}
-        self.engine = firmware_of(given, x500().declared[""]).boot(Setup(self.values, DT, scene))
+        self.engine = Engine(firmware_of(given, x500().declared[""]), Setup(self.values, DT, scene))
         self.inputs = Inputs(
             CENTRED,
             CENTRED,

@@ -15,6 +15,7 @@ from flightgraph.graph.user_block import import_file
 from flightgraph.graph.wire import BODY, WORLD, Change, Topics, Wire
 from flightgraph.scenario.model import Craft
 from ng_behaviors import node
+from ng_behaviors.engine import Firmware
 from ng_behaviors.vocabulary import Vocabulary, shipped
 from quad_plant import attitude_drift, esc, plant, state_source, wind
 
@@ -64,13 +65,13 @@ def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
     return vocabulary
 
 
-def firmware_of(craft: Craft) -> node.Firmware:
+def firmware_of(craft: Craft) -> Firmware:
     """A config slot lists the live parameters. In a replay those are the ones that the recorded release had."""
     rules, declared = craft.extras[KEY], craft.parameters.declared
     stored = tuple(
         x for x in craft.recorded_names or declared if x in declared and declared[x].live and x not in _SIMULATED
     )
-    return node.Firmware(declared, rules.lines, vocabulary_with(rules.plugins), check_can_fly, stored, rules.stored)
+    return Firmware(declared, rules.lines, vocabulary_with(rules.plugins), check_can_fly, stored, rules.stored)
 
 
 def _has_rules(craft: Craft) -> bool:
