@@ -8,15 +8,13 @@ from flight_core.parameters import fixed
 from flight_core.vector import Vec3
 
 LOOP = "position_hz"
-KEEL_DEPTH = fixed("keel_depth", 0.194, "m", 0.01, 5.0, "Depth of the keel below the IMU")
-VENTILATION_DEPTH = fixed("ventilation_depth", 0.10, "m", 0.0, 1.0, "Least depth at which a foil draws no air")
 
 CONSTANTS = (
     fixed("mass", 200.0, "kg", 10.0, 1e4, "Mass of the boat with its pilot"),
     fixed("inertia", Vec3(25.0, 520.0, 530.0), "kg m²", 0.5, 1e6, "Principal moments of inertia about body x, y and z"),
     fixed("length", 7.9, "m", 1.0, 30.0, "Length of the hull"),
     fixed("beam", 1.1, "m", 0.2, 10.0, "Width of the hull"),
-    KEEL_DEPTH,
+    fixed("keel_depth", 0.194, "m", 0.01, 5.0, "Depth of the keel below the IMU"),
     fixed("waterplane_area", 5.0, "m²", 0.1, 200.0, "Waterplane area of the hull at a draught of hull_flare"),
     fixed("hull_flare", 0.08, "m", 0.01, 2.0, "Draught at which the hull reaches waterplane_area"),
     fixed("hull_drag", 0.015, "m²", 0.0, 10.0, "Drag area of the hull at a draught of hull_flare"),
@@ -32,7 +30,7 @@ CONSTANTS = (
     fixed("zero_lift_angle", -4.0, "deg", -15.0, 15.0, "Incidence at which a foil gives no lift"),
     fixed("stall_angle", 16.0, "deg", 5.0, 40.0, "Angle from zero lift at which a foil stalls"),
     fixed("foil_drag", 0.012, "", 0.0, 0.5, "Drag coefficient of foils and struts without lift"),
-    VENTILATION_DEPTH,
+    fixed("ventilation_depth", 0.10, "m", 0.0, 1.0, "Least depth at which a foil draws no air"),
     fixed("strut_chord", 0.1, "m", 0.01, 1.0, "Chord of each strut; the rear one is the rudder"),
     fixed("rudder_travel", 10.0, "deg", 0.0, 30.0, "Rudder angle at full steering"),
     fixed("max_thrust", 900.0, "N", 1.0, 1e5, "Full thrust of the propeller"),

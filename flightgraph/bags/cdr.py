@@ -62,12 +62,9 @@ def number_at(message: Any, path: str) -> float:
     return float(message)
 
 
-def time_fields(stamp: int) -> dict[str, int]:
-    return dict(zip(("sec", "nanosec"), divmod(stamp, 10**9), strict=True))
-
-
 def header(stamp: int, frame: str) -> dict[str, Any]:
-    return {"stamp": time_fields(stamp), "frame_id": frame}
+    seconds, nanoseconds = divmod(stamp, 10**9)
+    return {"stamp": {"sec": seconds, "nanosec": nanoseconds}, "frame_id": frame}
 
 
 def stamp_of(data: bytes) -> int:

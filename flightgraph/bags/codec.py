@@ -214,12 +214,8 @@ class _Status(_Diagnostics):
     def from_events(self, events: Events) -> Any:
         given = dict(events[0].values) if events else {}
         words = {field: given.get(field, "nan") for field in self._signal._fields}
-        return self._signal(
-            *(
-                float(NAMES[field].index(word) if word in NAMES.get(field, ()) else word)
-                for field, word in words.items()
-            )
-        )
+        numbers = (NAMES[field].index(word) if word in NAMES.get(field, ()) else word for field, word in words.items())
+        return self._signal(*map(float, numbers))
 
 
 @cache

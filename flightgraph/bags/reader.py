@@ -41,11 +41,25 @@ class Bag:
             if self._cut:  # Another file follows the one that ends early.
                 self.damage.append(self._cut)
             self._cut = self._add(file) if file else f"{name} is missing"
-        self._marks = {key: value for key, value in (stated.custom if stated else {}).items() if key in MARKS}
+        marks = {key: value for key, value in (stated.custom if stated else {}).items() if key in MARKS}
         for each in self._files:
-            self._marks |= each.marks
+            marks |= each.marks
         if path.is_dir():
             self._check_against_metadata(stated, [name for name, _ in names])
+
+        self.lost = "; ".join(filter(None, [marks.get(LOST), *self.damage]))
+        """What is missing before the bag's end, repaired since or not. Empty if nothing is."""
+        marked = marks.get(CUT_SHORT, "")
+        self.cut = self._cut or ("its recorder never closed it" if marked == "true" else marked)
+        """Why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
+        self.shortfall = "; ".join(filter(None, [self.lost, self.cut]))
+        """All that is missing, before the end and after it."""
+        self.needs_repair = bool(self._cut or self.damage or self.harmless)
+        """Whether other tools may refuse the bag as it is."""
+        self.is_whole = not self.shortfall
+        self.is_replayed = REPLAYED in marks
+        self.is_empty = not any(topic.count for topic in self.topics.values())
+        self.checksummed = all(file.checksummed for file in self._files)
 
     def _add(self, path: Path) -> str:
         """Return why the file ends early, if it does."""
@@ -97,43 +111,6 @@ class Bag:
             self._cut = f"{self._cut or names[-1] + ' ends early'}; {METADATA} counts {missing:,} more messages"
         elif not self._cut and not self.damage:
             self.harmless.append(f"{METADATA} is {'out of date' if stated else 'missing or cannot be read'}")
-
-    @property
-    def lost(self) -> str:
-        """Describe what is missing before the bag's end, repaired since or not. Empty if nothing is."""
-        return "; ".join(filter(None, [self._marks.get(LOST), *self.damage]))
-
-    @property
-    def cut(self) -> str:
-        """Say why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
-        marked = self._marks.get(CUT_SHORT, "")
-        return self._cut or ("its recorder never closed it" if marked == "true" else marked)
-
-    @property
-    def shortfall(self) -> str:
-        """Describe all that is missing, before the end and after it."""
-        return "; ".join(filter(None, [self.lost, self.cut]))
-
-    @property
-    def is_whole(self) -> bool:
-        return not self.shortfall
-
-    @property
-    def is_replayed(self) -> bool:
-        return REPLAYED in self._marks
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(topic.count for topic in self.topics.values())
-
-    @property
-    def needs_repair(self) -> bool:
-        """Return whether other tools may refuse the bag as it is."""
-        return bool(self._cut or self.damage or self.harmless)
-
-    @property
-    def checksummed(self) -> bool:
-        return all(file.checksummed for file in self._files)
 
     def require_readable(self) -> None:
         """Refuse a bag that a crash or damage has left no message of."""

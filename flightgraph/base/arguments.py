@@ -42,6 +42,12 @@ def add_flight_options(parser: argparse.ArgumentParser, engines: str, speed: flo
     parser.add_argument("--foxglove", action="store_true", help="serve the flight at ws://127.0.0.1:8765")
 
 
+def print_result(passed: bool, text: object) -> int:
+    """Print a command's result, and return its exit status."""
+    print(text)
+    return 0 if passed else 1
+
+
 def overrides_from(assignments: Sequence[str]) -> dict[str, Any]:
     """From KEY=VALUE, where the value is YAML."""
     from flightgraph.base.document import at, parse

@@ -128,9 +128,8 @@ class Collector:
         """`codecs` decodes each topic that was added as bytes."""
         series = {}
         for topic, kept in self._kept.items():
-            stamps, samples = zip(
-                *(kept if kept[-1][0] == self._last[topic][0] else [*kept, self._last[topic]]), strict=True
-            )
+            last = self._last[topic]
+            stamps, samples = zip(*(kept if kept[-1][0] == last[0] else [*kept, last]), strict=True)
             table = codecs[topic].decode_table(samples) if topic in codecs else stack(samples)
             series[topic] = Series(np.array(stamps) / 1e9, table)
         complete = closed and any(event.name == "end" for _, event in self._events)

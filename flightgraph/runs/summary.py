@@ -82,14 +82,12 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
         **flight.gaps(in_fleet),
-        **(
-            {"vehicles": {name: _member(run, name, own) for name, own in vehicles.items()}}
-            if in_fleet
-            else _figures(run, "")
-        ),
-        **_timing(run),
     }
-    return judged(run, summary)
+    if in_fleet:
+        summary["vehicles"] = {name: _member(run, name, own) for name, own in vehicles.items()}
+    else:
+        summary |= _figures(run, "")
+    return judged(run, summary | _timing(run))
 
 
 def outcome_text(summary: dict[str, Any]) -> str:

@@ -2,23 +2,20 @@
 
 import argparse
 
-from flightgraph.base.arguments import Commands, add_command, add_out
+from flightgraph.base.arguments import Commands, add_command, add_out, print_result
 
 
 def _datasheet(args: argparse.Namespace) -> int:
     from flightgraph.tools.datasheet.sheet import closing_text, datasheet
 
     summary = datasheet(args.vehicle, args.out)
-    print(closing_text(summary))
-    return 0 if summary["passed"] else 1
+    return print_result(summary["passed"], closing_text(summary))
 
 
 def _demo(args: argparse.Namespace) -> int:
     from flightgraph.tools.datasheet.demos import write_demos
 
-    passed, text = write_demos(args.names, args.out)
-    print(text)
-    return 0 if passed else 1
+    return print_result(*write_demos(args.names, args.out))
 
 
 def add_commands(commands: Commands) -> None:

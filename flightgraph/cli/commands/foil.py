@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from
+from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from, print_result
 
 
 def _overrides(args: argparse.Namespace) -> dict[str, Any]:
@@ -64,9 +64,7 @@ def _report(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from flightgraph.features.boat.autopilot_table import check
 
-    agrees, text = check(args.file)
-    print(text)
-    return 0 if agrees else 1
+    return print_result(*check(args.file))
 
 
 def _files(args: argparse.Namespace) -> int:
@@ -78,9 +76,8 @@ def _files(args: argparse.Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    actions = add_command(
-        commands, "foil", None, "run the hydrofoil's controller on a CAN bus or a log"
-    ).add_subparsers(required=True, metavar="ACTION")
+    foil = add_command(commands, "foil", None, "run the hydrofoil's controller on a CAN bus or a log")
+    actions = foil.add_subparsers(required=True, metavar="ACTION")
 
     run = add_command(actions, "run", _run, "control a boat on a bus, with `imu` and `foil/enable` from ROS topics")
     add_out(run)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from
+from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from, print_result
 
 
 def _identify(args: argparse.Namespace) -> int:
@@ -19,16 +19,14 @@ def _validate(args: argparse.Namespace) -> int:
     from flightgraph.tools.identification.validate import closing_text, validate
 
     summary = validate(args.vehicle, args.logs, args.out, args.map)
-    print(closing_text(summary))
-    return 0 if summary["passed"] else 1
+    return print_result(summary["passed"], closing_text(summary))
 
 
 def _compare(args: argparse.Namespace) -> int:
     from flightgraph.tools.identification.compare import closing_text, compare
 
     summary = compare(args.reference, args.other, args.out, (args.map, args.other_map))
-    print(closing_text(summary))
-    return 0 if summary["passed"] else 1
+    return print_result(summary["passed"], closing_text(summary))
 
 
 def add_commands(commands: Commands) -> None:

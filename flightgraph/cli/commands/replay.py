@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
-from flightgraph.base.arguments import Commands, add_command, add_set, add_trust, overrides_from
+from flightgraph.base.arguments import Commands, add_command, add_set, add_trust, overrides_from, print_result
 
 
 def _tolerances(given: list[str]) -> dict[str, float]:
@@ -33,21 +33,17 @@ def _replay(args: argparse.Namespace) -> int:
     if args.directory.suffix == ".json" and not args.directory.is_dir():
         if args.node or args.set or args.tolerance or args.scenario or args.out:
             raise InputError(f"{args.directory} is one whole step and takes no options; edit a copy of it instead")
-        valid, text = repro.execute(args.directory)
-        print(text)
-        return 0 if valid else 1
+        return print_result(*repro.execute(args.directory))
     params = overrides_from(args.set)
     comparison = regression.replay(args.directory, params=params, out=args.out, trust=args.trust, **_shared(args))
-    print(comparison)
-    return 0 if comparison.passed else 1
+    return print_result(comparison.passed, comparison)
 
 
 def _diff(args: argparse.Namespace) -> int:
     from flightgraph.tools.replay import regression
 
     comparison = regression.diff(*args.directories, **_shared(args))
-    print(comparison)
-    return 0 if comparison.passed else 1
+    return print_result(comparison.passed, comparison)
 
 
 def _csv(args: argparse.Namespace) -> int:

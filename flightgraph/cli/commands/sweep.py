@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from
+from flightgraph.base.arguments import Commands, add_command, add_out, add_set, overrides_from, print_result
 
 
 def _shared(args: argparse.Namespace) -> dict[str, Any]:
@@ -16,8 +16,7 @@ def _sweep(args: argparse.Namespace) -> int:
     from flightgraph.tools.batch.sweep import closing_text, sweep
 
     summary = sweep(args.scenario, args.runs, vary=ends_from(args.vary), **_shared(args))
-    print(closing_text(summary))
-    return 0 if summary["passed"] else 1
+    return print_result(summary["passed"], closing_text(summary))
 
 
 def _calibrate(args: argparse.Namespace) -> int:
@@ -26,8 +25,7 @@ def _calibrate(args: argparse.Namespace) -> int:
     summary = calibrate(
         args.scenario, only=args.only, from_px4=args.from_px4, generations=args.generations, **_shared(args)
     )
-    print(closing_text(summary))
-    return 0 if summary["passed"] else 1
+    return print_result(summary["passed"], closing_text(summary))
 
 
 def add_commands(commands: Commands) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from can import Message
 
-from flight_core.boat import FLIGHT_MODE, Heights, Helm, Interlock, Range, Sensing
+from flight_core.boat import FLIGHT_MODE, Helm, Range
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, from_angles, is_rotation, normalised, unrotate, yaw_of
 from flight_core.scalar import NAN
@@ -72,9 +72,10 @@ def _millimetres(height_m: float) -> int:
     return min(max(round(1000.0 * height_m), 0), INVALID_MM - 1) if math.isfinite(height_m) else INVALID_MM
 
 
-def telemetry(q: Quat, heights: Heights, sensing: Sensing, interlock: Interlock, time_s: float) -> Iterator[Message]:
+def _telemetry(samples: Mapping[str, Any], time_s: float) -> Iterator[Message]:
     """The attitude frame has no way to say that it is invalid, so it is left out then."""
-    if is_rotation(q):
+    heights, sensing, interlock = (samples[x] for x in (boat_nodes.HEIGHTS, boat_nodes.SENSING, boat_nodes.INTERLOCK))
+    if is_rotation(q := samples[boat_nodes.ATTITUDE].orientation):
         q = normalised(q)
         roll, pitch = (round(100.0 * math.degrees(angle)) for angle in roll_and_pitch(unrotate(q, UP)))
         yield _encoded(ATTITUDE, time_s, roll=roll, pitch=pitch, yaw=round(100.0 * _heading_deg(q)) % 36_000)
@@ -121,12 +122,7 @@ class Sender:
             yield _packed(REAR, codec.pack_word(self._layout, pulse_us), time_s)
         if (due := link.frame_number(elapsed_s, link.SLOW_HZ)) > self._slow_frame:
             self._slow_frame = due
-            heights, sensing, interlock = (
-                samples[boat_nodes.HEIGHTS],
-                samples[boat_nodes.SENSING],
-                samples[boat_nodes.INTERLOCK],
-            )
-            yield from telemetry(samples[boat_nodes.ATTITUDE].orientation, heights, sensing, interlock, time_s)
+            yield from _telemetry(samples, time_s)
 
 
 class BoatSender:

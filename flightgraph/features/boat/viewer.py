@@ -44,8 +44,7 @@ class Boat(Vehicle):
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         super().__init__(graph, name, samples)
-        craft = next(each for each in graph.scenario.crafts if each.name == name)
-        self._sea = plant.turned(sea_of(craft), self.airframe)
+        self._sea = plant.turned(sea_of(graph.scenario.craft(name)), self.airframe)
         self._waves = waves.components(self._sea, graph.seed, self.airframe["gravity"])
         self._ahead_m = self.airframe["length"] * np.linspace(-1.0, 1.0, _WATER_POINTS)
 

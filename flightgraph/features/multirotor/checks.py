@@ -18,7 +18,11 @@ _OFF_BOUNDS_M = 0.01
 
 def check_can_fly(values: Mapping[str, Any]) -> None:
     check_can_hover(values)
-    _check_can_descend(values)
+    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
+        raise InputError(
+            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
+            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
+        )
 
 
 def check_can_hover(values: Mapping[str, Any]) -> None:
@@ -31,14 +35,6 @@ def check_can_hover(values: Mapping[str, Any]) -> None:
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N, over {100 * MOST_HOVER_SHARE:g} % of the "
             f"{thrust:.4g} N that its rotors give; {', '.join(cures)}, or raise max_thrust, which is for one rotor"
-        )
-
-
-def _check_can_descend(values: Mapping[str, Any]) -> None:
-    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
-        raise InputError(
-            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
-            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
         )
 
 

@@ -40,11 +40,11 @@ TOPICS: Topics = {
 }
 
 
-def _routed(craft: Craft) -> bool:
+def is_routed(craft: Craft) -> bool:
     return craft.guidance == "route"
 
 
-def _bare(craft: Craft) -> bool:
+def is_bare_field(craft: Craft) -> bool:
     return craft.guidance == "field"
 
 
@@ -107,10 +107,10 @@ WIRES = (
         route.BLOCK,
         {**_STATE, **_MISSION, "mode": "mode", "selected": "setpoint/selected", "subgoal": "route/subgoal"},
         delayed=("mode", "selected"),
-        used=_routed,
+        used=is_routed,
     ),
-    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=_routed),
-    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=_bare),
+    Wire(field.ROUTED, {**_GUIDANCE, "target": "route/subgoal"}, used=is_routed),
+    Wire(field.BARE, {**_GUIDANCE, "target": "mission/goal"}, used=is_bare_field),
     Wire(
         modes.BLOCK,
         {
@@ -131,10 +131,10 @@ WIRES = (
     Wire(
         safety.BLOCK,
         {**_STATE, **_FLIGHT, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"},
-        used=_routed,
+        used=is_routed,
     ),
-    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=_routed),
-    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}, used=_bare),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=is_routed),
+    Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/selected"}, used=is_bare_field),
     Wire(
         attitude.BLOCK,
         {**_STATE, "attitude": "setpoint/attitude", "setpoint": "setpoint/selected", "rates": "setpoint/rates"},

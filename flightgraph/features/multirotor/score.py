@@ -10,9 +10,9 @@ from flight_core.quaternion import Quat, conjugate, multiply
 from flight_core.scalar import finite_or, kernel
 from flight_core.signals import Odometry, Setpoint, Wrench, world_velocity
 from flight_core.vector import ZERO, Vec3, add_scaled, dot, norm, sub, times
+from flightgraph.features.multirotor.multirotor_nodes import is_bare_field, is_routed
 from flightgraph.graph.feature import Score
 from flightgraph.graph.wire import SCORE, TRUTH, Wire
-from flightgraph.scenario.model import Craft
 
 
 class Params(NamedTuple):
@@ -53,17 +53,11 @@ def configure(setup: Setup) -> Params:
 BLOCK = Block(SCORE, "position_hz", Inputs, Outputs, step, airframe.AIRFRAME, configure, lambda setup: ZERO)
 
 
-def _wire(setpoint: str, guidance: str) -> Wire:
-    def used(craft: Craft) -> bool:
-        return craft.guidance == guidance
-
-    topics = {
-        "truth": "ground_truth/odom",
-        "setpoint": setpoint,
-        "attitude": "setpoint/attitude",
-        "wrench": "setpoint/wrench",
-    }
-    return Wire(BLOCK, {**topics, "score": SCORE}, used=used)
+_TOPICS = {"truth": TRUTH, "attitude": "setpoint/attitude", "wrench": "setpoint/wrench", "score": SCORE}
+_WIRES = (
+    Wire(BLOCK, {**_TOPICS, "setpoint": "setpoint/safe"}, used=is_routed),
+    Wire(BLOCK, {**_TOPICS, "setpoint": "setpoint/selected"}, used=is_bare_field),
+)
 
 
 def _figures(last: Callable[[str], Any], flown_s: float) -> tuple[float, Vec3]:
@@ -71,8 +65,4 @@ def _figures(last: Callable[[str], Any], flown_s: float) -> tuple[float, Vec3]:
     return to_goal_m, Vec3(*(math.sqrt(max(total, 0.0) / (flown_s or 1.0)) for total in last(SCORE)))
 
 
-TRACKING = Score(
-    (_wire("setpoint/safe", "route"), _wire("setpoint/selected", "field")),
-    ("to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque"),
-    _figures,
-)
+TRACKING = Score(_WIRES, ("to_goal", "rms_velocity_error", "rms_attitude_error", "rms_torque"), _figures)

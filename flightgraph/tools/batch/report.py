@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from flightgraph.report.page import Banner, Chart, Section, Table, write_page
-from flightgraph.report.plots import BLUE, GREY, PALETTE, RED, Trace, bars, xy_chart
+from flightgraph.report.plots import BLUE, GREY, PALETTE, RED, bars, xy_chart
 from flightgraph.tools.batch.tally import LISTED_FAILURES, SAMPLE, Tally
 
 _BINS = 60
 
 
-def histogram(name: str, counts: Mapping[Any, int], span: tuple[float, float], colour: str, unit: float = 1.0) -> Trace:
-    heights, edges = np.histogram(np.array(list(counts), float), _BINS, span, weights=list(counts.values()))
-    return bars(name, 0.5 * unit * (edges[:-1] + edges[1:]), heights.astype(float), colour)
-
-
-def span_of(*counts: Mapping[Any, int]) -> tuple[float, float]:
-    values = [value for each in counts for value in each]
-    return min(values, default=0.0), max(values, default=0.0) + 1e-6
+def _histogram(title: str, *groups: tuple[str, Mapping[Any, int], str], unit: float = 1.0, **settings: Any) -> Chart:
+    """Chart flights in common bins. A group is a name, the count of flights for each value, and a colour."""
+    values = [value for _, counts, _ in groups for value in counts]
+    span, traces = (min(values, default=0.0), max(values, default=0.0) + 1e-6), []
+    for name, counts, colour in groups:
+        heights, edges = np.histogram(np.array(list(counts), float), _BINS, span, weights=list(counts.values()))
+        traces.append(bars(name, 0.5 * unit * (edges[:-1] + edges[1:]), heights.astype(float), colour))
+    return xy_chart(traces, title, "flights", **settings)
 
 
 def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str) -> Chart:
@@ -74,27 +74,18 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
         (outcome, f"{summary['outcomes'][outcome]:,}", *(f"{rate[key]:.3%}" for key in ("rate", "low", "high")))
         for outcome, rate in summary["rates"].items()
     ]
-    span = span_of(*tally.times.values())
-    times = [
-        histogram(name, tally.times[passed], span, colour)
-        for name, passed, colour in (("passed", True, BLUE), ("failed", False, RED))
-    ]
+    outcomes = Table(("outcome", "flights", "rate", "at least", "at most"), rates)
+    times = ("passed", tally.times[True], BLUE), ("failed", tally.times[False], RED)
     sections = [
-        Section(
-            "Outcomes",
-            [Table(("outcome", "flights", "rate", "at least", "at most"), rates)],
-            "Exact 95 % confidence bounds.",
-        ),
-        Section("Time of flight", [xy_chart(times, "time, s", "flights", barmode="stack")]),
+        Section("Outcomes", [outcomes], "Exact 95 % confidence bounds."),
+        Section("Time of flight", [_histogram("time, s", *times, barmode="stack")]),
     ]
     if tally.clearances_cm:
-        clearances = histogram("flights", tally.clearances_cm, span_of(tally.clearances_cm), BLUE, unit=0.01)
-        sections.append(Section("Least clearance", [xy_chart([clearances], "least clearance, m", "flights")]))
+        chart = _histogram("least clearance, m", ("flights", tally.clearances_cm, BLUE), unit=0.01)
+        sections.append(Section("Least clearance", [chart]))
     if tally.heaves_mm:
-        heaves = histogram("flights", tally.heaves_mm, span_of(tally.heaves_mm), BLUE)
-        sections.append(
-            Section("Heave", [xy_chart([heaves], "heave rms, mm", "flights")], "Once the ride has settled.")
-        )
+        chart = _histogram("heave rms, mm", ("flights", tally.heaves_mm, BLUE))
+        sections.append(Section("Heave", [chart], "Once the ride has settled."))
     if tally.sample:
         sections += _against_ranges(tally)
     if tally.failures:

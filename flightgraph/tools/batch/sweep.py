@@ -167,12 +167,9 @@ def closing_text(summary: dict[str, Any]) -> str:
         f"{median}{summary['flights_per_second']:,.0f} flights/s"
     ]
     for outcome, rate in summary["rates"].items():
-        lines.append(
-            f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  "
-            f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
-            + ", as expected"
-            * (outcome == summary.get("expected"))
-        )
+        bounds = f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
+        remark = ", as expected" if outcome == summary.get("expected") else ""
+        lines.append(f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  {bounds}{remark}")
     if heave := summary.get("heave_rms"):
         lines.append(f"  heave: {1e3 * heave['mean']:.1f} mm rms on average, and {1e3 * heave['most']:.1f} mm at most")
     if "min_separation" in summary:

@@ -73,16 +73,14 @@ class Tally:
         return {"heave_rms": {"mean": mean_mm / 1e3, "most": max(self.heaves_mm) / 1e3}}
 
     def figures(self) -> dict[str, Any]:
-        runs = self.outcomes.total()
+        runs, rates = self.outcomes.total(), {}
+        for outcome, count in self.outcomes.most_common():
+            low, high = confidence_bounds(count, runs)
+            rates[outcome] = {"rate": count / runs, "low": low, "high": high}
         return {
             "runs": runs,
             "outcomes": dict(self.outcomes.most_common()),
-            "rates": {
-                outcome: dict(
-                    zip(("rate", "low", "high"), (count / runs, *confidence_bounds(count, runs)), strict=True)
-                )
-                for outcome, count in self.outcomes.most_common()
-            },
+            "rates": rates,
             "failure_rate_at_most": confidence_bounds(len(self.failed_seeds), runs)[1],
             "median_sim_time": median(self.times[True] + self.times[False]),
             "median_sim_time_passed": median(self.times[True]),

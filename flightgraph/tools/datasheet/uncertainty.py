@@ -16,16 +16,12 @@ DRAWS = 500
 _TITLE = "Uncertainty"
 
 
-def _nominal(plant: Plant) -> dict[str, float]:
-    return flat({key: plant.values.get(key, each.default) for key, each in OF_THE_VEHICLE.items()})
-
-
 def uncertainty(plant: Plant) -> Findings:
     record = record_of(plant)
     if not record.names:
         note = "None is known. `flightgraph identify` gives a vehicle file a covariance, from which this is drawn."
         return Findings({}, [Section(_TITLE, [], note)])
-    values = _nominal(plant)
+    values = flat({key: plant.values.get(key, each.default) for key, each in OF_THE_VEHICLE.items()})
     time, apart = spread.departures(plant.quad, spread.drawn(values, record.names, record.covariance, DRAWS))
     middle, outer = np.percentile(apart, [50, 95], axis=2)
     charts = [
