@@ -1,5 +1,6 @@
 """What tests of behavior rules share: the engine on a bench, and flights by radio."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -32,10 +33,10 @@ class Bench:
     """The engine, with inputs that a test sets, and a gateway that returns each change two ticks later."""
 
     def __init__(self, *rules, scene=Scene(), slots=None, **values):  # noqa: B008
-        given = x500().scenario.crafts[0].extras["rules"]
-        given = given._replace(lines=tuple(only(*rules)), stored=slots or {})
+        craft = x500().scenario.crafts[0]
+        given = craft.extras["rules"]._replace(lines=tuple(only(*rules)), stored=slots or {})
         self.values = {**x500().values[""], **values}
-        self.engine = Engine(firmware_of(given, x500().declared[""]), Setup(self.values, DT, scene))
+        self.engine = Engine(firmware_of(replace(craft, extras={"rules": given})), Setup(self.values, DT, scene))
         self.inputs = Inputs(
             CENTRED,
             CENTRED,
