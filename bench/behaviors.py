@@ -10,7 +10,7 @@ from flight_core.radio import Link, Sticks
 from flight_core.signals import Battery, Odometry, unset
 from flight_core.vector import ZERO, Vec3
 from flightgraph.features.catalog import load_graph
-from flightgraph.tools.console.session import Alone
+from flightgraph.tools.console.session import LocalSession
 from ng_behaviors.world import Inputs
 
 TICKS, REPEATS = 5000, 7
@@ -65,7 +65,7 @@ def tick_us(lines: list[str], travel: float) -> float:
     return statistics.median(times)
 
 
-def command_ms(console: Alone, line: str) -> float:
+def command_ms(console: LocalSession, line: str) -> float:
     started = time.process_time()
     for _ in range(100):
         console.run(line)
@@ -77,7 +77,7 @@ if __name__ == "__main__":
     print(f"30 rules, sticks at rest              {tick_us(MIXED, 0.0):6.1f} µs a tick")
     print(f"30 rules, all sticks and pots moving  {tick_us(MIXED, 0.05):6.1f} µs a tick")
     print(f"30 rules that all fire on every tick  {tick_us(ALL_FIRING, 0.0):6.1f} µs a tick")
-    alone = Alone("default", "x500", [])
+    alone = LocalSession("default", "x500", [])
     for line in MIXED:
         alone.run(line)
     for line in ("list behaviors", "set P.z 5"):

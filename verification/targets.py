@@ -132,12 +132,12 @@ def _console(data: bytes, scratch: Path) -> None:
 
 def _can_frames(data: bytes, scratch: Path) -> None:
     """Each is an identifier, a byte of flags and length, and eight bytes."""
-    sorter, receiver = frames.Sorter(), frames.Receiver()
+    classifier, receiver = frames.FrameClassifier(), frames.Receiver()
     for identifier, flags, payload in struct.iter_unpack("<HB8s", data[: len(data) // 11 * 11]):
         frame = Message(
             0.0, identifier, bool(flags & 16), bool(flags & 32), bool(flags & 64), data=payload[: flags & 15]
         )
-        receiver.put(name := sorter.name_of(frame) or "", bytes(frame.data), 0.0)
+        receiver.put(name := classifier.name_of(frame) or "", bytes(frame.data), 0.0)
         assert name != ATTITUDE or is_rotation(frames.attitude_in(bytes(frame.data)))
         *ranges, helm = receiver.take(0.0)
         assert not any(each.range <= 0.0 for each in ranges) and not (abs(helm.steering) > 1.0 or helm.speed < 0.0)

@@ -12,7 +12,7 @@ from flightgraph.base.document import read
 _STORAGE_NAME = re.compile(r"(?P<stem>.+?)(?:_(?P<part>\d{1,6}))?(?P<ending>\.(?:mcap|db3)(?:\.zstd)?)", re.IGNORECASE)
 
 
-class Stated(NamedTuple):
+class BagMetadata(NamedTuple):
     """What metadata.yaml says."""
 
     files: list[str]
@@ -21,7 +21,7 @@ class Stated(NamedTuple):
     custom: dict[str, str]
 
 
-def read_stated(folder: Path) -> Stated | None:
+def read_metadata(folder: Path) -> BagMetadata | None:
     """Return None if the file is missing or cannot be understood."""
     if not (folder / METADATA).is_file():
         return None
@@ -31,7 +31,7 @@ def read_stated(folder: Path) -> Stated | None:
             topic = entry["topic_metadata"]
             counts[topic["name"].removeprefix("/"), topic["type"]] += int(entry["message_count"])
         custom = {str(key): str(value) for key, value in (entries.get("custom_data") or {}).items()}
-        return Stated([Path(name).name for name in entries["relative_file_paths"]], counts, custom)
+        return BagMetadata([Path(name).name for name in entries["relative_file_paths"]], counts, custom)
     except (InputError, KeyError, TypeError, ValueError, AttributeError, OverflowError):
         return None
 
@@ -53,7 +53,7 @@ def _family_and_part(name: str) -> tuple[str, int]:
     return found["stem"] + found["ending"].lower().removesuffix(".zstd"), int(found["part"] or -1)
 
 
-def storage_files(folder: Path, stated: Stated | None) -> list[tuple[str, Path | None]]:
+def storage_files(folder: Path, stated: BagMetadata | None) -> list[tuple[str, Path | None]]:
     """Return the recording's files in order, by name. A part of a split recording that is missing has no path."""
     families: dict[str, dict[int, Path]] = defaultdict(dict)
     # The plain file comes last and wins, since a compressed one beside it was not finished.

@@ -13,7 +13,7 @@ from typing import Any
 import zstandard
 
 from flight_core.errors import InputError
-from flightgraph.bags.layout import Stated, read_stated, storage_files
+from flightgraph.bags.layout import BagMetadata, read_metadata, storage_files
 from flightgraph.bags.mcap_file import McapFile
 from flightgraph.bags.sqlite_file import SqliteFile, needs_recovery, recovered_copy
 from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
@@ -35,7 +35,7 @@ class Bag:
         """Damage that cost no message."""
         self._files: list[Storage] = []
         self._cut = ""
-        stated = read_stated(path) if path.is_dir() else None
+        stated = read_metadata(path) if path.is_dir() else None
         names = storage_files(path, stated) if path.is_dir() else [(path.name, path)]
         for name, file in names:
             if self._cut:  # Another file follows the one that ends early.
@@ -99,7 +99,7 @@ class Bag:
                 raise write_error(error, f"cannot copy {path} to a temporary file: {error.strerror}; {cure}") from None
         return self._readable(self._scratch / path.stem)
 
-    def _check_against_metadata(self, stated: Stated | None, names: list[str]) -> None:
+    def _check_against_metadata(self, stated: BagMetadata | None, names: list[str]) -> None:
         found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
         if stated and stated.counts == found and sorted(stated.files) == sorted(names):
             if self._cut and self._files and self._files[-1].path.name == names[-1] and self._files[-1].reached_end:
@@ -164,7 +164,7 @@ def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Mess
 
 def is_closed(path: Path) -> bool:
     """Return whether a bag's folder has its metadata, which a recorder writes last."""
-    return read_stated(path) is not None
+    return read_metadata(path) is not None
 
 
 def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) -> Any:

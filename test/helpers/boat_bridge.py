@@ -9,9 +9,9 @@ from flight_core.quaternion import LEVEL
 from flight_core.signals import Imu
 from flight_core.vector import ZERO, Vec3
 from flightgraph.features.boat import boat_nodes
+from flightgraph.tools.boat_bus.block_subset import BlockSubset, real_boat
 from flightgraph.tools.boat_bus.bridge import Bridge
 from flightgraph.tools.boat_bus.controller import answer
-from flightgraph.tools.boat_bus.part import Part, real_boat
 from foil_control import ahrs
 
 SENSED = {boat_nodes.ATTITUDE: ahrs.attitude_only(LEVEL), boat_nodes.IMU: Imu(ZERO, Vec3(0.0, 0.0, 9.80665))}
@@ -21,7 +21,7 @@ class Controller:
     """The far end of the pipe, in this process."""
 
     def __init__(self, graph):
-        self.part = Part(graph, [node.name for node in graph.nodes if not node.sampled])
+        self.blocks = BlockSubset(graph, [node.name for node in graph.nodes if not node.sampled])
         self.periods, self.answers, self.state = deque(), deque([None]), "running"
 
     def send(self, period):
@@ -29,7 +29,7 @@ class Controller:
 
     def poll(self, wait_s):
         while self.periods and self.state == "running":
-            self.answers.append(answer(self.part, self.periods.popleft()))
+            self.answers.append(answer(self.blocks, self.periods.popleft()))
         return bool(self.answers) or self.state == "dead"
 
     def recv(self):

@@ -12,7 +12,7 @@ def _console(args: argparse.Namespace) -> int:
     if args.attach is None:
         if args.member:
             raise InputError("--member names a vehicle of a running fleet; add --attach")
-        return console.converse(console.Alone(args.rules, args.vehicle or "x500", args.plugin))
+        return console.converse(console.LocalSession(args.rules, args.vehicle or "x500", args.plugin))
     if args.rules or args.vehicle or args.plugin:
         raise InputError("a running flight has its own rules and vehicle; drop --rules, --vehicle and --plugin")
     from flightgraph.engines.ros.engine import require_ros

@@ -24,7 +24,7 @@ def _bus_and_ros(args: argparse.Namespace) -> tuple[Any, list[str]]:
 
 def _run(args: argparse.Namespace) -> int:
     from flightgraph.engines import finish
-    from flightgraph.tools.boat_bus.part import real_boat
+    from flightgraph.tools.boat_bus.block_subset import real_boat
 
     graph, (address, ros_arguments) = real_boat(_overrides(args)), _bus_and_ros(args)
     from flightgraph.tools.boat_bus import ros_nodes
@@ -37,7 +37,7 @@ def _run(args: argparse.Namespace) -> int:
 def _boat(args: argparse.Namespace) -> int:
     from flightgraph.features.catalog import load_graph
     from flightgraph.runs.summary import exit_status, verdict_text
-    from flightgraph.tools.boat_bus.part import require_lone_boat
+    from flightgraph.tools.boat_bus.block_subset import require_lone_boat
 
     graph, (address, ros_arguments) = require_lone_boat(load_graph(args.scenario, _overrides(args))), _bus_and_ros(args)
     from flightgraph.tools.boat_bus import ros_nodes

@@ -143,7 +143,7 @@ class BoatSender:
             yield from _helm_frames(fresh[boat_nodes.HELM], fresh[boat_nodes.ATTITUDE].orientation, time_s)
 
 
-class Sorter:
+class FrameClassifier:
     """Names the frames that are the boat's, and counts all."""
 
     def __init__(self) -> None:

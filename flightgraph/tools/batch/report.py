@@ -10,7 +10,7 @@ import numpy as np
 
 from flightgraph.report.page import Banner, Chart, Section, Table, write_page
 from flightgraph.report.plots import BLUE, GREY, PALETTE, RED, bars, xy_chart
-from flightgraph.tools.batch.tally import LISTED_FAILURES, SAMPLE, Tally
+from flightgraph.tools.batch.stats import LISTED_FAILURES, SAMPLE, SweepStats
 
 _BINS = 60
 
@@ -25,11 +25,11 @@ def _histogram(title: str, *groups: tuple[str, Mapping[Any, int], str], unit: fl
     return xy_chart(traces, title, "flights", **settings)
 
 
-def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str) -> Chart:
-    outcomes = np.array([result.outcome for _, result in tally.sample])
-    y = np.array([attrgetter(field)(result) for _, result in tally.sample])
+def _scatter(stats: SweepStats, x_title: str, x: np.ndarray, field: str, y_title: str) -> Chart:
+    outcomes = np.array([result.outcome for _, result in stats.sample])
+    y = np.array([attrgetter(field)(result) for _, result in stats.sample])
     failing = cycle([RED, *PALETTE[1:], GREY])
-    passing = {result.outcome for _, result in tally.sample if result.passed}
+    passing = {result.outcome for _, result in stats.sample if result.passed}
     traces = [
         {
             "type": "scatter",
@@ -37,30 +37,30 @@ def _scatter(tally: Tally, x_title: str, x: np.ndarray, field: str, y_title: str
             "name": outcome,
             "x": x[outcomes == outcome],
             "y": y[outcomes == outcome],
-            "text": [f"seed {order.seed}" for order, result in tally.sample if result.outcome == outcome],
+            "text": [f"seed {order.seed}" for order, result in stats.sample if result.outcome == outcome],
             "marker": {"size": 4, "color": BLUE, "opacity": 0.5}
             if outcome in passing
             else {"size": 6, "color": next(failing)},
         }
-        for outcome, _ in tally.outcomes.most_common()
+        for outcome, _ in stats.outcomes.most_common()
         if outcome in outcomes
     ]
     return xy_chart(traces, x_title, y_title)
 
 
-def _against_ranges(tally: Tally) -> list[Section]:
-    field, title = ("min_clearance", "least clearance, m") if tally.clearances_cm else ("sim_time", "time, s")
-    note = f"The first {SAMPLE:,} flights." if tally.outcomes.total() > SAMPLE else ""
+def _against_ranges(stats: SweepStats) -> list[Section]:
+    field, title = ("min_clearance", "least clearance, m") if stats.clearances_cm else ("sim_time", "time, s")
+    note = f"The first {SAMPLE:,} flights." if stats.outcomes.total() > SAMPLE else ""
     sections = []
-    for key in list(tally.sample[0][0].changes)[:12]:
-        values = np.array([order.changes[key] for order, _ in tally.sample], float)
+    for key in list(stats.sample[0][0].changes)[:12]:
+        values = np.array([order.changes[key] for order, _ in stats.sample], float)
         name, x = (key, values) if values.ndim == 1 else (f"length of {key}", np.linalg.norm(values, axis=1))
-        sections.append(Section(f"Against {name}", [_scatter(tally, name, x, field, title)], note))
-        if tally.heaves_mm:
-            sections.append(Section(f"Heave against {name}", [_scatter(tally, name, x, "rms.x", "heave rms, m")], note))
-    if tally.clearances_cm and not tally.heaves_mm:
-        times = np.array([result.sim_time for _, result in tally.sample])
-        sections.append(Section("Clearance against time", [_scatter(tally, "time, s", times, field, title)], note))
+        sections.append(Section(f"Against {name}", [_scatter(stats, name, x, field, title)], note))
+        if stats.heaves_mm:
+            sections.append(Section(f"Heave against {name}", [_scatter(stats, name, x, "rms.x", "heave rms, m")], note))
+    if stats.clearances_cm and not stats.heaves_mm:
+        times = np.array([result.sim_time for _, result in stats.sample])
+        sections.append(Section("Clearance against time", [_scatter(stats, "time, s", times, field, title)], note))
     return sections
 
 
@@ -69,29 +69,29 @@ def refusal_text(summary: dict[str, Any]) -> str:
     return f"Refused draws were not flown. The first, seed {first['seed']}: {first['reason']}" if first else ""
 
 
-def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> None:
+def write_sweep_report(path: Path, summary: dict[str, Any], stats: SweepStats) -> None:
     rates = [
         (outcome, f"{summary['outcomes'][outcome]:,}", *(f"{rate[key]:.3%}" for key in ("rate", "low", "high")))
         for outcome, rate in summary["rates"].items()
     ]
     outcomes = Table(("outcome", "flights", "rate", "at least", "at most"), rates)
-    times = ("passed", tally.times[True], BLUE), ("failed", tally.times[False], RED)
+    times = ("passed", stats.times[True], BLUE), ("failed", stats.times[False], RED)
     sections = [
         Section("Outcomes", [outcomes], "Exact 95 % confidence bounds."),
         Section("Time of flight", [_histogram("time, s", *times, barmode="stack")]),
     ]
-    if tally.clearances_cm:
-        chart = _histogram("least clearance, m", ("flights", tally.clearances_cm, BLUE), unit=0.01)
+    if stats.clearances_cm:
+        chart = _histogram("least clearance, m", ("flights", stats.clearances_cm, BLUE), unit=0.01)
         sections.append(Section("Least clearance", [chart]))
-    if tally.heaves_mm:
-        chart = _histogram("heave rms, mm", ("flights", tally.heaves_mm, BLUE))
+    if stats.heaves_mm:
+        chart = _histogram("heave rms, mm", ("flights", stats.heaves_mm, BLUE))
         sections.append(Section("Heave", [chart], "Once the ride has settled."))
-    if tally.sample:
-        sections += _against_ranges(tally)
-    if tally.failures:
+    if stats.sample:
+        sections += _against_ranges(stats)
+    if stats.failures:
         rows = [
             (str(order.seed), result.outcome, f"{result.sim_time:.2f}", result.reason, command)
-            for (order, result), command in zip(tally.failures, summary["rerun"], strict=True)
+            for (order, result), command in zip(stats.failures, summary["rerun"], strict=True)
         ]
         note = f"Up to {LISTED_FAILURES}; flights.csv has all. Each command reruns its flight on ROS, bit for bit."
         sections.append(
@@ -102,8 +102,8 @@ def write_sweep_report(path: Path, summary: dict[str, Any], tally: Tally) -> Non
     figures = [
         ("flights", f"{summary['runs']:,}"),
         ("failure rate at most", f"{summary['failure_rate_at_most']:.3%}"),
-        *([("median time", f"{summary['median_sim_time']:.2f} s")] if tally.sample else []),
-        *([("least clearance", f"{summary['min_clearance']:.2f} m")] if tally.clearances_cm else []),
+        *([("median time", f"{summary['median_sim_time']:.2f} s")] if stats.sample else []),
+        *([("least clearance", f"{summary['min_clearance']:.2f} m")] if stats.clearances_cm else []),
         *([("least separation", f"{summary['min_separation']:.2f} m")] if "min_separation" in summary else []),
         ("flights a second", f"{summary['flights_per_second']:,.0f}"),
     ]

@@ -29,7 +29,7 @@ from flightgraph.tools.batch.batch import REFUSED, Batch, Order, Result, batch_f
 from flightgraph.tools.batch.command_line import set_options
 from flightgraph.tools.batch.ranges import Range, read_ranges
 from flightgraph.tools.batch.report import refusal_text, write_sweep_report
-from flightgraph.tools.batch.tally import Tally
+from flightgraph.tools.batch.stats import SweepStats
 from flightgraph.tools.batch.workers import Map, WorkerLostError, job_count, workers
 
 MAX_RUNS = 100_000_000
@@ -67,13 +67,13 @@ def _until(interruption: Interruption, flights: Iterator[tuple[Order, Result]]) 
 
 
 def _fill_table(
-    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], tally: Tally
+    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], stats: SweepStats
 ) -> None:
     with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *tally.columns, "rerun", *_LAST_COLUMNS])
+        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *stats.columns, "rerun", *_LAST_COLUMNS])
         for order, result in flights:
-            tally.add(order, result)
+            stats.add(order, result)
             numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms, result.min_separation)
             *figures, separation = ["" if math.isnan(each) else each for each in numbers]
             rerun = "" if result.passed or result.outcome == REFUSED else rerun_command(directory, order)
@@ -129,16 +129,16 @@ def sweep(
     with workers(jobs, scheduler) as run, interruptible() as interruption:
         directory = create_run(graph, out, "sweep")
         columns = graph.catalog.kinds[graph.scenario.crafts[0].kind].score.columns
-        started, tally, lost = time.perf_counter(), Tally(columns), None
+        started, stats, lost = time.perf_counter(), SweepStats(columns), None
         with disk.writing(f"cannot write to {directory}"):
             with tqdm(
                 flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
             ) as flights:
                 try:
-                    _fill_table(directory, ranges, _until(interruption, iter(flights)), tally)
+                    _fill_table(directory, ranges, _until(interruption, iter(flights)), stats)
                 except WorkerLostError as error:
                     lost = None if interruption.since else error  # A signal to the whole group ends workers too.
-            figures = tally.figures()
+            figures = stats.figures()
             summary = {
                 "scenario": graph.name,
                 "seed": first,
@@ -149,11 +149,11 @@ def sweep(
                 **({"expected": graph.scenario.expect} if graph.scenario.expect else {}),
                 **({"parameter_notes": list(graph.scenario.notes)} if graph.scenario.notes else {}),
                 **figures,
-                "reasons": [result.reason for _, result in tally.failures],
-                "rerun": [rerun_command(directory, order) for order, _ in tally.failures],
+                "reasons": [result.reason for _, result in stats.failures],
+                "rerun": [rerun_command(directory, order) for order, _ in stats.failures],
             }
             folder.write_summary(directory, summary)
-            write_sweep_report(directory / REPORT_FILE, summary, tally)
+            write_sweep_report(directory / REPORT_FILE, summary, stats)
     if lost:
         raise BrokenRunError(f"{lost}; the {summary['runs']:,} flights before that are summed up in {directory}")
     return summary

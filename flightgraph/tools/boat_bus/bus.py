@@ -17,7 +17,7 @@ import can
 
 from flight_core.errors import InputError, known
 from flightgraph.features.boat.can_log import CHANNEL
-from flightgraph.features.boat.frames import Sorter
+from flightgraph.features.boat.frames import FrameClassifier
 from foil_control.codec import BITRATE, message
 
 LATE_S = 0.1
@@ -69,7 +69,7 @@ class Bus:
         self._descriptor = _descriptor_of(self._bus)
         self._emptied_at = -math.inf
         self._unacknowledged = 0
-        self.sorter = Sorter()
+        self.classifier = FrameClassifier()
         self.sent: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
         self.tap: Callable[[can.Message], None] = lambda frame: None
@@ -127,7 +127,7 @@ class Bus:
             age_s = clock() - arrived_at
             frame.timestamp = time.time() - (age_s if math.isfinite(age_s) else 0.0)  # The clock of sent frames.
             self.tap(frame)
-            if name := self.sorter.name_of(frame, late=age_s > LATE_S):
+            if name := self.classifier.name_of(frame, late=age_s > LATE_S):
                 yield Arrival(name, bytes(frame.data), arrived_at)
 
     def send(self, frames: Iterable[can.Message]) -> bool:
@@ -150,11 +150,18 @@ class Bus:
             self._bus.shutdown()
 
     def counts(self) -> dict[str, Any]:
-        counters = {"read": self.sorter.known, "ignored": self.sorter.ignored, "sent": self.sent, "errors": self.errors}
+        counters = {
+            "read": self.classifier.known,
+            "ignored": self.classifier.ignored,
+            "sent": self.sent,
+            "errors": self.errors,
+        }
         return {key: dict(sorted(counter.items())) for key, counter in counters.items()}
 
     def __str__(self) -> str:
-        return "; ".join([str(self.sorter), *(f"failed to {action} {n:,} times" for action, n in self.errors.items())])
+        return "; ".join(
+            [str(self.classifier), *(f"failed to {action} {n:,} times" for action, n in self.errors.items())]
+        )
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from flightgraph.base.options import Options
 from flightgraph.engines.recording import Recording
 from flightgraph.features.boat import boat_nodes
 from flightgraph.graph.model import Graph
-from flightgraph.tools.boat_bus.part import Part
+from flightgraph.tools.boat_bus.block_subset import BlockSubset
 
 
 class Period(NamedTuple):
@@ -55,23 +55,23 @@ class _Recorder:
                 recording.close()
 
 
-def answer(part: Part, period: Period) -> Answer:
-    assert part.gateway is not None
-    part.samples.update(period.samples)
-    part.gateway.outside += period.requests
-    part.fire(part.gateway.tick)
-    return Answer(period.sent_at, {topic: part.samples[topic] for topic in boat_nodes.ANSWERED})
+def answer(blocks: BlockSubset, period: Period) -> Answer:
+    assert blocks.gateway is not None
+    blocks.samples.update(period.samples)
+    blocks.gateway.outside += period.requests
+    blocks.fire(blocks.gateway.tick)
+    return Answer(period.sent_at, {topic: blocks.samples[topic] for topic in boat_nodes.ANSWERED})
 
 
 def _serve(graph: Graph, recorder: _Recorder, bridge: Connection) -> None:
-    part = Part(graph, [node.name for node in graph.nodes if not node.sampled])
-    assert part.gateway is not None
+    blocks = BlockSubset(graph, [node.name for node in graph.nodes if not node.sampled])
+    assert blocks.gateway is not None
     gc.freeze()
     bridge.send(None)
-    while not part.finished:
-        tick = part.gateway.tick
-        bridge.send(answer(part, bridge.recv()))
-        recorder.write(tick, part.samples)
+    while not blocks.finished:
+        tick = blocks.gateway.tick
+        bridge.send(answer(blocks, bridge.recv()))
+        recorder.write(tick, blocks.samples)
 
 
 def main(graph: Graph, directory: Path, bridge: Connection, bridges_end: Connection) -> None:

@@ -16,7 +16,7 @@ from flight_core.errors import InputError
 from flightgraph.base import filetypes
 from flightgraph.base.document import at
 from flightgraph.features.boat.can_log import CAN_LOG
-from flightgraph.features.boat.frames import Sorter
+from flightgraph.features.boat.frames import FrameClassifier
 from flightgraph.scenario.world import MAX_DURATION_S
 from flightgraph.tools.boat_bus.lines import FORMATS, MAX_TITLE_LINES, Format, Lines
 
@@ -39,7 +39,7 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path = path / CAN_LOG if path.is_dir() else path
-        self.sorter = Sorter()
+        self.classifier = FrameClassifier()
         self.notes: list[str] = []
         self.start_s, self.end_s = math.inf, -math.inf
         self._times, self._payloads, self._kinds = array("d"), array("Q"), array("B")
@@ -94,7 +94,7 @@ class Log:
         if lines.title:
             self.notes.append(f"Lines before the first frame that were left out as a title: {lines.title:,}.")
         if self._count and (others := lines.given - self._count) > 0:
-            self.sorter.ignored["non-frame"] = others
+            self.classifier.ignored["non-frame"] = others
         if not self._count:
             raise InputError(f"it holds no frames within {MAX_TITLE_LINES:,} lines, the limit of a title; {example}")
 
@@ -117,7 +117,7 @@ class Log:
 
     @property
     def _count(self) -> int:
-        return self.sorter.known.total() + self.sorter.ignored.total()
+        return self.classifier.known.total() + self.classifier.ignored.total()
 
     def _add(self, frame: can.Message) -> None:
         time_s = frame.timestamp
@@ -125,7 +125,7 @@ class Log:
             self._extend_to(time_s)
         elif time_s < self.end_s - _BACK_S:
             raise self._jump(time_s)
-        if name := self.sorter.name_of(frame):
+        if name := self.classifier.name_of(frame):
             self._times.append(time_s)
             self._payloads.append(int.from_bytes(frame.data, "little"))
             self._kinds.append(self._shapes.setdefault((name, frame.dlc), len(self._shapes)))

@@ -21,8 +21,8 @@ from flightgraph.features.boat import boat_nodes, frames
 from flightgraph.features.boat.can_log import CHANNEL
 from flightgraph.graph.build import build_graph
 from flightgraph.graph.model import Graph
+from flightgraph.tools.boat_bus.block_subset import BlockSubset, real_boat
 from flightgraph.tools.boat_bus.logs import ENDINGS, Log
-from flightgraph.tools.boat_bus.part import Part, real_boat
 from foil_control import ahrs, codec
 
 COMPILED_FROM_S = 900.0
@@ -43,7 +43,7 @@ class _Logged:
     """The inputs that are not on the bus, as far as the telemetry tells them."""
 
     def __init__(self, log: Log, gravity: float, enable: bool) -> None:
-        self._gravity, known = gravity, log.sorter.known
+        self._gravity, known = gravity, log.classifier.known
         self.has_attitude = known[codec.ATTITUDE] > 0
         self.has_enable = self.has_attitude and known[codec.STATE] > 0 and not enable
         self._set_attitude(LEVEL, ZERO)
@@ -80,10 +80,10 @@ class _Logged:
 
 
 def _controller(graph: Graph, length_s: float) -> Any:
-    """A Part, or for a long log the same blocks compiled, which give the same bits."""
+    """A BlockSubset, or for a long log the same blocks compiled, which give the same bits."""
     craft = graph.scenario.crafts[0]
     if length_s < COMPILED_FROM_S or craft.plugins:
-        return Part(graph, boat_nodes.CONTROLLER)
+        return BlockSubset(graph, boat_nodes.CONTROLLER)
     from flightgraph.engines.compiled.stepper import Stepper
 
     simulated = replace(graph.scenario, crafts=(replace(craft, sampled=[]),))
@@ -91,9 +91,9 @@ def _controller(graph: Graph, length_s: float) -> Any:
 
 
 def _sent(graph: Graph, log: Log, logged: _Logged, causes: Counter[float]) -> Iterator[can.Message]:
-    part = _controller(graph, log.end_s - log.start_s)
+    blocks = _controller(graph, log.end_s - log.start_s)
     receiver, sender = frames.Receiver(), frames.Sender(graph.values[""])
-    samples, period, dt = part.samples, graph.gateway.period, graph.gateway.setup.dt
+    samples, period, dt = blocks.samples, graph.gateway.period, graph.gateway.setup.dt
     waiting = iter(log)
     frame = next(waiting, None)
     for count in range(math.floor((log.end_s - log.start_s + _STAMP_S) / dt) + 1):
@@ -104,7 +104,7 @@ def _sent(graph: Graph, log: Log, logged: _Logged, causes: Counter[float]) -> It
             frame = next(waiting, None)
         samples[boat_nodes.LEFT], samples[boat_nodes.RIGHT], samples[boat_nodes.HELM] = receiver.take(time_s)
         samples[boat_nodes.ATTITUDE], samples[boat_nodes.IMU], samples[boat_nodes.ENABLE] = logged.take(time_s)
-        part.fire(count * period)
+        blocks.fire(count * period)
         causes[samples[boat_nodes.INTERLOCK].cause] += 1
         yield from sender.frames(samples, count * dt, time_s)
 
@@ -131,7 +131,7 @@ def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None,
             writer.log_event("Start of the replayed log's clock", 0.0)  # These count from their first entry.
         for frame in _sent(graph, log, logged, causes):
             writer.on_message_received(frame)
-    dt, known = graph.gateway.setup.dt, log.sorter.known
+    dt, known = graph.gateway.setup.dt, log.classifier.known
     spans = [
         f"{count * dt:.2f} s {'in FBWA' if not cause else 'neutral: ' + spell('cause', cause).replace('_', ' ')}"
         for cause, count in sorted(causes.items())
@@ -139,7 +139,7 @@ def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None,
     return "\n".join(
         [
             f"Replayed {log.end_s - log.start_s:.2f} s: {'; '.join(spans)}",
-            f"  {log.sorter}",
+            f"  {log.classifier}",
             *(f"  {note}" for note in (*log.notes, *logged.notes())),
             *["  The log has no height frames (0x011 or 0x012)."] * (not known[codec.LEFT] + known[codec.RIGHT]),
             *["  The log has no speed (0x201), so gains are as at FOIL_TRIM_SPEED."] * (not known[codec.SPEED]),

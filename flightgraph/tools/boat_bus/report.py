@@ -30,7 +30,7 @@ def report_log(source: Path, out: Path | None) -> str:
     """Writes the page, from the estimates that the boat itself sent in 0x251. Returns an account of it."""
 
     log = Log(source)
-    if not log.sorter.known[STATE]:
+    if not log.classifier.known[STATE]:
         raise InputError(
             f"{log.path}: it has no state frames (0x251), which carry both heights; log with the controller on"
         )
@@ -43,7 +43,7 @@ def report_log(source: Path, out: Path | None) -> str:
     figures = [("Length", f"{log.end_s - log.start_s:.0f} s"), ("Foils neutral", passive), *comparison.figures]
     outcome = "the Kalman height can control" if comparison.trusted else "keep the corrected height"
     note = "Both estimates use the same ranges and attitude, so an error in those shows in neither."
-    counts = str(log.sorter)
+    counts = str(log.classifier)
     frames_read = Section("Frames", [], " ".join([f"{counts[0].upper()}{counts[1:]}.", *log.notes, note]), wide=True)
     out = out or log.path.with_name(f"{log.path.name}.html")
     with new_file(out) as path:

@@ -30,7 +30,7 @@ from flightgraph.graph.model import Graph
 from flightgraph.graph.wire import TRUTH
 from flightgraph.runs.folder import create_run
 from flightgraph.runs.run import Run
-from flightgraph.tools.boat_bus import controller, stand_in
+from flightgraph.tools.boat_bus import controller, simulated_boat
 from flightgraph.tools.boat_bus.bridge import STALE, Bridge
 from flightgraph.tools.boat_bus.bus import Address, Bus, logging_to
 from foil_control import ahrs
@@ -166,10 +166,10 @@ def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[
         interruptible() as interruption,
         closing(Host(ros_arguments, Interruption())) as host,
     ):
-        boat, node = stand_in.StandIn(graph, bus), _node(host, "boat")
+        boat, node = simulated_boat.SimulatedBoat(graph, bus), _node(host, "boat")
         front = Newest(host, node, boat_nodes.SERVOS, graph.topics[boat_nodes.SERVOS], graph.tick_hz)
         outputs = _Outputs(node, graph, (boat_nodes.ENABLE, TRUTH, boat_nodes.WATER, boat_nodes.FOILS))
-        imu, samples, gateway = ports.publisher(node, IMU, boat_nodes.IMU, 1), boat.part.samples, boat.part.gateway
+        imu, samples, gateway = ports.publisher(node, IMU, boat_nodes.IMU, 1), boat.blocks.samples, boat.blocks.gateway
         assert gateway is not None
         gc.freeze()
         pacer = Pacer(1.0, graph.gateway.setup.dt)
@@ -181,7 +181,7 @@ def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[
                 if boat_nodes.IMU in boat.tick(front.take(0)):
                     imu.publish(_imu_message(samples, graph.topics[boat_nodes.IMU].frame))
                     outputs.publish(samples)
-                if boat.part.finished:
+                if boat.blocks.finished:
                     host.finish()
             return pacer.wait_s(boat.next_s)
 

@@ -24,7 +24,7 @@ _DEPTH = 20_000
 """Replies tick at 50 Hz of simulated time, and one must not be pushed out before it is read."""
 
 
-class Attached:
+class AttachedSession:
     def __init__(self, host: Host, namespace: str, member: str) -> None:
         self.vocabulary = shipped()
         self.declared: Declared = SHIPPED_PARAMETERS
@@ -76,10 +76,10 @@ class Attached:
 
 
 @contextmanager
-def attached(namespace: str, member: str) -> Iterator[Attached]:
+def attached(namespace: str, member: str) -> Iterator[AttachedSession]:
     names = [
         ros_name(what, name) if name.strip("/") else ""
         for what, name in (("--attach", namespace), ("--member", member))
     ]
     with closing(Host([], Interruption())) as host:
-        yield Attached(host, *names)
+        yield AttachedSession(host, *names)

@@ -40,7 +40,7 @@ class Session(Protocol):
     def export(self) -> str: ...
 
 
-class Alone:
+class LocalSession:
     def __init__(self, name: str | None, vehicle: str, plugins: Sequence[str]) -> None:
         path = files.find(name or "default", Path())
         scenario = load_scenario({"vehicle": vehicle, KEY: {"file": str(path), "plugins": list(plugins)}})
@@ -136,7 +136,7 @@ def converse(session: Session) -> int:
     at_terminal, failed = sys.stdin.isatty(), False
     for stream in (sys.stdin, sys.stdout):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    saved = session.export() if isinstance(session, Alone) else None
+    saved = session.export() if isinstance(session, LocalSession) else None
     for number, line in enumerate(_typed_lines(session) if at_terminal else _piped_lines(), 1):
         try:
             text = typed_command(line)

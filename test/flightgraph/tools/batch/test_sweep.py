@@ -23,7 +23,7 @@ from flightgraph.features.catalog import load_graph
 from flightgraph.scenario.inputs import Stored
 from flightgraph.tools.batch.batch import Order, Result, portable
 from flightgraph.tools.batch.command_line import set_options
-from flightgraph.tools.batch.tally import Tally, confidence_bounds, median
+from flightgraph.tools.batch.stats import SweepStats, confidence_bounds, median
 
 
 def table(folder):
@@ -247,11 +247,11 @@ def test_the_median_of_counts_is_the_median(size):
 
 
 def test_a_tally_does_not_grow_with_the_flights_that_pass():
-    tally = Tally()
+    stats = SweepStats()
 
     def add(seeds):
         for seed in seeds:
-            tally.add(Order(seed, {}), Result("arrived", seed % 300 / 60, seed % 100 / 100, passed=True))
+            stats.add(Order(seed, {}), Result("arrived", seed % 300 / 60, seed % 100 / 100, passed=True))
 
     add(range(5000))
     tracemalloc.start()

@@ -92,18 +92,18 @@ def bench(request, monkeypatch):
 
 def test_acknowledgements_hold_no_frame_up_so_silence_is_noticed_in_time(bench):
     bench.run(150)
-    assert bench.bus.sorter.known.total() + bench.bus.sorter.ignored.total() == 220
+    assert bench.bus.classifier.known.total() + bench.bus.classifier.ignored.total() == 220
     assert bench.run(30, echo=False)[26:] == [1500] * 4
     assert bench.samples[boat_nodes.INTERLOCK].cause == CAUSE.no_height
 
 
 def test_ranges_that_waited_while_the_bridge_stalled_are_counted_and_not_used(bench):
-    late = bench.bus.sorter.ignored["late"]
+    late = bench.bus.classifier.ignored["late"]
     bench.boat.write(HEIGHT * 5)
     bench.now += 0.7
     bench.run(3, echo=False)
     assert bench.samples[boat_nodes.INTERLOCK].cause == CAUSE.no_height
-    assert bench.bus.sorter.ignored["late"] == late + 5
+    assert bench.bus.classifier.ignored["late"] == late + 5
     assert bench.run(70)[-1] > 1515
 
 

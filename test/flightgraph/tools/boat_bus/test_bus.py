@@ -83,7 +83,7 @@ def test_an_interfaces_own_stamp_tells_the_fresh_frames_of_a_backlog_from_the_ol
         bench.boat.send(can.Message(1e9 - age_s, 0x011, is_extended_id=False, data=[2, millimetres, 0]))
     (arrival,) = bench.bus.received(lambda: bench.now)
     assert (arrival.data[1], bench.now - arrival.at) == (3, pytest.approx(0.05))
-    assert bench.bus.sorter.ignored["late"] >= 3
+    assert bench.bus.classifier.ignored["late"] >= 3
 
 
 def test_a_flood_of_frames_does_not_hold_up_the_commands(bench, monkeypatch):

@@ -96,7 +96,7 @@ def test_a_long_log_runs_compiled_and_gives_the_same_frames(replay, monkeypatch)
     lines += [line(tick / 10, "250", struct.pack("<hhH", 7 * tick, 50 - 3 * tick, 0)) for tick in range(45)]
     expected, _ = replay(lines, "--set", "FOIL_HGT_P=9")
     monkeypatch.setattr("flightgraph.tools.boat_bus.replay.COMPILED_FROM_S", 1.0)
-    monkeypatch.delattr("flightgraph.tools.boat_bus.replay.Part")
+    monkeypatch.delattr("flightgraph.tools.boat_bus.replay.BlockSubset")
     frames, _ = replay(lines, "--set", "FOIL_HGT_P=9", out="compiled.log")
     assert list(map(str, frames)) == list(map(str, expected))
 
@@ -166,7 +166,7 @@ def test_frames_from_before_a_trigger_have_negative_times_and_count(replay, tmp_
     assert results[0] == results[1]
     assert main(["foil", "replay", str(tmp_path / "in.asc"), "--out", str(tmp_path / f"out{ending}")]) == 0
     written = Log(tmp_path / f"out{ending}")
-    assert written.sorter.known.total() == len(frames) and written.end_s - written.start_s == pytest.approx(
+    assert written.classifier.known.total() == len(frames) and written.end_s - written.start_s == pytest.approx(
         2.86, abs=2e-3
     )
 

@@ -47,7 +47,7 @@ class _Newest:
         pass
 
 
-class Part:
+class BlockSubset:
     """Each block reads the newest samples. In firing order, that gives the bits of lockstep."""
 
     def __init__(self, graph: Graph, names: Collection[str]) -> None:

@@ -30,7 +30,7 @@ def median(counts: Counter[float]) -> float | None:
     return sum(middle) / 2.0 if middle else None
 
 
-class Tally:
+class SweepStats:
     def __init__(self, columns: Sequence[str] = ()) -> None:
         self.columns = columns
         """The names of a Result's last four figures."""

@@ -11,22 +11,22 @@ from flightgraph.graph.model import Graph
 from flightgraph.graph.wire import TRUTH
 from flightgraph.runs.run import Collector
 from flightgraph.runs.summary import summarise
+from flightgraph.tools.boat_bus.block_subset import BlockSubset
 from flightgraph.tools.boat_bus.bus import Bus
-from flightgraph.tools.boat_bus.part import Part
 from foil_control import codec
 
 _KEPT = (TRUTH, boat_nodes.WATER, "verdict")
 _KEPT_SAMPLES = 20_000
 
 
-class StandIn:
+class SimulatedBoat:
     def __init__(self, graph: Graph, bus: Bus) -> None:
         if any(node.sampled or node.external is not None for node in graph.nodes):
             raise InputError(
                 f"{graph.scenario.source}: the stand-in runs its own blocks; remove `sampled` and `external`"
             )
         self._graph, self._bus = graph, bus
-        self.part = Part(graph, [node.name for node in graph.nodes if node.name not in boat_nodes.CONTROLLER])
+        self.blocks = BlockSubset(graph, [node.name for node in graph.nodes if node.name not in boat_nodes.CONTROLLER])
         self._layout = codec.rear_layout(bool(graph.values[""][codec.REAR_LITTLE.name]))
         self._schedule = graph.schedule()
         self._next = next(self._schedule)
@@ -44,12 +44,12 @@ class StandIn:
 
     def tick(self, front: Pulses) -> set[str]:
         """Takes the next tick, and returns the topics that have a new sample."""
-        (tick, nodes), samples, time_s = self._next, self.part.samples, self.next_s
+        (tick, nodes), samples, time_s = self._next, self.blocks.samples, self.next_s
         written = {topic for node in nodes for topic in node.writes}
         self._listen()
         if boat_nodes.SERVOS in written:
             samples[boat_nodes.SERVOS], self._rear_us = front._replace(rear=self._rear_us), NAN
-        self.part.fire(tick)
+        self.blocks.fire(tick)
         self._bus.send(self._sender.frames({topic: samples[topic] for topic in written}, time_s, time.time()))
         for topic in written.intersection((*_KEPT, self._graph.events.name)):
             self._collector.add(topic, self._graph.stamp(tick), samples[topic])
