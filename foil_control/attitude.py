@@ -167,7 +167,7 @@ _AT_REST = Axis(0.0, NAN, 0.0)
 
 @kernel
 def roll_and_pitch(up_body: Vec3) -> tuple[float, float]:
-    """Positive with the right side down, and the bow up."""
+    """Return roll and pitch, which are positive with the right side down and the bow up."""
     return atan2(up_body.y, up_body.z), atan2(up_body.x, sqrt(up_body.y * up_body.y + up_body.z * up_body.z))
 
 
@@ -175,7 +175,7 @@ def roll_and_pitch(up_body: Vec3) -> tuple[float, float]:
 def _surface(
     params: Params, gains: Gains, axis: Axis, error_rad: float, gyro_rad_s: float, scale: float, excess: float
 ) -> tuple[Axis, float]:
-    """The integral does not grow in the direction of the excess."""
+    """Step one axis's rate loop, and return its surface. The integral does not grow in the direction of the excess."""
     wanted_rad_s = error_rad * gains.per_tconst
     error = (wanted_rad_s - gyro_rad_s) * scale * scale
     slope = axis.slope + params.d_alpha * (finite_or(error - axis.error, 0.0) / params.dt - axis.slope)
@@ -189,7 +189,7 @@ def _surface(
 def _mixed(
     params: Params, elevator: float, aileron: float, scale: float, rising: float, asked: float, rough: float
 ) -> tuple[Foils, float]:
-    """Each foil's share of its travel towards bow up, and the front's excess. Roll is served first.
+    """Return each foil's share of its travel towards bow up, and the front's excess. Roll is served first.
 
     `rising` and `asked` are climb rates, and `rough` goes from 0 to 1.
     """

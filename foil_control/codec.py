@@ -99,7 +99,7 @@ def unpack_word(word: Word, payload: float) -> float:
 
 @kernel
 def pack_height(layout: HeightLayout, reading: Range) -> float:
-    """No echo is 0 mm. A sensor without a reading sends nothing, which is NaN."""
+    """Return a height frame's payload. No echo is 0 mm. A sensor without a reading sends nothing, which is NaN."""
     millimetres = where(is_finite(reading.range), 1000.0 * reading.range, 0.0)
     payload = OPERATIONAL * layout.state + pack_word(layout.range, millimetres)
     return where(reading.range == reading.range, payload, NAN)

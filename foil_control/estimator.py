@@ -49,7 +49,7 @@ _LAGGING_S = 0.2
 _FOULED_M = 0.25
 """A sensor under the gate that reads this much lower than one inside it sees spray or weed, and is left out."""
 _COASTS_S = 5.0
-"""Without a range for this long, the Kalman filter starts again."""
+"""The time without a range after which the Kalman filter starts again."""
 _MOST_M_S2 = 200.0
 _NEVER_S = 1e9
 
@@ -78,7 +78,7 @@ class Track(NamedTuple):
     age_s: float
     """The age of the newest height."""
     silent_s: float
-    """Since the last echo, usable or not."""
+    """The time since the last echo, usable or not."""
     status: float
 
 
@@ -150,7 +150,7 @@ def _is_trusted(params: Params, own: Track, other: Track) -> bool:
 
 @kernel
 def _fused(params: Params, old: Filter, own: Track, other: Track, inertial: bool) -> Filter:
-    """The roughness goes by the sensors' mean, or one that is mounted wrongly would pass for waves."""
+    """Correct the filter with a sensor. Roughness goes by both, or one that is mounted wrongly would pass for waves."""
     height_m, taken = own.heights_m.x, inertial & (own.age_s == 0.0) & _is_trusted(params, own, other)
     mean_m = where(_is_trusted(params, other, own), 0.5 * (height_m + other.heights_m.x), height_m)
     belief, surprise_m = kalman.correct(params.tuning, old.belief, height_m)
@@ -161,7 +161,7 @@ def _fused(params: Params, old: Filter, own: Track, other: Track, inertial: bool
 
 @kernel
 def _rangefinder(left: float, right: float) -> float:
-    """The better of the two. Too low is better than too high, since it can be used."""
+    """Return the better of two statuses. Too low is better than too high, since it can be used."""
     better = maximum(left, right)
     low = (left == RANGEFINDER.too_low) | (right == RANGEFINDER.too_low)
     return where(low & (better == RANGEFINDER.too_high), RANGEFINDER.too_low, better)

@@ -98,7 +98,7 @@ class Outputs(NamedTuple):
     attitude: Vec3
     """Roll and pitch about body x and y, so that bow up is negative. Yaw is unset."""
     target: Vec3
-    """Only z is set."""
+    """The ride height aimed at, in z alone."""
 
 
 @kernel
@@ -129,14 +129,14 @@ def _target_drop(params: Params, drop_m: float, heights: Heights, sea: float, hu
 
 @kernel
 def _without_crest(params: Params, error_m: float, lasting_m: float, sea: float) -> float:
-    """The error that the loop answers."""
+    """Return the height error that the loop answers, without the part that a crest may have caused."""
     excess_m = maximum(lasting_m - _LASTING_CREST * params.crest_m / maximum(sea, TINY), 0.0)
     return where(sea < 1.0, error_m - excess_m, minimum(error_m, params.crest_m))
 
 
 @kernel
 def _integrand(error_m: float, sag_m: float, sea: float, behind: bool) -> float:
-    """A boat that sags for longer than a crest lasts is short of lift, and its integral makes that up."""
+    """Return the error to integrate. A sag that outlasts a crest is a lack of lift, which the integral makes up."""
     share = 1.0 - _INTEGRAL_CUT * clip((sea - _FLAT) / (_WAVY - _FLAT), 0.0, 1.0)
     counted_m = where(behind, 0.0, error_m)
     return where(sea < 1.0, share * counted_m + maximum(sag_m - _SAG_M, 0.0), counted_m)
@@ -144,7 +144,7 @@ def _integrand(error_m: float, sag_m: float, sea: float, behind: bool) -> float:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    """The integral pauses at the pitch limits, while the boat is too slow to fly, and behind a rising target."""
+    """Step the loop. Its integral pauses at the pitch limits, while too slow to fly, and behind a rising target."""
     heights, scale = inputs.heights, speed_scale(params.trim_m_s, inputs.helm.speed, state.scale)
     sea = minimum(finite_or(heights.roughness, 0.0) * params.per_sea_start, 1.0)
     hull_borne = (inputs.sensing.rangefinder == RANGEFINDER.too_low) & (scale >= MOST_SCALE)

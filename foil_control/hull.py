@@ -45,7 +45,7 @@ def _gap_to(sphere: Sphere, sweep: tuple[Axis, Axis]) -> float:
 
 @kernel
 def swept_gap(hull: Body, obstacles: Sphere, before: Axis, now: Axis) -> float:
-    """The least gap to any obstacle, of the hull where it is now and of its two ends on their way there."""
+    """Return the least gap to any obstacle, of the hull where it is now and of its two ends on their way there."""
     return least_over(_gap_to, obstacles, (before, now)) - hull.radius_m
 
 

@@ -39,7 +39,7 @@ class BridgeInputs(NamedTuple):
 
 class BridgeOutputs(NamedTuple):
     left: Range
-    """Unset in a period in which no frame came."""
+    """The left range, which is unset in a period in which no frame came."""
     right: Range
     helm: Helm
 
@@ -94,7 +94,7 @@ class RearParams(NamedTuple):
 class RearState(NamedTuple):
     pulse_us: float
     unserved_s: float
-    """Since the last valid command. It starts with the first frame."""
+    """The time since the last valid command. It starts with the first frame."""
 
 
 class RearInputs(NamedTuple):
@@ -107,7 +107,7 @@ class RearOutputs(NamedTuple):
 
 @kernel
 def rear_step(params: RearParams, state: RearState, inputs: RearInputs) -> tuple[RearState, RearOutputs]:
-    """The rear foil's own node rejects a command out of range. Left without one, it parks at an end stop for good."""
+    """Step the rear foil's node. It rejects a command out of range, and without one parks at an end stop for good."""
     command = inputs.command
     read_us = codec.unpack_word(params.read, codec.pack_word(params.sent, command.rear))
     parked = state.unserved_s >= PARKS_AFTER_S

@@ -149,7 +149,7 @@ def _foil_load(boat: Boat, wing: Wing, flow: Flow, x: Motion, up: Vec3) -> Load:
 
 @kernel
 def _hull_load(boat: Boat, section: Section, surface_m: float, slope: float, x: Motion, up: Vec3) -> Load:
-    """A V-shaped bottom: the waterplane grows with the draught, up to the flare. `slope` is the water's, leftwards."""
+    """Return the load on a V-shaped section, whose waterplane grows to the flare. `slope` is the water's, leftwards."""
     place = section.place
     depth_m = depth_of(place, x, up, surface_m)
     if not anywhere(depth_m > 0.0):
@@ -213,7 +213,7 @@ def _moved(x: Motion, rate: Motion, dt: float) -> Motion:
 
 @kernel
 def step(boat: Boat, x: Motion, held: Conditions, dt: float) -> tuple[Motion, Vec3]:
-    """The midpoint rule. The specific force is the step's mean."""
+    """Step by the midpoint rule. The specific force is the step's mean."""
     rate, specific = derivative(boat, _moved(x, derivative(boat, x, held)[0], 0.5 * dt), held)
     return _moved(x, rate, dt), specific
 
@@ -279,7 +279,7 @@ def least_foiling_speed(values: Values) -> float:
 
 
 def fastest_rate(values: Values, speed_m_s: float) -> float:
-    """A bound on how quickly any motion of the boat dies out or swings, 1/s."""
+    """Return a bound on how quickly any motion of the boat dies out or swings, 1/s."""
     boat = boat_of(values)
     lifts = [(wing.place, wing.half_rho_area * wing.slope * speed_m_s) for wing in (boat.left, boat.right, boat.rear)]
     strut = boat.half_rho_strut * boat.strut_m * _STRUT_SLOPE * speed_m_s

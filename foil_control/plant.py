@@ -91,7 +91,7 @@ def _servo_step(actuator: Actuator, angle_rad: float, pulse_us: float) -> float:
 
 @kernel
 def _ventilation(params: Params, share: float, depth_m: float, speed_m_s: float) -> float:
-    """Air comes down quickly, and stays until the foil is well under water again."""
+    """Return how ventilated a foil is. Air comes down quickly, and stays until the foil is well under water again."""
     fast = speed_m_s > VENTILATION_SPEED_M_S
     holds = fast & (depth_m < _WASHING_DEPTH * params.ventilation_m)
     settled = where(holds, share, share - params.washing * share)
@@ -136,7 +136,7 @@ def _surface(params: Params, x: Motion, time_s: float) -> Surface:
 
 @kernel
 def _floating_pose(boat: model.Boat, s: Surface) -> Vec3:
-    """The roll, pitch and heave that keep the hull's draught as in calm water. Adding 0 leaves no negative zero."""
+    """Return the roll, pitch and heave that keep the draught as in calm water. Adding 0 leaves no negative zero."""
     heave_m = dot(model.HULL_SHARES, Vec3(s.bow, s.middle, s.stern))
     roll_rad, pitch_rad = (s.left - s.right) / (2.0 * boat.left.place.y), (s.stern - s.bow) / (2.0 * boat.bow.place.x)
     return add(Vec3(roll_rad, pitch_rad, heave_m), ZERO)

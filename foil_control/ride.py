@@ -20,11 +20,11 @@ from foil_control.waves import Sea
 PARAMETERS = (*sheet.CONSTANTS, *attitude.SERVO_PARAMETERS, helm.SPEED)
 
 _LONGEST_S = 15.0
-"""Off its foils on calm water, or with them in neutral."""
+"""The longest that a boat may be off its foils on calm water, or have them in neutral."""
 _TAKE_OFF_S, _LAST_S = 7.0, 2.0
 """The time allowed off the foils at the end of a run, for a boat that has yet to take off and for one that has."""
 _GROUP_PERIODS = 5.5
-"""About how long a group of waves lasts."""
+"""About how many periods a group of waves lasts."""
 _ROUGH_SHARE = 0.5
 """A rough sea's share of the room from wet keel to ventilated foil. A minute's highest wave is nearly twice as high."""
 _RIDDEN_S = 2.0
@@ -51,7 +51,7 @@ class Ride(NamedTuple):
     """The keel's depth, smoothed."""
     clear_s: float
     off_s: float
-    """Since the boat last rode on its foils, or was first asked to."""
+    """The time since the boat last rode on its foils, or was first asked to."""
     has_ridden: float
     neutral_s: float
 
@@ -60,12 +60,12 @@ AFLOAT = Ride(0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 def rough_height(values: Values) -> float:
-    """The significant wave height from which the boat may ride low."""
+    """Return the significant wave height from which the boat may ride low."""
     return _ROUGH_SHARE * max(float(values["foil_depth"] - values["ventilation_depth"] - values["keel_depth"]), 0.0)
 
 
 def grace_s(sea: Sea, values: Values) -> float:
-    """The time that the waves add. The nearer a sea is to rough, the longer it takes to tell that it is not."""
+    """Return the time that the waves add. The nearer a sea is to rough, the longer it takes to tell that it is not."""
     own, rough = sea.wave_height**2, rough_height(values) ** 2
     return _GROUP_PERIODS * sea.period * own / (rough - own) if own < rough else math.inf if own else 0.0
 
@@ -86,7 +86,7 @@ def configure(sea: Sea, values: Values, dt: float) -> Params:
 
 @kernel
 def watched(params: Params, ride: Ride, switch: Pin, pilot: Helm, water: Water, foils: Foils) -> Ride:
-    """The foils are to be worked during the run-up too."""
+    """Update the record of the ride by one sample. The foils are to be worked during the run-up too."""
     enabled = switch.level == 0.0
     asked = enabled & (pilot.speed >= params.foiling_m_s)
     keel_m = ride.keel_m + params.smoothing * (water.hull_depth - ride.keel_m)

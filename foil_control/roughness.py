@@ -40,7 +40,7 @@ def measured(waves: Waves, surprise_m: float) -> Waves:
 
 @kernel
 def unwatched(waves: Waves, dt: float) -> Waves:
-    """Each reading that is missed takes back one that was made."""
+    """Take back one reading that was made for each that is missed."""
     return Waves(maximum(waves.readings - _READINGS_PER_S * dt, 0.0), waves.mean_square_m2, waves.slow_m)
 
 

@@ -38,7 +38,7 @@ class Components(NamedTuple):
 
 @cache
 def _energy_below() -> tuple[np.ndarray, np.ndarray]:
-    """The share of the energy below each frequency, in units of the peak's. The tail is cut at 3."""
+    """Return the share of the energy below each frequency, in units of the peak's. The tail is cut at 3."""
     x = np.linspace(0.5, 3.0, 1001)
     width = np.where(x <= 1.0, 0.07, 0.09)
     density = x**-5 * np.exp(-1.25 * x**-4) * _PEAKEDNESS ** np.exp(-0.5 * ((x - 1.0) / width) ** 2)
@@ -72,7 +72,7 @@ class Probe(NamedTuple):
     spread: float
     """k² times the second moment of the length that it averages over; 0 at a point."""
     at: tuple[float, ...]
-    """1 for its place, and 0 for the others."""
+    """A selector that is 1 for the probe's place, and 0 for the others."""
 
 
 class Surface(NamedTuple):

@@ -37,7 +37,7 @@ def nearest(name: str, names: Iterable[str], kind: str) -> str:
 
 
 def read_number(text: str) -> float | None:
-    """A whole number is an int."""
+    """Parse a number, as an int if it is whole. Return None for any other text."""
     if _WHOLE.fullmatch(text):
         return int(text, 16 if "x" in text.lower() else 10)
     return float(text) if _DECIMAL.fullmatch(text) else None
@@ -88,7 +88,7 @@ def _read_parameter(text: str, declared: Declared) -> tuple[str, str]:
 
 
 def degrees(name: str, most: int) -> Argument:
-    """A whole number is in 1e-7°, unless it is so small that it was surely meant as degrees."""
+    """Declare an angle. A whole number is in 1e-7°, unless it is so small that it was surely meant as degrees."""
     allowed = f"degrees from -{most} to {most}, or a whole number of 1e-7°"
 
     def read(text: str, declared: Declared) -> tuple[float, str]:

@@ -61,7 +61,7 @@ def read_config(lines: Sequence[str], vocabulary: Vocabulary, like: Settings) ->
 
 
 def config_text(table: Table, settings: Settings, names: Iterable[str]) -> str:
-    """A rules file with these parameters."""
+    """Return a rules file with these parameters."""
     values = (f"set {name} {spell(settings.declared[name], settings[name])}" for name in names)
     return "".join(f"{line}\n" for line in (*values, CLEAR, *(f"{index:02} {rule}" for index, rule in table)))
 
@@ -70,7 +70,7 @@ class Configs:
     """Nothing here touches a disk: a store is announced in `stored`, for the flight's recorder to write."""
 
     def __init__(self, interpreter: Interpreter, names: Sequence[str], texts: Mapping[int, str]) -> None:
-        """`names` are the parameters that a slot holds."""
+        """Start from the slots' `texts`. `names` are the parameters that a slot holds."""
         self._interpreter, self._names = interpreter, names
         self._read: dict[str, Config] = {}
         self._announced: dict[int, str] = {}

@@ -87,7 +87,7 @@ class Devices:
         self.sequences = [0] * GROUPS
         self.tracking = False
         self.photos: list[Event] = []
-        """Since they were last published."""
+        """The photos taken since they were last published."""
         self._ports = [("0", True, 0)] * len(Ports._fields)
         self._melody, self._melody_tick = -1, 0
         self._shots, self._shutter_tick = 0, 0
@@ -105,7 +105,7 @@ class Devices:
             self._melody, self._melody_tick = melody, self.tick
 
     def set_port(self, port: int, steps: str, repeats: bool = True) -> None:
-        """A pattern that is playing is not restarted."""
+        """Play a pattern on a port, unless it is already playing."""
         playing, _, since = self._ports[port]
         if steps != playing or not (repeats or self._step_since(since) < len(steps)):
             self._ports[port] = steps, repeats, self.tick
@@ -117,7 +117,7 @@ class Devices:
             self.photos.append(Event("photo", (("number", str(self._shots)), *place)))
 
     def servo_angles(self, sensed: Odometry) -> Servos:
-        """Positive nick points the camera down, and positive roll lowers its right side, as on the vehicle."""
+        """Return the servos' angles. Positive nick points the camera down, and positive roll lowers its right side."""
         angles, nick, roll = list(self.servos), self.nick_correction, self.roll_correction
         if self.servo_mode == 1 and is_rotation(sensed.orientation):
             up = unrotate(sensed.orientation, UP)
@@ -148,7 +148,7 @@ class Devices:
         return Sound(float(self._melody), _TONES_HZ[MELODIES[self._melody][self._step_since(self._melody_tick)]])
 
     def track_point(self, sensed: Odometry, origin: Origin) -> TrackPoint:
-        """A new fix five times a second."""
+        """Return the GPS track's fix, which is new five times a second."""
         if not (self.tracking and is_valid(sensed)):
             self._fix = unset(TrackPoint)
         elif self.tick % _FIX_TICKS == 0 or math.isnan(self._fix.latitude):

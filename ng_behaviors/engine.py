@@ -124,14 +124,14 @@ class Engine:
         self._made_from: tuple[Rule | None, ...] = ()
 
     def hear(self, event: Event) -> None:
-        """An event from the gateway."""
+        """Take an event from the gateway."""
         if event.name == "console":
             self._lines.append(event)
         elif event.name in _TAKE_THE_THROTTLE:
             self.world.release_throttle()
 
     def _follow_table(self) -> None:
-        """A rule that stays in its slot keeps its memory."""
+        """Bring the slots up to date with the table. A rule that stays in its slot keeps its memory."""
         old = {slot.named: slot for slot in self._slots}
         fresh = [_Slot(index, rule, self.world) for index, rule in self.table]
         self._slots = [old.pop(slot.named, slot) for slot in fresh]
@@ -153,7 +153,7 @@ class Engine:
         return f"Running {action}"
 
     def _fire(self, slot: _Slot) -> None:
-        """While a level rule goes on firing, it repeats no command or refusal unless the flight has changed."""
+        """Run a rule's action. A level rule repeats no command or refusal unless the flight has changed."""
         world, (condition, action) = self.world, slot.rule
         if not slot.fired_for:
             shows = condition.entry.shows

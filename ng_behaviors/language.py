@@ -54,7 +54,7 @@ _OTHER_COMMANDS = (
 )
 EDIT_SHAPE = re.compile("|".join(_EDITS), re.IGNORECASE)
 _COMMAND_SHAPE = re.compile("|".join(_EDITS + _OTHER_COMMANDS), re.IGNORECASE)
-"""They tell a command after `#` from prose that starts with the same word, such as "save the rules"."""
+"""The shapes that tell a command after `#` from prose that starts with the same word, such as "save the rules"."""
 _NUMBERED = re.compile(r"(\d{1,9}) (.*)", re.ASCII)
 
 
@@ -98,7 +98,7 @@ def spell(parameter: Parameter, value: Any) -> str:
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """A header, a blank line and the rows, indented."""
+    """Return a header, a blank line and the rows, indented."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["    " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return [lines[0], "", *lines[1:]]
@@ -120,7 +120,7 @@ class Interpreter:
         """Runs an action, if there is a flight."""
 
     def run(self, text: str) -> str:
-        """The reply, with any warnings that the command has brought about."""
+        """Return the reply, with any warnings that the command has brought about."""
         before = self.warnings()
         reply = self.execute(text)
         return "\n".join([reply, *(f"Warning: {each}" for each in self.warnings() if each not in before)])
@@ -129,7 +129,7 @@ class Interpreter:
         return lint.warnings(self.table, self.settings)
 
     def execute(self, text: str) -> str:
-        """`text` comes from `split_line`."""
+        """Run one command, as `split_line` gives it, and return the reply."""
         if not text or _LISTING_FRAME.fullmatch(text):
             return ""
         if numbered := _NUMBERED.fullmatch(text):

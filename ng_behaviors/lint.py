@@ -21,7 +21,7 @@ def _given(call: Call, kind: object) -> list[int]:
 
 
 def _states(rule: Rule) -> set[float]:
-    """The flight states in which it can fire."""
+    """Return the flight states in which it can fire."""
     entry = rule.condition.entry
     return {float(rule.operands[0])} if entry.function is flight.entering else _STATES[entry.gate]
 

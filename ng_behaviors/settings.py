@@ -14,7 +14,7 @@ class Settings:
     """A change goes to the gateway, and until it is back it is read from here, so that no step is lost."""
 
     def __init__(self, declared: Declared, values: Values, check: Callable[[Values], None] | None = None) -> None:
-        """`check` refuses values that are each in range, but not together."""
+        """Start from `values`. `check` refuses values that are each in range, but not together."""
         self.declared, self.in_effect, self._check = declared, values, check
         self.unsent: dict[str, Any] = {}
         self._under_way: dict[str, tuple[Any, int]] = {}
@@ -34,7 +34,7 @@ class Settings:
             self.unsent |= changes
 
     def put(self, name: str, value: float) -> None:
-        """The nearest value that the parameter can have."""
+        """Set a parameter to the nearest value that it can have."""
         parameter = self.declared[name]
         value = min(max(value, parameter.low), parameter.high)
         self.change({name: round(value) if isinstance(parameter.default, int) else value})
@@ -43,7 +43,7 @@ class Settings:
         self.put(name, self[name] + step)
 
     def send(self) -> dict[str, Any]:
-        """Ends a tick, and gives its changes."""
+        """End a tick, and return its changes."""
         changes, self.unsent = self.unsent, {}
         if changes or self._under_way:
             waiting = {name: (value, left - 1) for name, (value, left) in self._under_way.items() if left > 1}

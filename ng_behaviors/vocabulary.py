@@ -76,12 +76,12 @@ def _marking(kind: Any, name: str, arguments: tuple[Argument, ...], means: str, 
 
 
 def condition(name: str, *arguments: Argument, means: str, **options: Any) -> Callable[[F], F]:
-    """Marks `function(world, *arguments)`. A `when.` name fires as it turns true, any other on every true tick."""
+    """Mark `function(world, *arguments)`. A `when.` name fires as it turns true, any other on every true tick."""
     return _marking(Condition, name, arguments, means, options)
 
 
 def action(name: str, *arguments: Argument, means: str, **options: Any) -> Callable[[F], F]:
-    """Marks `function(world, *arguments)`."""
+    """Mark `function(world, *arguments)`."""
     return _marking(Action, name, arguments, means, options)
 
 
@@ -110,7 +110,7 @@ class Vocabulary(NamedTuple):
         return more
 
     def condition(self, name: str) -> Condition:
-        """NG's own default rules spell `when.landed.rc.` with the last two words swapped."""
+        """Look a condition up. NG's own default rules spell `when.landed.rc.` with the last two words swapped."""
         name = name.casefold().replace("when.rc.landed.", "when.landed.rc.")
         if name in self.actions:
             raise InputError(f"{name} is an action; a rule starts with its condition")

@@ -36,7 +36,7 @@ PARAMETERS = (
 _LOW_BATTERY_USED = 0.8
 _VOLTS_ALPHA = DT / (DT + 0.5)
 _MOVED = 0.02
-"""1 % of the travel from -1 to 1."""
+"""The least movement of a stick or pot: 1 % of the travel from -1 to 1."""
 _THROTTLE_TAKES_BACK = 0.1
 _STALL_M = 0.5
 _SURVEY_M = 0.5
@@ -66,7 +66,7 @@ class World:
     def __init__(self, scene: Scene, settings: Settings) -> None:
         self.scene, self.settings, self.devices = scene, settings, Devices()
         self.tick = -1
-        """Since the start or the last reset."""
+        """The ticks since the start or the last reset."""
         self.sticks = self.teacher = NO_STICKS
         """The sticks that fly, and the primary receiver's."""
         self.moved: set[int] = set()
@@ -95,7 +95,7 @@ class World:
         self._obstacles = np.array([(*each.center, each.radius) for each in scene.obstacles]).reshape(-1, 4).T.copy()
 
     def sense(self, inputs: Inputs) -> bool:
-        """Starts a tick. Gives whether another radio has taken over."""
+        """Start a tick, and return whether another radio has taken over."""
         self.tick = self.devices.tick = self.tick + 1
         handed_over, self._receiver = inputs.link.receiver != self._receiver, inputs.link.receiver
         self.sticks, self.teacher, self.state = inputs.sticks, inputs.teacher, inputs.state
@@ -135,7 +135,7 @@ class World:
         return self.sticks[FIRST_POT + pot]
 
     def least_volts(self) -> float:
-        """A battery that does not sag is never low by itself."""
+        """Return the voltage of a low battery. One that does not sag is never low by itself."""
         values = self.settings.in_effect
         share = min(math.sqrt(1.0 - _LOW_BATTERY_USED * values["battery_sag"]), 0.999)
         return float(values[BATTERY_MINIMUM.name] or values["battery_voltage"] * share)
@@ -157,12 +157,12 @@ class World:
         return gap - float(self.settings.in_effect["radius"])
 
     def command(self, name: str, **values: Any) -> None:
-        """Asks the gateway for an event, which every block then gets."""
+        """Ask the gateway for an event, which every block then gets."""
         given = (*((key, str(value)) for key, value in values.items()), (BY_RULE, self.acting))
         self.commands.append(Event(name, given))
 
     def override_throttle(self, from_hover: float) -> None:
-        """A level rule's lasts while the rule fires. Any other lasts until the throttle stick moves."""
+        """Override the throttle: while a level rule fires, or for any other until the throttle stick moves."""
         if self.acting_on_level:
             self._level_throttle = from_hover
         else:
@@ -177,7 +177,7 @@ class World:
             self._waves[field] = amplitude, period_s, self.tick
 
     def override(self) -> Override:
-        """Ends a tick."""
+        """End a tick, and return what the rules do to the sticks."""
         level, self._level_throttle = self._level_throttle, NAN
         if self._latched_at != self._latched_at:
             self._latched_at = self._throttle

@@ -44,7 +44,7 @@ def _message(message_type: str, fields: dict[str, Any]) -> Any:
 
 
 def serialize(message_type: str, fields: dict[str, Any]) -> bytes:
-    """Fields that are left out are zero or empty. The result is padded to 4 bytes, as DDS would."""
+    """Return a message's bytes, padded to 4 as DDS would. Fields that are left out are zero or empty."""
     data = bytes(typestore().serialize_cdr(_message(message_type, fields), message_type, little_endian=True))
     return data + bytes(-len(data) % 4)
 

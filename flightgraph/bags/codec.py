@@ -70,7 +70,7 @@ class _Numbers:
         self._learn_layout(cdr.serialize(self.message_type, fields), markers)
 
     def _learn_layout(self, template: bytes, markers: list[float]) -> None:
-        """Slots 0 and 1 are the stamp, then come the numbers, then the runs of constant bytes."""
+        """Find each number's place in the bytes. Slots 0 and 1 are the stamp, then the numbers, then constant runs."""
         spots = [(4, "i", 0), (8, "I", 1)]
         for slot, marker in enumerate(markers, 2):
             code = "d" if struct.pack("<d", marker) in template else "f"
@@ -111,7 +111,7 @@ class _Numbers:
         return len(data) == self._struct.size and self._constants_of(self._struct.unpack(data)) == self._constants
 
     def decode_table(self, messages: Sequence[bytes]) -> Any:
-        """The signal with an array in place of each number."""
+        """Decode many messages into one signal with an array in place of each number."""
         size, usual = self._struct.size, [_Numbers.is_own(self, data) for data in messages]
         wire = np.frombuffer(b"".join(itertools.compress(messages, usual)), np.uint8).reshape(-1, size)
         columns, rows = np.empty((len(self._number_spots), len(messages))), np.array(usual)
@@ -191,19 +191,19 @@ class _Diagnostics:
 
 
 def spell(field: str, number: float) -> str:
-    """A status field as its topic gives it."""
+    """Return a status field's value in the words that its topic uses."""
     return NAMES[field][int(number)] if field in NAMES and math.isfinite(number) else repr(float(number))
 
 
 class _Status(_Diagnostics):
-    """One DiagnosticStatus, with a key for each field. Its message repeats the first."""
+    """The codec of a status: one DiagnosticStatus with a key for each field, whose message repeats the first."""
 
     def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
         super().__init__(signal, frame, body_frame)
         self._bits = struct.Struct(f"{len(signal._fields)}d")
 
     def encode(self, stamp: int, signal: Any) -> bytes:
-        """Cached by its bits, since as numbers -0.0 equals 0.0, and NaN nothing."""
+        """Encode a status, cached by its bits, since as numbers -0.0 equals 0.0, and NaN nothing."""
         return super().encode(stamp, self._bits.pack(*signal))
 
     def to_events(self, signal: Any) -> Events:

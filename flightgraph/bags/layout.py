@@ -46,7 +46,7 @@ def has_storage(path: Path) -> bool:
 
 
 def _family_and_part(name: str) -> tuple[str, int]:
-    """A split recording's files are NAME_0.mcap, NAME_1.mcap and so on. Each may have been compressed or not."""
+    """Return a file's recording and its part's number, as in NAME_0.mcap and NAME_1.mcap, compressed or not."""
     found = _STORAGE_NAME.fullmatch(name)
     if found is None:
         return name, -1

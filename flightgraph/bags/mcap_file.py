@@ -227,7 +227,7 @@ class McapFile(Storage):
             self.harmless.append(f"{name} is damaged outside its messages")
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """Chunks may overlap in time, so a message waits until no later block can hold an earlier one."""
+        """Yield messages by time. Chunks may overlap, so each waits until no later block can hold an earlier one."""
         wanted = {number: named for number, named in self._channels.items() if named[0] in topics}
         blocks = [block for block in self._blocks if not block.channels.isdisjoint(wanted)]
         blocks.sort(key=lambda block: block.first_time)

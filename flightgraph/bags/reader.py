@@ -20,7 +20,7 @@ from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED,
 from flightgraph.base.disk import write_error
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-"""No CDR message starts with it, so it marks those that rosbag2 compressed one by one."""
+"""The start of a message that rosbag2 compressed on its own. No CDR message starts this way."""
 
 
 class Bag:

@@ -21,7 +21,7 @@ DEFAULT_DEPTH = 10
 
 class Message(NamedTuple):
     topic: str
-    """Without the leading slash."""
+    """The topic's name, without the leading slash."""
     message_type: str
     log_time: int
     data: bytes
@@ -62,7 +62,7 @@ class Storage:
 
 
 def add_topic(topics: dict[str, Contents], name: str, contents: Contents) -> None:
-    """A topic may have several channels, and be in several files."""
+    """Add a channel's messages to its topic's count. A topic may have several channels, and be in several files."""
     first = topics.get(name, contents._replace(count=0))
     topics[name] = first._replace(count=first.count + contents.count)
 

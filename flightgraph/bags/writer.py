@@ -44,7 +44,7 @@ class BagWriter:
         self._counts = Counter[str]()
         self._first_stamp, self._last_stamp = 2**63 - 1, 0
         self.taps: list[Callable[[str, str, int, bytes], None]] = []
-        """Each is given the topic, type, stamp and bytes of every message."""
+        """Callbacks that are given the topic, type, stamp and bytes of every message."""
 
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._flushes, self._flushed_stamp, self._flushed_at = 0, 0, time.monotonic()
@@ -54,7 +54,7 @@ class BagWriter:
         self._syncer.start()
 
     def add_topic(self, topic: str, message_type: str, depth: int = DEFAULT_DEPTH, node: str = "") -> None:
-        """`node` is the topic's publisher, by which `diff` names a user's block without importing it."""
+        """Declare a topic. `node` is its publisher, by which `diff` names a user's block without importing it."""
         notes = {QOS_KEY: metadata.offered_qos(depth), **({NODE_KEY: node} if node else {}), **self._marks}
         with self._lock:
             if message_type not in self._schemas:
@@ -118,7 +118,7 @@ class BagWriter:
             self._error = error
 
     def close(self) -> None:
-        """The metadata comes last, and only once all that it describes is on the disk."""
+        """Finish the bag. The metadata comes last, and only once all that it describes is on the disk."""
         self._closing.set()
         self._syncer.join()
         topics = {name: topic._replace(count=self._counts[name]) for name, topic in self._topics.items()}

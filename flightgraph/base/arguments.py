@@ -14,7 +14,7 @@ Commands = Any
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], int] | None, meaning: str
 ) -> argparse.ArgumentParser:
-    """`run` gives the exit status."""
+    """Add a subcommand whose function `run` returns the exit status."""
     parser: argparse.ArgumentParser = commands.add_parser(name, help=meaning, description=meaning)
     parser.set_defaults(run=run)
     return parser
@@ -49,7 +49,7 @@ def print_result(passed: bool, text: object) -> int:
 
 
 def overrides_from(assignments: Sequence[str]) -> dict[str, Any]:
-    """From KEY=VALUE, where the value is YAML."""
+    """Parse each `--set KEY=VALUE`, where the value is YAML."""
     from flightgraph.base.document import at, parse
 
     overrides: dict[str, Any] = {}

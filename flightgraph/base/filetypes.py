@@ -81,7 +81,7 @@ _TYPES = (
 
 
 def head_of(path: Path) -> bytes:
-    """Nothing of a pipe, which can be read only once, nor of a file that its reader will fail to open."""
+    """Return a file's first bytes; none of a pipe, which can be read only once, or of a file that cannot be opened."""
     with suppress(OSError, ValueError):
         if path.is_file():
             with path.open("rb") as file:
@@ -112,25 +112,25 @@ def _refuse(found: FileType | None, wanted: str, taken: tuple[FileType, ...] = (
 
 
 def require_text(path: Path, data: bytes) -> None:
-    """For the readers of YAML, parameters and rules, which take a file of any name."""
+    """Refuse a known kind of file that is no text. The readers of YAML, parameters and rules take any name."""
     binary = _named(path) if _BINARY.search(data, 0, HEAD_BYTES) else None
     _refuse(_signed(data) or binary, "a scenario or a file of settings", (*SETTINGS, RULES))
 
 
 def refuse_by_name(name: str, wanted: str) -> None:
-    """For a file's name where none belongs."""
+    """Refuse a value that ends like a known kind of file, where no file's name belongs."""
     _refuse(_named(Path(name)), wanted)
 
 
 def refuse_known(path: Path, wanted: str, *taken: FileType) -> None:
-    """For a file that will not be read. Returns if it is of no known kind, or of one that is taken."""
+    """Refuse an unreadable file by naming its kind. Does nothing if that is unknown, or one of `taken`."""
     if head := head_of(path):
         _refuse(likely_type(path, head), wanted, taken)
 
 
 @contextmanager
 def expecting(path: Path, wanted: str, *taken: FileType) -> Iterator[None]:
-    """Around a reader of the `taken` kinds. Another kind is refused by its signature, or else when reading fails."""
+    """Guard a reader of the `taken` kinds. Another kind is refused by its signature, or else when reading fails."""
     _refuse(signed := _signed(head_of(path)), wanted, taken)
     if signed and _ending(path) not in signed.endings:
         raise InputError(f"it is {signed.name}; end its name with {signed.endings[0]}")

@@ -56,13 +56,13 @@ def empty_folder(out: str | os.PathLike[str]) -> Path:
 
 
 def new(name: str, out: Out) -> Path:
-    """An empty one; by default under runs/."""
+    """Return an empty folder for a command's files, by default a new one under runs/."""
     with making(out):
         return empty_folder(out) if out else _fresh_folder(name)
 
 
 def create(name: str, document: dict[str, Any], out: Out) -> Path:
-    """With the resolved scenario in it. By default it is a new folder under runs/."""
+    """Return a new folder with the resolved scenario in it, by default under runs/."""
     directory = new(name, out)
     with making(out):
         with (directory / SCENARIO_FILE).open("x", encoding="utf-8") as file:
@@ -80,7 +80,7 @@ def scenario_of(directory: Path) -> Path:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it."""
+    """Convert a value to what JSON can hold: lists for arrays and tuples, and None for NaN and infinity."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):
@@ -91,7 +91,7 @@ def _plain(value: Any) -> Any:
 
 
 def write_summary(directory: Path, summary: dict[str, Any]) -> dict[str, Any]:
-    """Gives it as saved."""
+    """Write summary.json, and return the summary as it was saved."""
     saved: dict[str, Any] = _plain(summary)
     disk.replace_text(directory / SUMMARY_FILE, json.dumps(saved, indent=2) + "\n")
     return saved

@@ -14,7 +14,7 @@ _prctl = getattr(ctypes.CDLL(None), "prctl", lambda *arguments: 0)
 
 
 def end_with_parent() -> None:
-    """On Linux, this process gets SIGTERM when its parent ends, even by `kill -9`."""
+    """Ask Linux to send this process SIGTERM when its parent ends, even by `kill -9`."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
@@ -23,7 +23,7 @@ class Interruption:
     since: float | None = None
     """When the first signal came, on the monotonic clock."""
     urgent: bool = False
-    """Set by SIGTERM: do not wait for the graph to drain."""
+    """Whether SIGTERM came, in which case the graph is not left to drain."""
     raises: bool = False
     """While it is set, the next signal also raises KeyboardInterrupt, which ends a long wait."""
 
@@ -37,7 +37,7 @@ class Interruption:
 
 @contextmanager
 def interruptible() -> Iterator[Interruption]:
-    """Repeated signals do no harm: `ros2 launch` can send two."""
+    """Catch signals into an Interruption. Repeated ones do no harm: `ros2 launch` can send two."""
     interruption = Interruption()
     in_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if in_main_thread else ()
@@ -55,7 +55,7 @@ def interruptible() -> Iterator[Interruption]:
 
 @contextmanager
 def deferring() -> Iterator[None]:
-    """A signal is handled afterwards. In a hook of `fork`, Python would drop its KeyboardInterrupt."""
+    """Hold a signal back until the block ends. In a hook of `fork`, Python would drop its KeyboardInterrupt."""
     with interruptible() as held:
         yield
     if held.since:
@@ -63,6 +63,6 @@ def deferring() -> Iterator[None]:
 
 
 def interrupted() -> bool:
-    """Whether the present `interruptible` has had a signal. For an inlet that waits, and so holds up its engine."""
+    """Return whether the present `interruptible` has had a signal. An inlet that holds up its engine asks this."""
     interruption = getattr(signal.getsignal(signal.SIGINT), "__self__", None)
     return isinstance(interruption, Interruption) and interruption.since is not None

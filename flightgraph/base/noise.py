@@ -11,7 +11,7 @@ def stream_seed(seed: int, vehicle: str, block: str) -> np.random.SeedSequence:
 
 
 def normal_draws(seed: np.random.SeedSequence, width: int) -> Iterator[tuple[float, ...]]:
-    """Endless rows of standard normal draws."""
+    """Yield endless rows of standard normal draws."""
     random = np.random.default_rng(seed)
     while True:
         yield from map(tuple, random.standard_normal((128, width)).tolist())

@@ -15,17 +15,17 @@ def config_directory() -> Path:
 
 
 def names(kind: str) -> list[str]:
-    """Of the shipped files of a kind: `scenario`, `vehicle` or `log`."""
+    """Return the names of the shipped files of a kind: `scenario`, `vehicle` or `log`."""
     return sorted(path.stem for path in (config_directory() / f"{kind}s").glob("*.yaml"))
 
 
 def is_file(path: Path) -> bool:
-    """A pipe counts. Unlike Path.is_file, this does not raise for a name too long or a folder that is closed to us."""
+    """Return whether it is a file or a pipe. Path.is_file would raise for a name too long or a closed folder."""
     return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
 
 
 def find(kind: str, name: str, folder: Path) -> Path:
-    """A file relative to the folder, or else a shipped one by name."""
+    """Return a file relative to the folder, or else a shipped one by name."""
     path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
     if is_file(path):
         return path

@@ -13,7 +13,7 @@ class TolerantStream:
     """A text stream that notes a failed write in `error`, and goes on. Only a broken pipe is raised."""
 
     def __init__(self, stream: TextIO | None) -> None:
-        """Python gives None for a stream that was closed when it started."""
+        """Wrap a stream, which Python gives as None if it was closed at the start."""
         self._stream = stream or TextIOWrapper(BytesIO())
         self.error: OSError | None = None
         if isinstance(stream, TextIOWrapper) and stream.errors == "strict":  # Its encoding may lack "°" or "×".

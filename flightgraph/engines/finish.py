@@ -29,7 +29,7 @@ REPORT_SAMPLES = 4000
 
 
 def _went_invalid(run: Run, vehicle: str) -> bool:
-    """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
+    """Return whether the true state went invalid. An earlier outcome hides it in the verdict, a reset in the state."""
     verdicts, truth = (run.find(vehicle, topic) for topic in ("verdict", TRUTH))
     return bool(
         (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
@@ -63,7 +63,7 @@ def _made_from_the_bag(directory: Path) -> list[Path]:
 
 
 def report_again(directory: Path) -> Run:
-    """Of a folder that someone else may have made, so without running its blocks."""
+    """Remake a run's summary and report. Someone else may have made the folder, so its blocks are not imported."""
     undo_unfinished_repair(directory / BAG)
     if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
         raise InputError(
@@ -132,6 +132,6 @@ def closing_text(run: Run) -> str:
 
 
 def announce(run: Run) -> int:
-    """Prints the closing text, and gives the exit status."""
+    """Print the closing text, and return the exit status."""
     print(closing_text(run))
     return exit_status(run.summary)

@@ -19,7 +19,7 @@ class Findings(NamedTuple):
 
 
 def number(value: Any, digits: int = 3) -> str:
-    """Of a scalar or a tuple. A dash stands for one that could not be measured."""
+    """Format a scalar or a tuple. A dash stands for one that could not be measured."""
     return ", ".join(
         "–" if not math.isfinite(x) else f"{x:,.0f}" if 10**digits <= abs(x) < 1e7 else f"{x:.{digits}g}"
         for x in leaves(value)

@@ -23,7 +23,7 @@ class Banner(NamedTuple):
     reason: str = ""
     marks: Sequence[str] = ()
     figures: Sequence[tuple[str, str]] = ()
-    """Each a name and its value."""
+    """The headline figures, each as a name and its value."""
 
 
 class Chart(NamedTuple):
@@ -49,7 +49,7 @@ class Section(NamedTuple):
 
 
 def label(text: str) -> str:
-    """Plotly reads tags and entities in its labels; this makes it show them instead."""
+    """Escape a label's tags and entities, which Plotly would otherwise interpret."""
     return escape(text, quote=False)
 
 
@@ -58,7 +58,7 @@ def asset(name: str) -> str:
 
 
 def _script_json(figures: list[dict[str, Any]]) -> str:
-    """Each distinct array is stored once, in base64, and no character can end the script element."""
+    """Pack figures for a script element that no character can end. Each distinct array is stored once, in base64."""
     indices: dict[bytes, int] = {}
 
     def pack(array: Any) -> Any:
@@ -114,7 +114,7 @@ def _sections(sections: Sequence[Section]) -> str:
 def write_page(
     path: Path, title: str, banner: Banner, sections: Sequence[Section], scripts: Sequence[str] = (), style: str = ""
 ) -> None:
-    """`scripts` and `style` are source text, added after the shell's own."""
+    """Write a report. `scripts` and `style` are source text, added after the shell's own."""
     figures = [part.figure for section in sections for part in section.parts if isinstance(part, Chart)]
     plotly_js = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
     sources = [plotly_js, f"const packed = {_script_json(figures)};", asset("page.js"), *scripts]

@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 
 def line(name: str, time: Any, values: Any, colour: str = BLUE, **style: Any) -> Trace:
-    """`style` is more of Plotly's settings for the line. NaN leaves a gap."""
+    """Draw a line, in which NaN leaves a gap. `style` is more of Plotly's settings for it."""
     return {
         "type": "scatter",
         "mode": "lines",
@@ -44,7 +44,7 @@ def limit(name: str, time: np.ndarray, value: float) -> Trace:
 
 
 def time_chart(rows: Sequence[Row], height_px: int = 400, **settings: Any) -> Chart:
-    """Rows above one time axis. Traces with one name share a legend entry, and those never set are dropped."""
+    """Chart rows above one time axis. Traces with one name share a legend entry, and those never set are dropped."""
     layout: dict[str, Any] = {
         "margin": {"l": 84, "r": 14, "t": 34, "b": 40},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
@@ -86,7 +86,7 @@ def bars(name: str, x: np.ndarray, heights: np.ndarray, colour: str) -> Trace:
 def xy_chart(
     traces: Sequence[Trace], x_title: str, y_title: str, height_px: int = 320, log_x: bool = False, **settings: Any
 ) -> Chart:
-    """A chart that is not against flight time."""
+    """Chart traces against something other than flight time."""
     scale = {"type": "log", "dtick": 1} if log_x else {"type": "linear"}
     layout = {
         "margin": {"l": 64, "r": 14, "t": 34, "b": 44},

@@ -13,7 +13,7 @@ _PANELS: list[tuple[int, Callable[[Sequence[View]], list[Any]]]] = []
 
 
 def panel(order: int, needs: Sequence[str] = ()) -> Callable[[VehiclePanel], VehiclePanel]:
-    """Called for each vehicle that has all the topics in `needs`. Lower orders come first; None is left out."""
+    """Register a panel for each vehicle with all the topics in `needs`. Lower orders come first; None is left out."""
 
     def register(draw: VehiclePanel) -> VehiclePanel:
         def for_each(views: Sequence[View]) -> list[Section]:
@@ -27,7 +27,7 @@ def panel(order: int, needs: Sequence[str] = ()) -> Callable[[VehiclePanel], Veh
 
 
 def run_panel(order: int) -> Callable[[RunPanel], RunPanel]:
-    """Called once, with every vehicle."""
+    """Register a panel that is drawn once, from the views of all vehicles."""
 
     def register(draw: RunPanel) -> RunPanel:
         _PANELS.append((order, lambda views: [draw(views)]))

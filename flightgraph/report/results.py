@@ -15,7 +15,7 @@ def completing(directory: Path) -> AbstractContextManager[None]:
 
 
 def write_summary(directory: Path, summary: dict[str, Any]) -> dict[str, Any]:
-    """Gives it as saved, with `directory` added."""
+    """Write summary.json, and return it as saved, with `directory` added."""
     with completing(directory):
         return dict(folder.write_summary(directory, summary), directory=directory)
 
@@ -23,7 +23,7 @@ def write_summary(directory: Path, summary: dict[str, Any]) -> dict[str, Any]:
 def write(
     directory: Path, title: str, summary: dict[str, Any], banner: Banner, sections: Sequence[Section]
 ) -> dict[str, Any]:
-    """The report and the summary."""
+    """Write the report and the summary, and return the summary."""
     with completing(directory):
         write_page(directory / REPORT_FILE, title, banner, sections)
     return write_summary(directory, summary)

@@ -22,12 +22,12 @@ from flightgraph.runs.run import Run, Series
 from flightgraph.scenario.model import Craft
 
 MOST_SAMPLES = 8000
-"""Of one topic, shared by a fleet. This bounds the size of the file."""
+"""The most samples of one topic, shared by a fleet. This bounds the size of the file."""
 _STRETCH = 32
 
 
 def pick(table: Any, rows: Any) -> Any:
-    """The table of those rows, given as any NumPy index."""
+    """Return the table of those rows, given as any NumPy index."""
     return rebuild(table, (column[rows] for column in leaves(table)))
 
 
@@ -52,7 +52,7 @@ def _gaps(obstacles: Sphere, point: Vec3) -> Any:
 
 
 def _nearest(obstacles: Sphere, stretch: Vec3) -> np.ndarray:
-    """Within r of a point, the nearest surface is at most 2 r further from that point than its own nearest."""
+    """Return each point's nearest obstacle. Within r of the middle, it is at most 2 r further than the middle's own."""
     middle = pick(stretch, len(np.asarray(stretch.x)) // 2)
     gaps = _gaps(obstacles, middle)
     rows = np.flatnonzero(~(gaps > gaps.min() + 2.0 * np.max(norm(sub(stretch, middle)))))
@@ -69,7 +69,7 @@ class View:
         return self.run.scenario.path(self.craft.name, topic) in self.run.series
 
     def __getitem__(self, topic: str) -> Series:
-        """By its name in the wiring table. Thinned evenly to this vehicle's share, with its last sample."""
+        """Return a topic by its wiring name, thinned evenly to this vehicle's share, with its last sample."""
         series = self.whole(topic)
         count = len(series.time)
         stride = math.ceil(count / self.share(MOST_SAMPLES))
@@ -84,7 +84,7 @@ class View:
         return total // len(self.run.scenario.crafts)
 
     def changes(self, topic: str, field: str) -> list[tuple[float, str]]:
-        """When a status changed, and the name that its field then had."""
+        """Return when a status changed, and the name that its field then had."""
         if topic not in self:
             return []
         time, status = self.whole(topic)
@@ -99,7 +99,7 @@ class View:
 
     @cached_property
     def verdicts(self) -> list[tuple[float, str]]:
-        """Each outcome, when it was first given. There can be several, as a reset clears one."""
+        """Return each outcome, when it was first given. There can be several, as a reset clears one."""
         return [(at, outcome) for at, outcome in self.transitions("verdict", "outcome") if outcome != "flying"]
 
     @cached_property
@@ -108,7 +108,7 @@ class View:
 
     @property
     def values(self) -> dict[str, Any]:
-        """The vehicle's constants and parameters, as they were at the start."""
+        """Return the vehicle's constants and parameters, as they were at the start."""
         return self.craft.parameters.values
 
     @property

@@ -35,7 +35,7 @@ def holds(
     dwell: float | None = None,
     until: float | None = None,
 ) -> Finding:
-    """Whether `TOPIC:FIELD` enters the band by the deadline, and stays for `dwell` seconds or up to `until`.
+    """Return whether `TOPIC:FIELD` enters the band by the deadline, and stays for `dwell` seconds or up to `until`.
 
     With neither it must stay to the end. A sample stands until the next one, NaN is outside every
     band, and time after the end of the run is in none.

@@ -14,7 +14,7 @@ INTERRUPTED, BROKEN = "interrupted", "broken"
 
 
 class Decision(NamedTuple):
-    """Of one vehicle or of a whole flight. A gap is unset if there was nothing to keep clear of."""
+    """The result of one vehicle or of a whole flight. A gap is unset if there was nothing to keep clear of."""
 
     outcome: str
     passed: bool
@@ -25,7 +25,7 @@ class Decision(NamedTuple):
     """When a vehicle failed, if its referee says so."""
 
     def gaps(self, in_fleet: bool) -> dict[str, Any]:
-        """As summary.json has them."""
+        """Return the least gaps, as summary.json has them."""
         names = ("min_clearance", "min_separation")[: 1 + in_fleet]
         return {name: None if math.isnan(gap_m := getattr(self, name)) else gap_m for name in names}
 
@@ -48,7 +48,7 @@ def _least(gaps_m: Sequence[float]) -> float:
 
 
 def of_flight(scenario: Scenario, vehicles: Mapping[str, Decision], end_s: float) -> Decision:
-    """A fleet has the outcome of its earliest failure, or with `expect` the earliest of another kind.
+    """Decide a flight. A fleet has its earliest failure's outcome, or with `expect` the earliest of another kind.
 
     The clearance of a vehicle that does not fly means something else, so it counts only if none flies.
     """

@@ -38,10 +38,10 @@ class Series(NamedTuple):
 class Run:
     scenario: Scenario
     series: dict[str, Series]
-    """By topic, in full and without the leading slash. Event topics are in `events`."""
+    """The samples by topic, named in full without the leading slash. Event topics are in `events`."""
     events: list[tuple[float, Event]]
     health: dict[str, dict[str, float]]
-    """By node, its last figures."""
+    """Each node's last health figures."""
     sim_time: float
     complete: bool
     """Whether it reaches the announced last tick."""
@@ -56,7 +56,7 @@ class Run:
         )
 
     def __getitem__(self, topic: str) -> Series:
-        """By a topic's name, with or without the flight's namespace."""
+        """Return a topic by its name, with or without the flight's namespace."""
         name = topic.strip("/")
         full = name if name in self.series else self.scenario.path(name)
         return self.series[known(full, self.series, "topic")]
@@ -79,7 +79,7 @@ class Run:
         return self.summary
 
     def holds(self, signal: str, **limits: Any) -> Any:
-        """Whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
+        """Return whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
         return holds(self, signal, **limits)
 
 
@@ -100,7 +100,7 @@ class Collector:
         self._stamp = 0
 
     def add(self, topic: str, stamp: int, sample: Any) -> None:
-        """`sample` is a signal, or the bytes of a numeric one."""
+        """Add a sample, which is a signal or the bytes of a numeric one."""
         self._stamp = stamp
         if type(sample) is tuple:
             if sample and not topic.endswith(REQUESTS):  # The gateway repeats those, at the tick that it gives them.
@@ -125,7 +125,7 @@ class Collector:
     def run(
         self, scenario: Scenario, codecs: dict[str, Any], closed: bool = True, directory: Path | None = None
     ) -> Run:
-        """`codecs` decodes each topic that was added as bytes."""
+        """Return the Run. `codecs` decodes each topic that was added as bytes."""
         series = {}
         for topic, kept in self._kept.items():
             last = self._last[topic]

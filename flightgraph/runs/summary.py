@@ -42,7 +42,7 @@ def _figures(run: Run, vehicle: str) -> dict[str, Any]:
 
 
 def _without_effect(run: Run) -> list[str]:
-    """The faults and events that the flight ended before, and the requests that were refused."""
+    """Return the faults and events that the flight ended before, and the requests that were refused."""
     faults = [(each.start_s, f"the fault on {each.target}") for craft in run.scenario.crafts for each in craft.faults]
     due = sorted({*faults, *((cue.time_s, "the event") for cue in run.scenario.script)})
     late = [f"{what} at {at:g} s came after the end" for at, what in due if at > run.sim_time + 1e-9 and run.complete]
@@ -63,7 +63,7 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
-    """`problem` is what broke the run, `violation` an invariant that failed."""
+    """Return a run's summary. `problem` is what broke the run, `violation` an invariant that failed."""
     vehicles = {craft.name: _decided(run, craft.name) for craft in run.scenario.crafts}
     flight, in_fleet = of_flight(run.scenario, vehicles, run.sim_time), "" not in vehicles
     if problem or not run.complete:

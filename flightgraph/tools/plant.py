@@ -61,7 +61,7 @@ class Plant:
         """The step that it flies with."""
 
     def state(self, **given: Any) -> Motion:
-        """A hover at the origin, but for any of position, velocity, attitude, rates, rotor_speeds and energy."""
+        """Return a hover at the origin, but for any of position, velocity, attitude, rates, rotor_speeds and energy."""
         entries = mapping(given, (*_FIELDS, "energy"))
         x = hovering(self.quad, energy=number("energy", entries.pop("energy", 0.0), 0.0, 1e12, "J"))
         x = x._replace(
@@ -92,7 +92,7 @@ class Plant:
         return kernels_of(self.quad).derivative(self.quad, *self._checked(state, command, wind, None)[:3])
 
     def step(self, state: Any = None, command: Any = None, wind: Any = ZERO, dt: float | None = None) -> Motion:
-        """The state after dt, in as few equal RK4 steps as the model allows."""
+        """Return the state after dt, in as few equal RK4 steps as the model allows."""
         x, speeds, air, interval = self._checked(state, command, wind, dt)
         steps = linear.substeps(self.quad, interval)
         return flown(self.quad, x, [speeds] * steps, interval / steps, air)
@@ -104,14 +104,14 @@ class Plant:
 
     @staticmethod
     def deviation(state: Motion, nominal: Motion) -> np.ndarray:
-        """The 16 coordinates that the matrices act on."""
+        """Return the 16 coordinates that the matrices act on."""
         return linear.deviation(state, nominal)
 
 
 def linearize(
     vehicle: Vehicle | Plant, state: Any = None, *, command: Any = None, wind: Any = ZERO, dt: float | None = None
 ) -> Linearization:
-    """The 16-coordinate A and B of a vehicle at a state, continuous and over dt.
+    """Return the 16-coordinate A and B of a vehicle at a state, continuous and over dt.
 
     `state` is a mapping of any of position, velocity, attitude, rates, rotor_speeds and energy, or
     a state that a Plant gave; what it leaves out is as in a hover. `command` defaults to the rotor

@@ -21,7 +21,7 @@ TF, TF_STATIC = "tf", "tf_static"
 
 @lru_cache(1)
 def _world(scene: Scene) -> bytes:
-    """Cached, since a forest takes a while, and the recorder and the viewer may share a process."""
+    """Serialise the scene, cached since a forest takes a while and the recorder and the viewer may share a process."""
     return cdr.serialize(MARKERS, {"markers": shapes.world(scene)})
 
 
@@ -56,12 +56,12 @@ class Picture:
             **dict.fromkeys((graph.path("viewer/world"), self._markers_topic, self._path_topic), MARKERS),
             **dict.fromkeys(described, TEXT),
         }
-        """Of all its topics."""
+        """The message type of each of its topics."""
         for topic in self.types.keys() & graph.topics.keys():
             raise InputError(f"{graph.topics[topic].producer} publishes {topic}, which is the viewer's; choose another")
 
     def frame(self, whole: bool = False) -> list[tuple[str, bytes]]:
-        """The messages that are due, by topic, or if `whole` all that change."""
+        """Return the messages that are due, by topic, or if `whole` all that change."""
         vehicles, count = self._vehicles, 0 if whole else self._frames
         self._frames += 1
         for vehicle in vehicles:

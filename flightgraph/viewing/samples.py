@@ -12,11 +12,11 @@ class Samples:
         self._no_events = len(self._codec.encode(0, ()))
         self.newest: dict[str, bytes] = {}
         self.reset_at = dict.fromkeys(graph.declared, 0)
-        """By vehicle: the stamp of its last reset."""
+        """The stamp of each vehicle's last reset."""
         self.ended = False
 
     def take(self, messages: Sequence[tuple[str, bytes]]) -> None:
-        """A whole tick, in which the gateway's events come first, or a single message."""
+        """Take a whole tick, in which the gateway's events come first, or a single message."""
         self.newest.update(messages)
         topic, data = messages[0]
         if topic == self._events and len(data) > self._no_events:

@@ -21,7 +21,7 @@ class FoxgloveServer(ServerListener):
     def __init__(
         self, types: Mapping[str, str], kept: Collection[str], accepted: Mapping[str, str], port: int = PORT
     ) -> None:
-        """`types` and `accepted` give the type of each topic that is sent, and that a client may publish.
+        """Start serving. `types` and `accepted` give the type of each topic that is sent, and that a client may send.
 
         A new subscriber to a topic in `kept` is sent its last message.
         """
@@ -72,7 +72,7 @@ class FoxgloveServer(ServerListener):
                 self._channels[topic].log(self._kept[topic], log_time=stamp)
 
     def close(self) -> None:
-        """The SDK waits for ever for a client that has stopped reading, so it gets only a moment."""
+        """Stop the server, but wait only a moment: the SDK waits for ever for a client that has stopped reading."""
         stopping = threading.Thread(target=self._server.stop, daemon=True)
         stopping.start()
         stopping.join(_FAREWELL_S)

@@ -25,7 +25,7 @@ _COLOURS = {
     "water": (0.2, 0.6, 0.9, 1.0),
     "force": (1.0, 0.2, 0.6, 1.0),
 }
-"""By marker namespace."""
+"""The colour of each marker namespace."""
 
 
 def xyz(point: Iterable[float]) -> dict[str, float]:
@@ -58,7 +58,7 @@ def transform(stamp: int, parent: str, child: str, place: dict[str, float], turn
 
 
 def world(scene: Scene) -> list[dict[str, Any]]:
-    """The obstacles, and the twelve edges of the bounds if there are any."""
+    """Return the obstacles, and the twelve edges of the bounds if there are any."""
     markers = [ball("obstacles", index, xyz(each.center), each.radius) for index, each in enumerate(scene.obstacles)]
     if scene.bounds != EVERYWHERE:
         ends = [xyz(end) for edge in scene.bounds.edges for end in edge]

@@ -30,7 +30,7 @@ class Template:
         self._pack = struct.Struct("<" + "".join(_CODES.get(part, f"{len(part)}s") for part in self._parts)).pack
 
     def fill(self, values: Sequence[Any]) -> bytes:
-        """In the order of the message's definition. A stamp is packed."""
+        """Return the message with these values, in the order of its definition. A stamp is packed."""
         self._parts[1::2] = values
         return self._pack(*self._parts)
 
@@ -44,7 +44,7 @@ class PointLists:
         self._heads = [(head[: head.rindex(1)], len(head) - head.rindex(1)) for head in heads]
 
     def fill(self, lists: Sequence[Collection[bytes]]) -> bytes:
-        """From packed points, at least one in each list."""
+        """Return the message with these packed points, at least one in each list."""
         parts: list[bytes] = []
         for (head, width), points in zip(self._heads, lists, strict=True):
             parts += (head, len(points).to_bytes(width, "little"), *points)

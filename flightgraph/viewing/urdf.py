@@ -15,7 +15,7 @@ _COLOURS = {"frame": "0.75 0.75 0.78 1", "front": "0.9 0.25 0.2 0.8", "rear": "0
 
 
 def rotor_frames(body_frame: str, airframe: Values) -> dict[str, Vec3]:
-    """Each rotor's frame, and its place in the body's: where its thrust gives the plant's torques."""
+    """Return each rotor's frame, and its place in the body's: where its thrust gives the plant's torques."""
     offset = rotor_offset(airframe)
     return {
         body_frame.removesuffix(BODY) + name: Vec3(-pitch * offset, roll * offset, 0.0)
@@ -59,7 +59,7 @@ def add_quadrotor(robot: Element, body_frame: str, airframe: Values) -> None:
 
 
 def urdf(bodies: Mapping[str, Callable[[Element], None]]) -> str:
-    """From what adds each vehicle, by body frame. A URDF is one tree, so several float in the world's frame."""
+    """Return the URDF, given what adds each vehicle, by body frame. It is one tree, so several float in the world's."""
     robot = Element("robot", name="flightgraph")
     for name, rgba in _COLOURS.items():
         SubElement(SubElement(robot, "material", name=name), "color", rgba=rgba)

@@ -28,7 +28,7 @@ _SIGNALS = {**dict.fromkeys((TRUTH, *_LEADS), Odometry), _GOAL: Setpoint, _SUBGO
 
 
 class Vehicle:
-    """Each `*_blanks` method gives the fields of a template, and its twin the values that fill them."""
+    """A vehicle for the viewer. Each `*_blanks` method gives a template's fields, and its twin their values."""
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         self.name, self._samples = name, samples
@@ -113,7 +113,7 @@ class Vehicle:
         return (self._stamp, shapes.ADD, *center) if math.isfinite(sum(center)) else (self._stamp, shapes.DELETE, *ZERO)
 
     def _arrow(self, vector: Vec3) -> tuple[Any, ...]:
-        """One metre for each unit, up to a limit."""
+        """Return an arrow's values, at one metre for each unit, up to a limit."""
         length = math.hypot(*vector)
         if not _SHORTEST_ARROW_M < length < math.inf:
             return (self._stamp, shapes.DELETE, *ZERO, *ZERO)

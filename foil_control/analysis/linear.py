@@ -62,7 +62,7 @@ class Loop(NamedTuple):
 
     @property
     def damping(self) -> float:
-        """The least ratio of any mode; negative if one grows."""
+        """Return the least ratio of any mode; negative if one grows."""
         poles = self.poles
         return float(np.min(-poles.real / abs(poles)))
 
@@ -234,7 +234,7 @@ def dampings(values: Values) -> dict[float, float]:
 
 
 def scaled(values: Values, factor: Callable[[], float]) -> dict[str, Any]:
-    """The boat with each of its constants, and its sensors' delay, multiplied by a factor of its own.
+    """Return the boat with each of its constants, and its sensors' delay, multiplied by a factor of its own.
 
     The controller is not told. Gravity and the water are known, and so are the servos' ends and the sensors' place.
     """

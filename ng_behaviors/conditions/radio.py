@@ -64,7 +64,7 @@ def _rest(*zones: Any) -> int:
 
 
 def _gesture(name: str, arguments: tuple[Argument, ...], means: str) -> Any:
-    """Four conditions: at any time or landed, and debounced or with a delay of its own."""
+    """Declare a gesture's four conditions: at any time or landed, and debounced or with a delay of its own."""
 
     def mark(function: Any) -> Any:
         for prefix, gate in (("when.landed.rc", "landed"), ("when.rc", "")):
@@ -131,7 +131,7 @@ def pot_changed(world: World, pot: int) -> bool:
 
 
 def beyond(excess: float, hysteresis: float) -> bool | str | None:
-    """True once the excess is positive, and until it is below minus the hysteresis. NaN is unknown."""
+    """Return true once the excess is positive, and until it is below minus the hysteresis. NaN is unknown."""
     return True if excess > 0.0 else KEEP if excess >= -hysteresis else False if excess == excess else None
 
 
@@ -194,11 +194,11 @@ _LOST = "the signal has been lost for {delay} × 20 ms"
 @condition("while.rc.signal.lost", TICKS, means=_LOST)
 @condition("while.flying.rc.signal.lost", TICKS, means=f"not landed, and {_LOST}", gate="flying")
 def signal_lost(world: World) -> bool:
-    """A radio that was never switched on is not lost."""
+    """Return whether the signal is lost. A radio that was never switched on is not lost."""
     return world.radio_was_heard and not is_heard(world.sticks)
 
 
 @condition("when.flying.rc.signal.lost", TICKS, means=f"{_LOST} while not landed")
 def signal_lost_in_flight(world: World) -> bool:
-    """Unlike a gate, this also turns true if the motors start during a loss."""
+    """Return whether it is lost in flight. Unlike a gate, this also turns true if the motors start during a loss."""
     return signal_lost(world) and world.flight.flight_state != LANDED

@@ -35,9 +35,9 @@ def frame(identifier, data, **flags):
 
 
 def received(*given_frames, at=0.0):
-    sorter, receiver = frames.Sorter(), frames.Receiver()
+    classifier, receiver = frames.FrameClassifier(), frames.Receiver()
     for each in given_frames:
-        if name := sorter.name_of(each):
+        if name := classifier.name_of(each):
             receiver.put(name, bytes(each.data), 0.0)
     return receiver.take(at)
 
@@ -136,9 +136,9 @@ def test_other_frames_are_counted_and_ignored():
         "wrong-length": frame(0x011, "02 2c 01 00"),
         "error": frame(0x011, "02 2c 01", is_error_frame=True),
     }
-    sorter = frames.Sorter()
-    assert [sorter.name_of(each) for each in others.values()] == [None] * 5
-    assert sorter.ignored == dict.fromkeys(others, 1)
+    classifier = frames.FrameClassifier()
+    assert [classifier.name_of(each) for each in others.values()] == [None] * 5
+    assert classifier.ignored == dict.fromkeys(others, 1)
 
 
 @given(st.integers(0, 65_535))

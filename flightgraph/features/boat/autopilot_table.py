@@ -13,9 +13,9 @@ from flightgraph.base.document import at, read_bytes
 from flightgraph.params.dump import Dump, read_dump
 
 MEASURED = re.compile(r"RNGFND\d_POS_.")
-"""These are each boat's own, so a dump's values stand."""
+"""The settings that are measured on each boat, so that a dump's values stand."""
 ENFORCED = re.compile(r"RNGFND\d_(ORIENT|M.._CM)|SERVO[123]_FUNCTION|INITIAL_MODE")
-"""Those that the controller here depends on. It runs with the table's values, whatever a dump says."""
+"""The settings that the controller here depends on. It runs with the table's values, whatever a dump says."""
 _MEASURED_WITHIN_M = 0.05
 _LATER_NAMES = {
     "GPS_TYPE2": ("GPS2_TYPE", 1.0),
@@ -31,10 +31,10 @@ _ELEVONS_AS_ON_A_WING = (
 
 class Finding(NamedTuple):
     name: str
-    """As the dump has it."""
+    """The setting's name, as the dump spells it."""
     wanted: float
     found: Any
-    """None if it is missing."""
+    """The dump's value, or None if it is missing."""
     line: int = 0
 
     @property
@@ -71,13 +71,13 @@ def _has_elevons(dump: Dump, functions: Mapping[str, float]) -> bool:
 
 
 def _settings_for(dump: Dump) -> dict[str, float]:
-    """The two elevons may be swapped, which makes ArduPlane mix as the controller here does."""
+    """Return the settings that a dump should have. Swapped elevons make ArduPlane mix as our controller does."""
     swapped = settings() | dict(zip(_ELEVONS, (settings()[name] for name in reversed(_ELEVONS)), strict=True))
     return swapped if _has_elevons(dump, swapped) else settings()
 
 
 def compare(dump: Dump) -> Iterator[tuple[str, Finding]]:
-    """For each setting of the table, every row that the dump has of it."""
+    """Yield a finding for every row that the dump has of each setting in the table."""
     for name, wanted in _settings_for(dump).items():
         spellings = ((name, 1.0), *([_LATER_NAMES[name]] if name in _LATER_NAMES else []))
         found = [
@@ -89,7 +89,7 @@ def compare(dump: Dump) -> Iterator[tuple[str, Finding]]:
 
 
 def check(path: Path) -> tuple[bool, str]:
-    """Whether the dump agrees with the table, and the account of it."""
+    """Return whether the dump agrees with the table, and the text to print."""
     dump = read(path)
     wrong = [(name, finding) for name, finding in compare(dump) if not finding.agrees]
     count = len(settings())

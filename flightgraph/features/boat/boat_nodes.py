@@ -43,7 +43,7 @@ TOPICS: Topics = {
 }
 
 FROM_OUTSIDE = ("can_bridge", "imu", "ahrs", "helm")
-"""With all of these sampled, the boat is a real one."""
+"""The blocks whose outputs come from outside on a real boat. With all of them sampled, the boat is real."""
 CONTROLLER = tuple(each.BLOCK.name for each in (estimator, interlock, height, attitude))
 ANSWERED = (SERVOS, HEIGHTS, SENSING, INTERLOCK)
 """What the controller's frames are made from."""
@@ -63,7 +63,7 @@ def _simulated(craft: Craft) -> bool:
 
 
 def _judging(wire: Wire, craft: Craft) -> Wire:
-    """The referee knows the true sea, and reads the enable switch ahead of any fault on its line."""
+    """Give the referee the true sea, and the enable switch ahead of any fault on its line."""
     switch = ENABLE + HEALTHY * any(fault.target == "enable" for fault in craft.faults)
     return wire._replace(block=referee.block(sea_of(craft)), topics=wire.topics | {"switch": switch})
 

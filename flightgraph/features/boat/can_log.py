@@ -56,7 +56,7 @@ def _frames(run: Run, craft: Craft, bag: Path) -> Iterator["Message"]:
 
 
 def write_can_logs(run: Run, directory: Path) -> None:
-    """One for each simulated boat. A real boat's run has the bus's own."""
+    """Write a candump log for each simulated boat. A real boat's run has the bus's own."""
     for craft in run.scenario.crafts:
         if craft.kind == boat_nodes.KIND and not boat_nodes.is_real(craft):
             from can import CanutilsLogWriter

@@ -21,7 +21,7 @@ class Silences:
         self.losses, self.longest_s = 0, 0.0
 
     def end(self, at: float, limit_s: float) -> None:
-        """Ends the present silence."""
+        """End the present silence."""
         since = at if self.last is None else self.last
         self.losses += at - since > limit_s
         self.last, self.longest_s = max(since, at), max(self.longest_s, at - since)
@@ -33,12 +33,12 @@ class Contact:
     def __init__(self, limit_s: float) -> None:
         self.limit_s = limit_s
         self.seconds = defaultdict[str, float](float)
-        """Spent in FBWA, and in neutral for each cause."""
+        """The time spent in FBWA, and in neutral for each cause."""
         self._heights, self._commands = Silences(), Silences()
         self._closed = False
 
     def heard(self, at: float) -> None:
-        """A working sensor's height frame arrived."""
+        """Note that a working sensor's height frame arrived."""
         if not self._closed:
             self._heights.end(at, self.limit_s)
 
@@ -47,7 +47,7 @@ class Contact:
             self._commands.end(at, self.limit_s)
 
     def close(self, at: float) -> None:
-        """The run is ending, so the boat may fall silent from now on."""
+        """Stop measuring: the run is ending, so the boat may fall silent from now on."""
         if not self._closed:
             for silences in (self._heights, self._commands):
                 if silences.last is not None:
@@ -66,13 +66,13 @@ class Contact:
 
 
 def save(directory: Path, figures: dict[str, Any]) -> None:
-    """A run first saves none, so that it cannot pass if a power cut or a full disk keeps it from saving them."""
+    """Write bus.json. A run first saves no figures, so that it cannot pass if it later fails to save them."""
     with disk.writing(f"cannot write {directory / BUS_FILE}", "make room"):
         disk.replace_text(directory / BUS_FILE, json.dumps(figures, indent=2) + "\n")
 
 
 def _failure(bus: dict[str, Any]) -> tuple[str, str] | None:
-    """The outcome and its reason."""
+    """Return the outcome and the reason if contact was lost or never made."""
     if not bus["heard"]:
         return UNHEARD, "no working height sensor was heard (0x011, 0x012); check the wiring, --channel and --bitrate"
     if bus["losses"]:
@@ -83,7 +83,7 @@ def _failure(bus: dict[str, Any]) -> tuple[str, str] | None:
 
 
 def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
-    """The summary with `bus`, if the run was on one, and failed unless it kept contact."""
+    """Return the summary with `bus`, if the run was on one, and failed unless it kept contact."""
     if run.directory is None or not (path := run.directory / BUS_FILE).exists():
         return summary
     try:

@@ -11,7 +11,7 @@ from foil_control import helm
 
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
-    """Nothing for another kind of vehicle, or a run that ended before it had settled."""
+    """Return the ride's figures; none for another kind of vehicle, or a run that ended before it had settled."""
     truth, water = (run.find(vehicle, topic) for topic in (TRUTH, WATER))
     if truth is None or water is None:
         return {}

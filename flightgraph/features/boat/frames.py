@@ -73,7 +73,7 @@ def _millimetres(height_m: float) -> int:
 
 
 def _telemetry(samples: Mapping[str, Any], time_s: float) -> Iterator[Message]:
-    """The attitude frame has no way to say that it is invalid, so it is left out then."""
+    """Yield the attitude and state frames. The first cannot say that it is invalid, so it is left out then."""
     heights, sensing, interlock = (samples[x] for x in (boat_nodes.HEIGHTS, boat_nodes.SENSING, boat_nodes.INTERLOCK))
     if is_rotation(q := samples[boat_nodes.ATTITUDE].orientation):
         q = normalised(q)
@@ -108,7 +108,7 @@ def attitude_in(data: bytes) -> Quat:
 
 
 class Sender:
-    """All that the controller sends: the rear command in each period, and telemetry at its own rate."""
+    """Makes the controller's frames: the rear command in each period, and telemetry at its own rate."""
 
     SENDS = (REAR, ATTITUDE, STATE)
 
@@ -117,7 +117,7 @@ class Sender:
         self._slow_frame = -1.0
 
     def frames(self, samples: Mapping[str, Any], elapsed_s: float, time_s: float) -> Iterator[Message]:
-        """`samples` are by topic, and `time_s` is the frames' stamp."""
+        """Yield one period's frames. `samples` are by topic, and `time_s` is the frames' stamp."""
         if math.isfinite(pulse_us := samples[boat_nodes.SERVOS].rear):
             yield _packed(REAR, codec.pack_word(self._layout, pulse_us), time_s)
         if (due := link.frame_number(elapsed_s, link.SLOW_HZ)) > self._slow_frame:
@@ -126,7 +126,7 @@ class Sender:
 
 
 class BoatSender:
-    """All that the simulated boat sends."""
+    """Makes the simulated boat's frames: heights, speed and steering."""
 
     SENDS = (LEFT, RIGHT, SPEED, STEERING)
 
@@ -134,7 +134,7 @@ class BoatSender:
         self._slow_frame = -1.0
 
     def frames(self, fresh: Mapping[str, Any], elapsed_s: float, time_s: float) -> Iterator[Message]:
-        """`fresh` are the samples of this tick."""
+        """Yield the frames that are due, given the `fresh` samples of this tick."""
         for topic, name in ((boat_nodes.LEFT_SONAR, LEFT), (boat_nodes.RIGHT_SONAR, RIGHT)):
             if math.isfinite(payload := codec.pack_height(codec.height_layout(name), fresh.get(topic, NO_RANGE))):
                 yield _packed(name, payload, time_s)
@@ -200,7 +200,7 @@ class Receiver:
             self._steering = steering if sound else NAN, time_s
 
     def has_reading(self, name: str) -> bool:
-        """Whether a height frame of this name waits, from a sensor that works."""
+        """Return whether a height frame of this name waits, from a sensor that works."""
         return name in self._ranges and not math.isnan(self._ranges[name][0].range)
 
     def _range(self, name: str, time_s: float) -> Range:
@@ -208,7 +208,7 @@ class Receiver:
         return self._ranges.pop(name)[0] if arrived else NO_RANGE
 
     def take(self, time_s: float) -> tuple[Range, Range, Helm]:
-        """Each range is given once, in the first period since it arrived."""
+        """Return both ranges and the helm. Each range is given once, in the first period since it arrived."""
         (speed, speed_at), (steering, steering_at), since = self._speed, self._steering, time_s - _HELM_LASTS_S
         helm = Helm(speed if speed_at > since else NAN, steering if steering_at > since else NAN)
         return self._range(LEFT, time_s), self._range(RIGHT, time_s), helm

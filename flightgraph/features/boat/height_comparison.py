@@ -50,7 +50,7 @@ def _steps(time: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(time: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A moving mean; NaN where fewer than half of the usual samples are valid."""
+    """Return a moving mean, which is NaN where fewer than half of the usual samples are valid."""
     valid = np.isfinite(values)
     first, last = (np.searchsorted(time, time + side * SMOOTHING_S) for side in (-0.5, 0.5))
     sums, counts = (np.append(0.0, np.cumsum(each)) for each in (np.where(valid, values, 0.0), valid))

@@ -36,7 +36,7 @@ _MOST_CHANGES = 200
 
 @panel(order=11, needs=[TRUTH, WATER, FOILS])
 def side_view(view: View) -> Section:
-    """boat.js draws it."""
+    """Gather the data from which boat.js draws the boat over the waves."""
     (time, truth), sea = view[TRUTH], plant.turned(boat_nodes.sea_of(view.craft), view.values)
     components = waves.components(sea, view.run.scenario.seed, view.values["gravity"])
     direction_rad, (x, y, z) = math.radians(sea.direction_deg), truth.position

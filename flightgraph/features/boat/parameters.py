@@ -27,7 +27,7 @@ GAINS = (
 
 
 def from_dump(source: Source, declared: Declared) -> list[Assignment]:
-    """An enforced setting gets the table's value. That is no choice of the user's, so `params` wins over it."""
+    """Return a dump's assignments. An enforced setting gets the table's value, which `params` wins over."""
     assert source.dump
     assignments, of_table = [], source._replace(rank=Rank.FILE)
     for name, row in source.dump.used(declared).items():

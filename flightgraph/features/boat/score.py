@@ -22,7 +22,7 @@ class Params(NamedTuple):
 class State(NamedTuple):
     samples: float
     mean: Vec3
-    """Of the height, and the sines of pitch and roll."""
+    """The running means of the height, and of the sines of pitch and roll."""
     scatter: Vec3
     foils: Vec3
     turning: float
@@ -40,7 +40,7 @@ class Ride(NamedTuple):
     error_m: float
     """The mean height above the target."""
     rms: Vec3
-    """Of heave (m) and tilt (rad) about their means, and of a foil's rate (rad/s)."""
+    """The RMS of heave (m) and tilt (rad) about their means, and of a foil's rate (rad/s)."""
 
 
 class Outputs(NamedTuple):
@@ -49,7 +49,7 @@ class Outputs(NamedTuple):
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    """By Welford's method."""
+    """Add one sample to the means and variances, by Welford's method."""
     up = unrotate(inputs.truth.orientation, UP)
     x, foils = Vec3(inputs.truth.position.z, up.x, up.y), Vec3(inputs.foils.left, inputs.foils.right, inputs.foils.rear)
     samples, turn = state.samples + 1.0, sub(foils, state.foils)

@@ -15,7 +15,7 @@ _LIMITS = ("PTCH_RATE_IMAX", "RLL_RATE_IMAX")
 
 
 def upgraded(assignments: list[Assignment]) -> list[Assignment]:
-    """The assignments are those of one file, or of one scenario's `params`."""
+    """Convert the assignments of one file, or of one scenario's `params`, if an old release listed them."""
     given = {each.name: each for each in assignments}
     if height.TRIM_SPEED.name in given or not any(names <= given.keys() for names in _LISTS):
         return assignments

@@ -40,7 +40,7 @@ def _add_parts(link: Element, values: Values) -> None:
 
 
 class Boat(Vehicle):
-    """Its one marker is the water's surface along its heading."""
+    """A boat for the viewer. Its one marker is the water's surface along its heading."""
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         super().__init__(graph, name, samples)

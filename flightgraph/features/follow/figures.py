@@ -20,12 +20,12 @@ ENDINGS = {
 
 
 def _entries(flags: Any) -> np.ndarray:
-    """The rows at which a flag comes on."""
+    """Return the rows at which a flag comes on."""
     return np.flatnonzero(np.diff(flags.astype(int), prepend=0) > 0)
 
 
 def true_lead(run: Run, vehicle: str) -> Series | None:
-    """A live lead has none."""
+    """Return the lead's true state, or None for a live lead."""
     topic = lead_truth(run.scenario.craft(vehicle).extras[KEY])
     return run.find("", topic[1:]) if topic.startswith("/") else run.find(vehicle, topic)
 
@@ -36,7 +36,7 @@ def distances(own: Series, lead: Series) -> np.ndarray:
 
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
-    """Empty for a vehicle that follows nothing."""
+    """Return Follow's figures for the summary, or none for a vehicle that follows nothing."""
     status, error = (run.find(vehicle, topic) for topic in (STATUS, ERROR))
     if status is None:
         return {}

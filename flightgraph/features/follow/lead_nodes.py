@@ -49,7 +49,7 @@ def lead_truth(following: Following) -> str:
 
 
 def _silences(time_s: np.ndarray) -> list[Window]:
-    """A track's gaps, and all that comes after its end."""
+    """Return a track's gaps, and all that comes after its end."""
     broken = gaps(time_s)
     spans = zip(time_s[:-1][broken].tolist(), np.diff(time_s)[broken].tolist(), strict=True)
     return [Window(at + _INSTANT_S, lasting - _INSTANT_S) for at, lasting in (*spans, (float(time_s[-1]), math.inf))]

@@ -25,7 +25,7 @@ from flightgraph.features.follow.sources import Topic, Udp
 from flightgraph.graph.listener import Inlet, Listener, Subscribe
 
 _MOST_BYTES = 32_768
-"""Read in one tick. The system drops what a flood brings beyond that."""
+"""The most that is read in one tick. The system drops what a flood brings beyond that."""
 _LEAST_DATAGRAM_COST = 128
 
 
@@ -65,7 +65,7 @@ class MavlinkInlet:
                         self._waiting[report.sysid] = report
 
     def _placed(self, report: Report) -> Fix:
-        """The first fix that Follow may take gives the origin, unless the scenario does."""
+        """Convert a report to a local fix. Without the scenario's origin, the first that Follow may take gives it."""
         if self._origin is None and self._wanted_sysid in (0, report.sysid):
             self._origin, self._wanted_sysid = Origin(report.latitude_deg, report.longitude_deg), report.sysid
         if self._origin is None:
@@ -108,13 +108,13 @@ class TopicInlet:
         return Fix(self._sysid, cdr.stamp_of(data) / 1e9 or NAN, 0.0, *place, place.z, *velocity, *NO_VECTOR, yaw)
 
     def close(self) -> None:
-        """The subscription ends with its node."""
+        """Do nothing, since the subscription ends with its node."""
 
 
 class Inputs(NamedTuple):
     outside: Fix
     pace: Odometry
-    """Read only so that it listens no earlier than the plant steps."""
+    """The true state, which is read only so that the block listens no earlier than the plant steps."""
 
 
 class Outputs(NamedTuple):

@@ -12,7 +12,7 @@ from flightgraph.scenario.model import Craft
 
 
 def _obstacles_to_following(following: Following, values: Values) -> Iterator[str]:
-    """Settings with which the vehicle would only hold."""
+    """Return settings with which the vehicle would only hold."""
     wanted, timeout_s, farthest_m = values[SYSID.name], values["FOLL_TIMEOUT"], values["FOLL_DIST_MAX"]
     if not values[ENABLE.name]:
         yield f"{ENABLE.name} is 0, so the vehicle holds and does not follow. Set it to 1 under `params`."
@@ -43,5 +43,5 @@ def _warnings(craft: Craft) -> Iterator[str]:
 
 
 def warnings(graph: Graph, craft: Craft) -> Iterable[str]:
-    """A run's scenario gets none, as it was warned about when it was flown."""
+    """Return Follow's warnings. A run's scenario gets none, as it was warned about when it was flown."""
     return _warnings(craft) if KEY in craft.extras and not graph.scenario.is_stored else ()

@@ -22,7 +22,7 @@ _MOST_BANDS = 200
 
 
 def _story(status: Series) -> tuple[list[tuple[float, str, str]], list[tuple[float, float]]]:
-    """What happened, and the spans in which the lead was lost. One that never ends has no finite end."""
+    """Return the log's entries, and the spans in which the lead was lost. One that never ends has no finite end."""
     entries, spans = [], []
     for row, at in enumerate(status.time.tolist()):
         now, before = pick(status.value, row), pick(status.value, max(row - 1, 0))

@@ -11,7 +11,7 @@ from flightgraph.runs.run import Run, read_run
 from flightgraph.scenario.model import Craft
 
 _MOST_SAMPLES = 250_000
-"""Of one topic: four minutes at 1 kHz. A longer recording is thinned evenly."""
+"""The most samples of one topic: four minutes at 1 kHz. A longer recording is thinned evenly."""
 
 Band = dict[str, float]
 
@@ -23,7 +23,7 @@ def bands(craft: Craft) -> dict[str, Band]:
 
 
 def is_met(value: float | None, band: Band) -> bool:
-    """A metric that could not be measured meets nothing."""
+    """Return whether a metric is in its band. One that could not be measured is not."""
     return value is not None and band.get("min", -math.inf) <= value <= band.get("max", math.inf)
 
 
@@ -42,7 +42,7 @@ def key_of(craft: Craft, metric: str) -> str:
 
 
 def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
-    """The summary with `metrics`, if a vehicle has a trajectory or criteria, and failed if it missed one."""
+    """Return the summary with `metrics`, if a vehicle has a trajectory or criteria, and failed if it missed one."""
     crafts = [craft for craft in run.scenario.crafts if craft.extras.keys() & {"criteria", "trajectory"}]
     if not crafts or not run.complete:
         return summary
@@ -64,6 +64,6 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def lines(summary: dict[str, Any]) -> list[str]:
-    """For the terminal, without those that are 0."""
+    """Return the metrics as lines for the terminal, without those that are 0."""
     shown = [f"{name}={value:.3g}" for name, value in summary.get("metrics", {}).items() if value]
     return textwrap.wrap(", ".join(shown), 110, initial_indent="  ", subsequent_indent="  ")

@@ -16,7 +16,7 @@ from flightgraph.report.view import View, euler_deg, pick
 from flightgraph.runs.run import Series
 
 TOPICS = (TRUTH, "ground_truth/rotors", "battery", "allocation/rotors", "setpoint/selected", "mode", "gateway/events")
-"""All that they are worked out from."""
+"""The topics that the metrics are worked out from."""
 _CHATTER_S = 0.1
 _SATURATED = 1e-3
 _SETTLED = 0.05
@@ -35,7 +35,7 @@ class StepResponse(NamedTuple):
 
 
 def step_response(time_s: np.ndarray, progress: np.ndarray) -> StepResponse:
-    """`progress` goes from 0 before the step, at the first time, to 1 at the new setpoint."""
+    """Measure a step whose `progress` goes from 0, at the first time, to 1 at the new setpoint."""
     passed = [time_s[progress >= share][:1] for share in (0.1, 0.9)]
     unsettled = np.flatnonzero(~(np.abs(progress - 1.0) <= _SETTLED)).max(initial=-1) + 1
     return StepResponse(
@@ -46,13 +46,13 @@ def step_response(time_s: np.ndarray, progress: np.ndarray) -> StepResponse:
 
 
 def _standing(series: Series, time_s: np.ndarray) -> Any:
-    """Its newest sample at each time."""
+    """Return a series' newest sample at each time."""
     rows = np.maximum(np.searchsorted(series.time, time_s, "right") - 1, 0)
     return pick(series.value, rows)
 
 
 def _returns(time_s: np.ndarray, inside: np.ndarray) -> int:
-    """How often it left and was soon back."""
+    """Count how often `inside` turned false and was soon true again."""
     edges = np.flatnonzero(np.diff(inside))
     return int((np.diff(time_s[edges + 1])[inside[edges[:-1]]] < _CHATTER_S).sum())
 
@@ -112,7 +112,7 @@ def _change(axis: str, now: Any, before: Any) -> Any:
 
 
 def steps(view: View) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """The axis, times and progress of each step of the trajectory, until that axis is asked for something else."""
+    """Yield the axis, times and progress of each step of the trajectory, until that axis's setpoint changes again."""
     (time, truth), (asked_s, asked) = view.whole(TRUTH), view.whole("setpoint/selected")
     flown = _pose(truth.orientation, truth.position)
     tracking = _standing(view.whole("mode"), asked_s).mode == MODE.track

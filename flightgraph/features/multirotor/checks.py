@@ -12,7 +12,7 @@ from flight_core.vector import norm, sub
 from flightgraph.scenario.model import Craft
 
 MOST_HOVER_SHARE = 0.97
-"""Above this share of its thrust a vehicle has nothing left to steer with."""
+"""The share of its thrust above which a hovering vehicle has nothing left to steer with."""
 _OFF_BOUNDS_M = 0.01
 
 

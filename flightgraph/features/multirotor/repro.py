@@ -100,7 +100,7 @@ def load(path: Path) -> Repro:
 
 
 def execute(path: Path) -> tuple[bool, str]:
-    """Whether today's model keeps the invariants in that step, and the step as a table."""
+    """Take the step again. Return whether today's model keeps the invariants in it, and the step as a table."""
     repro = load(path)
     try:
         result = repro.step.taken()

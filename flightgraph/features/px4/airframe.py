@@ -9,7 +9,7 @@ _GAINS = (*TORQUE_SCALE, "MC_ROLL_P", "MC_PITCH_P", "MC_YAW_P")
 
 
 def px4_parameters(values: Values) -> dict[str, float]:
-    """PX4 places rotors forward and right, and gives a positive KM to one that spins anticlockwise."""
+    """Return PX4's parameters. It places rotors forward and right, with a positive KM for an anticlockwise one."""
     offset = airframe.rotor_offset(values)
     parameters = {"MPC_THR_HOVER": airframe.hover_share(values), "THR_MDL_FAC": values["SIM_THRUST_CURVE"]}
     for index, (roll, pitch, yaw) in enumerate(zip(ROLL_SIGN, PITCH_SIGN, YAW_SIGN, strict=True)):

@@ -47,7 +47,7 @@ def is_known(*groups: tuple[float, ...]) -> bool:
 
 
 def sensor(mav: Any, time_us: int, imu: Imu, field: MagneticField, pressure: Pressure, altitude_m: float) -> Any:
-    """A group that is unset is not marked as updated."""
+    """Encode a HIL_SENSOR. A group that is unset is not marked as updated."""
     groups = {ACCELEROMETER: imu.linear_acceleration, GYRO: imu.angular_velocity, MAGNETOMETER: field}
     updated = sum(bits for bits, group in groups.items() if is_known(group))
     updated += BAROMETER * is_known((pressure.pascal, altitude_m))
@@ -64,7 +64,7 @@ def sensor(mav: Any, time_us: int, imu: Imu, field: MagneticField, pressure: Pre
 
 
 def gps(mav: Any, time_us: int, fix: Place, velocity: Vec3, accuracy_m: float) -> Any:
-    """PX4 reads `eph` and `epv` as centimetres, though MAVLink defines them as dilutions of precision."""
+    """Encode a HIL_GPS. PX4 reads `eph` and `epv` as centimetres, though MAVLink means dilutions of precision."""
     north, east, down = _ned_cm_s(velocity)
     course = round(100.0 * math.degrees(math.atan2(east, north))) % 36000 if north or east else _UNKNOWN
     accuracy, speed = round(100.0 * accuracy_m), round(math.hypot(north, east))
@@ -74,7 +74,7 @@ def gps(mav: Any, time_us: int, fix: Place, velocity: Vec3, accuracy_m: float) -
 
 
 def truth(mav: Any, time_us: int, state: Odometry, origin: Place) -> Any:
-    """PX4 logs it as `*_groundtruth`, and flies on none of it."""
+    """Encode a HIL_STATE_QUATERNION. PX4 logs it as `*_groundtruth`, and flies on none of it."""
     latitude, longitude = to_geographic(Origin(origin.latitude, origin.longitude), *state.position[:2])
     place = _scaled(Place(float(latitude), float(longitude), origin.altitude + state.position.z))
     attitude = multiply(multiply(_NED_FROM_ENU, state.orientation), _FLU_FROM_FRD)
@@ -84,7 +84,7 @@ def truth(mav: Any, time_us: int, state: Odometry, origin: Place) -> Any:
 
 
 def controls(message: Any) -> Controls:
-    """Of a HIL_ACTUATOR_CONTROLS. PX4 means a stopped motor by NaN."""
+    """Decode a HIL_ACTUATOR_CONTROLS. PX4 means a stopped motor by NaN."""
     armed = bool(message.mode & _ARMED)
     motors = Rotors(*(clip(finite_or(each, 0.0), 0.0, 1.0) if armed else 0.0 for each in message.controls[:4]))
     return Controls(message.time_usec, motors, armed, bool(message.flags & _LOCKSTEP))

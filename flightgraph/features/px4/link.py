@@ -48,7 +48,7 @@ class Link:
         self._connected = False
         self._silent_s = 0.0
         self._lag_us = 0
-        """Of an answer's time behind its sample's, for a PX4 that counts from its own start."""
+        """How far an answer's time is behind its sample's, for a PX4 that counts from its own start."""
 
     def take(self, tick: int) -> "Link":
         return self
@@ -57,7 +57,7 @@ class Link:
         self._socket.close()
 
     def broken(self, reason: str) -> BrokenRunError:
-        """Hangs up first, since no host closes the inlets of a run that breaks."""
+        """Hang up and return the error to raise, since no host closes the inlets of a run that breaks."""
         self.close()
         return BrokenRunError(reason)
 
@@ -93,7 +93,7 @@ class Link:
         return self._bridge.timeout / _TRIES if waits else 1.0 / self._bridge.rate
 
     def _answer(self, time_us: int, due: bool) -> hil.Controls | None:
-        """The newest controls. One that is late for an earlier sample does not end the wait."""
+        """Wait for the newest controls. One that is late for an earlier sample does not end the wait."""
         answer, booting, started = None, self.latest is None, time.monotonic()
         while True:
             if self._readable(started + self._patience_s(due) - time.monotonic()):
@@ -109,7 +109,7 @@ class Link:
         return answer
 
     def exchange(self, time_us: int, messages: Iterable[Any], due: bool) -> hil.Controls | None:
-        """Sends one sample. `due` says that it holds the IMU, without which PX4 makes no controls."""
+        """Send one sample. `due` says that it holds the IMU, without which PX4 makes no controls."""
         if self._socket.fileno() < 0:  # A host closes its inlet before the last tick.
             return None
         if not self._connected:

@@ -55,7 +55,7 @@ def _phase(link: Link) -> str:
 
 def px4_block(bridge: Bridge) -> Listener:
     def exchange(setup: Setup, inputs: Inputs) -> hil.Controls | None:
-        """HIL_SENSOR goes last, since it moves PX4's clock."""
+        """Send one sample and return PX4's answer. HIL_SENSOR goes last, since it moves PX4's clock."""
         mav, sample = inputs.outside.mav, round(inputs.time_s * bridge.rate)
         time_us = CLOCK_START_US + sample * (10**6 // bridge.rate)
         messages, field, pressure = [], unset(MagneticField), unset(Pressure)

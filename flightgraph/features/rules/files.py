@@ -16,7 +16,7 @@ def shipped_rules() -> dict[str, Path]:
 
 
 def find(name: str, folder: Path) -> Path:
-    """A file relative to the folder, or else a shipped one by name."""
+    """Return a file relative to the folder, or else a shipped one by name."""
     path, ours = folder / os.path.expanduser(name), shipped_rules()  # noqa: PTH111 (Path's raises for an unknown user)
     if shipped.is_file(path):
         return path
@@ -42,7 +42,7 @@ def slot_file(folder: Path, slot: int) -> Path:
 
 
 def read_slots(folder: Path) -> dict[int, str]:
-    """A folder that is not there yet has none."""
+    """Return the text of each config slot in a folder, which need not exist yet."""
     if any(map(shipped.is_file, (folder, *folder.parents))):
         raise InputError(f"{folder} is not a folder; name one for the config slots")
     paths = {slot: slot_file(folder, slot) for slot in range(CONFIG_SLOTS)}

@@ -14,12 +14,12 @@ _MOST_PHOTOS = 200
 
 
 def _held(name: str, time: np.ndarray, values: np.ndarray) -> Trace:
-    """A sample stands until the next, even if that one is a gap."""
+    """Draw a line in which each sample stands until the next, even if that one is a gap."""
     return line(name, np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1])
 
 
 def _steps(view: View, topic: str, fields: slice = slice(None)) -> list[Trace]:
-    """Of a topic's fields, those that were ever other than 0."""
+    """Draw those of a topic's fields that were ever other than 0."""
     time, value = view[topic]
     columns = list(value._asdict().items())[fields]
     return [_held(name, time, column) for name, column in columns if np.nan_to_num(column).any()]

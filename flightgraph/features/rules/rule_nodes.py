@@ -51,11 +51,11 @@ TOPICS: Topics = {
 _SIMULATED = {each.name for module in (plant, wind, imu, state_source, esc) for each in module.BLOCK.parameters} | {
     attitude_drift.AIDING_TIME.name
 }
-"""These describe the world, so a config slot leaves them out."""
+"""The parameters that describe the world, which a config slot leaves out."""
 
 
 def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
-    """Runs the user's files."""
+    """Return the shipped conditions and actions with those in the user's files, which it imports."""
     vocabulary = shipped()
     for file in plugins:
         with at(file):
@@ -66,7 +66,7 @@ def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
 
 
 def firmware_of(craft: Craft) -> Firmware:
-    """A config slot lists the live parameters. In a replay those are the ones that the recorded release had."""
+    """Return the rule engine's start. A slot lists the live parameters; in a replay, those of the recorded release."""
     rules, declared = craft.extras[KEY], craft.parameters.declared
     stored = tuple(
         x for x in craft.recorded_names or declared if x in declared and declared[x].live and x not in _SIMULATED
@@ -79,7 +79,7 @@ def _has_rules(craft: Craft) -> bool:
 
 
 def _signed(wire: Wire, craft: Craft) -> Wire:
-    """In a fleet, a block's events name their vehicle."""
+    """Make a block's events name their vehicle, if that is in a fleet."""
     block = wire.block
     ports = [port for port, signal in block.output_ports.items() if signal == Events]
 

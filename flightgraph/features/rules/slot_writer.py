@@ -21,7 +21,7 @@ def slot_writer(graph: Graph, directory: Path) -> Tap | None:
 
     @cache
     def folder_of(vehicle: str) -> Path:
-        """The run's own scenario names the user's folder only if the run is not a repeat."""
+        """Return the slots' folder. The run's scenario names the user's own only if the run is not a repeat."""
         craft = Reader(directory / SCENARIO_FILE, graph.catalog).under().craft(vehicle)
         return Path(craft.extras[KEY].folder or directory / "slots" / vehicle)
 

@@ -18,7 +18,7 @@ _BODY_AXES = ("roll", "pitch", "yaw")
 
 
 def _lines(view: View, topic: str, name: str, axes: Callable[[Any], Any], colour: str, **style: Any) -> list[Trace]:
-    """One for each axis, or none without the topic."""
+    """Draw a line for each axis of a topic, or none if the run lacks it."""
     if topic not in view:
         return []
     time, value = view[topic]

@@ -31,7 +31,7 @@ def _scatter(name: str, points: Any, **settings: Any) -> Trace:
 
 
 def _track(view: View, topic: str = TRUTH) -> tuple[np.ndarray, np.ndarray]:
-    """Times, and rows of position and quaternion. An unset row breaks the path at each reset."""
+    """Return times, and rows of position and quaternion. An unset row breaks the path at each reset."""
     if topic not in view:
         return np.empty(0), np.empty((0, 7))
     time, truth = view[topic]
@@ -43,7 +43,7 @@ def _track(view: View, topic: str = TRUTH) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _failure(view: View, time: np.ndarray, poses: np.ndarray) -> dict[str, Any] | None:
-    """The last failing verdict, at the last place that the vehicle is known to have been by then."""
+    """Return the last failing verdict, at the last place that the vehicle is known to have been by then."""
     at, outcome = next((each for each in reversed(view.verdicts) if each[1] not in PASSING), (-1.0, ""))
     places = poses[(time <= at) & np.isfinite(poses[:, 0]), :3]
     return {"place": places[-1], "text": f"{outcome.replace('_', ' ')} at {at:.2f} s"} if len(places) else None
@@ -67,7 +67,7 @@ def _obstacle_groups(views: Sequence[View], spheres: np.ndarray) -> list[dict[st
 
 
 def _ranges(flown: np.ndarray, world: np.ndarray) -> np.ndarray:
-    """Each axis's low and high. They hold the flight, the ground, and the nearer part of the world."""
+    """Return each axis's low and high. They hold the flight, the ground, and the nearer part of the world."""
     low, high = np.nanmin(flown, axis=0), np.nanmax(flown, axis=0)
     reach = max(_LEAST_REACH_M, (high - low).max())
     points = np.vstack([low, high, world.clip(low - reach, high + reach)])

@@ -17,7 +17,7 @@ from flightgraph.runs.decision import PASSING
 T = TypeVar("T")
 
 MOST_ENTRIES = 640
-"""Of the table and of each lane, shared by a fleet."""
+"""The most entries in the table and in each lane, shared by a fleet."""
 _MOST_CHARACTERS = 300
 _INTERVENTION_M_S = 0.01
 _TINTS = ("#dfe4ea", "#c9ead9", "#e3d7f5", "#c6def7", "#fbdcb4", "#f6ecb5", "#c4ebf0", "#f9c9c9", "#e9c4d6")
@@ -55,7 +55,7 @@ def _describe(event: Event) -> str:
 
 
 def _interventions(view: View) -> np.ndarray:
-    """The start and end of each span in which the filter changed the velocity setpoint."""
+    """Return the start and end of each span in which the filter changed the velocity setpoint."""
     selected, safe = view[SELECTED], view[SAFE]
     time, before, after = np.intersect1d(selected.time, safe.time, return_indices=True)
     change = norm(sub(pick(safe.value.velocity, after), pick(selected.value.velocity, before)))
@@ -105,13 +105,13 @@ def _marks(lane: int, entries: list[_Entry], colours: str | list[str]) -> Trace:
 
 
 def _rule_of(event: Event) -> str:
-    """Empty for an event that is no firing."""
+    """Return the name of the rule that fired or was released, or nothing for any other event."""
     given = dict(event.values)
     return f"rule {given['rule']}" if event.name in _OF_RULES and "rule" in given else ""
 
 
 def _firings(lane: int, events: list[tuple[float, Event]], end_s: float) -> list[Trace]:
-    """A mark where one rule fired, and a bar for as long as a level rule went on."""
+    """Draw a mark where one rule fired, and a bar for as long as a level rule went on."""
     fired = [(index, at, event) for index, (at, event) in enumerate(events) if event.name == "fired"]
     times = [at for at, _ in events] + [end_s]
     held = [

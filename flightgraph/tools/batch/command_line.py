@@ -10,7 +10,7 @@ from flightgraph.base.document import parse, plain
 
 
 def _spelled(value: Any) -> str:
-    """On one line, and without quotes where YAML needs none."""
+    """Spell a value on one line, and without quotes where YAML needs none."""
     text = json.dumps(plain(value), default=str)
     with suppress(InputError):
         if text.startswith('"') and parse(text[1:-1]) == json.loads(text):

@@ -20,11 +20,11 @@ class Range(NamedTuple):
     key: str
     low: Any
     high: Any
-    """Numbers, or three each."""
+    """The two ends are numbers, or three numbers each."""
     whole: bool
 
     def draw(self, seed: int) -> Any:
-        """Each key has its own stream, so adding a range changes no other's draws."""
+        """Draw a flight's value. Each key has its own stream, so adding a range changes no other's draws."""
         random = np.random.default_rng(stream_seed(seed, "", f"vary {self.key}"))
         if self.whole:
             return int(random.integers(self.low, self.high, endpoint=True))
@@ -64,7 +64,7 @@ def read_ranges(
 
 
 def ends_from(assignments: Sequence[str]) -> list[tuple[str, list[Any]]]:
-    """From the command line's KEY=LOW:HIGH."""
+    """Parse each `--vary KEY=LOW:HIGH` into its key and its ends."""
     ends = []
     for assignment in assignments:
         key, _, value = assignment.partition("=")

@@ -16,7 +16,7 @@ LISTED_FAILURES = 100
 
 
 def confidence_bounds(count: int, runs: int) -> tuple[float, float]:
-    """The exact (Clopper-Pearson) 95 % interval of a rate."""
+    """Return the exact (Clopper-Pearson) 95 % interval of a rate."""
     low = betaincinv(count, runs - count + 1, 0.025) if count else 0.0
     high = betaincinv(count + 1, runs - count, 0.975) if count < runs else 1.0
     return float(low), float(high)
@@ -35,10 +35,10 @@ class SweepStats:
         self.columns = columns
         """The names of a Result's last four figures."""
         self.heaves_mm: Counter[float] = Counter()
-        """Of a boat, to a hundredth."""
+        """How many boats had each heave, to a hundredth of a millimetre."""
         self.outcomes: Counter[str] = Counter()
         self.times: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
-        """By whether the flight passed. Times are whole ticks, so there are few different ones."""
+        """Counts of flight times, by whether the flight passed. Times are whole ticks, so few are different."""
         self.clearances_cm: Counter[int] = Counter()
         self.least_clearance = self.least_separation = math.inf
         self.failed_seeds = array("q")

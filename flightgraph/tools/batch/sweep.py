@@ -40,20 +40,20 @@ _LAST_COLUMNS = ("min_separation", "reason")
 
 
 def rerun_command(directory: Path, order: Order) -> str:
-    """On the ROS graph, with the same bits."""
+    """Return the command that reruns a flight on the ROS graph, with the same bits."""
     sets = set_options(order.changes)
     return shlex.join(["flightgraph", "fly", str(directory / SCENARIO_FILE), "--seed", str(order.seed), *sets])
 
 
 def flown(run: Map, document: str, orders: Iterator[Order]) -> Iterator[tuple[Order, Result]]:
-    """In the order given."""
+    """Fly the orders on the workers, and yield each with its result, in the order given."""
     sent, kept = itertools.tee(iter(lambda: list(itertools.islice(orders, _JOB_FLIGHTS)), []))
     for results, job in zip(run(fly_orders, ((document, job) for job in sent)), kept, strict=True):
         yield from zip(job, results, strict=True)
 
 
 def _until(interruption: Interruption, flights: Iterator[tuple[Order, Result]]) -> Iterator[tuple[Order, Result]]:
-    """A signal ends the wait for a flight at once, but never the writing of one."""
+    """Yield flights until a signal, which ends the wait for one at once, but never the writing of one."""
     with suppress(KeyboardInterrupt):
         while True:
             try:

@@ -65,13 +65,13 @@ def _cluster(address: str) -> Iterator[Map]:
 
 
 def job_count(jobs: int | None) -> int:
-    """By default one for each core."""
+    """Return the checked number of processes, by default one for each core."""
     return whole("--jobs", len(os.sched_getaffinity(0)) if jobs is None else jobs, 1, MAX_JOBS)
 
 
 @contextmanager
 def workers(jobs: int | None, scheduler: str | None) -> Iterator[Map]:
-    """Local processes are forked, so what is compiled beforehand is theirs too.
+    """Start the workers. Local processes are forked, so what is compiled beforehand is theirs too.
 
     Threads would do for the flights, which release the GIL, but building worlds and routes holds it.
     """

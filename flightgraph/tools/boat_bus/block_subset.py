@@ -21,7 +21,7 @@ def require_lone_boat(graph: Graph) -> Graph:
 
 
 def real_boat(overrides: Mapping[str, Any], **defaults: float) -> Graph:
-    """The controller's blocks, with all of their inputs sampled from outside."""
+    """Build the graph of the controller's blocks, with all of their inputs sampled from outside."""
     vehicle = {"base": "solar_boat", "params": defaults}
     keys = {"name": "foil_run", "vehicle": vehicle, "open_ended": True, "duration": MAX_DURATION_S}
     scenario = load_scenario({**keys, "sampled": list(boat_nodes.FROM_OUTSIDE)}, overrides)
@@ -48,7 +48,7 @@ class _Newest:
 
 
 class BlockSubset:
-    """Each block reads the newest samples. In firing order, that gives the bits of lockstep."""
+    """Steps some blocks, each on the newest samples. In firing order, that gives the bits of lockstep."""
 
     def __init__(self, graph: Graph, names: Collection[str]) -> None:
         self.samples: dict[str, Any] = {name: unset(topic.signal) for name, topic in graph.topics.items()}
@@ -62,7 +62,7 @@ class BlockSubset:
         return _Newest(self.samples, topic.name)
 
     def fire(self, tick: int) -> None:
-        """Every tick at which one of the blocks is due must be given, in order."""
+        """Fire the blocks that are due. Every tick at which one is must be given, in order."""
         for runner in self._runners:
             if runner.tick == tick:
                 outputs = runner.fire()

@@ -24,11 +24,11 @@ from foil_control import attitude
 
 ANSWER_LASTS_S = 0.1
 _WAITS_SHARE = 0.5
-"""Of a period, for the answer. A later one is used in the next."""
+"""The share of a period that the bridge waits for the answer. A later one is used in the next."""
 _MOST_UNANSWERED = 50
-"""Few enough that the pipe never fills."""
+"""The most periods that may await an answer: few enough that the pipe never fills."""
 _MOST_OWED_S = 6.0
-"""Longer than any FOIL_RNG_STALE, so that a range from before a longer stall is stale after it."""
+"""The longest stall that is made up for. It exceeds any FOIL_RNG_STALE, so a longer one leaves the ranges stale."""
 STALE = "FOIL_RNG_STALE"
 
 
@@ -43,7 +43,7 @@ class Bridge:
         self._answer = Answer(-math.inf, self._blank)
         self._origin, self._periods = clock(), 0
         self._unanswered: int | None = None
-        """None until the controller is ready."""
+        """The periods that await an answer, or None until the controller is ready."""
         self._owed = 0
         """Periods that the controller has yet to be given. It counts periods to tell the age of a range."""
         self._said = ""
@@ -51,7 +51,7 @@ class Bridge:
         self.requests: list[Event] = []
         self.controller_gone = False
         self.stopping = False
-        """Once set, the foils are neutral."""
+        """Whether the run is ending, with the foils in neutral."""
 
     def wait_s(self) -> float:
         return self._origin + self._periods * self._dt - self._clock()
@@ -67,7 +67,7 @@ class Bridge:
             self.controller_gone = True
 
     def _hand_over(self, now: float, periods: int, sensed: dict[str, Any]) -> None:
-        """Missed periods too, each with its own time and the ranges that had arrived by then."""
+        """Send the controller each period, missed ones too, with its own time and the ranges that had come by then."""
         if self._unanswered is None:
             self._receiver.take(now)
             return
@@ -102,7 +102,7 @@ class Bridge:
                 print(f"{self._clock() - self._origin:9.2f} s  {text}", file=sys.stderr, flush=True)
 
     def tick(self, sensed: dict[str, Any]) -> dict[str, Any]:
-        """`sensed` has the samples of the IMU, attitude and enable. Returns those that it acted on."""
+        """Run one period on the `sensed` IMU, attitude and enable, and return the samples that it acted on."""
         now = self._clock()
         due = math.floor((now - self._origin) / self._dt + 1e-6) + 1
         periods, self._periods = due - self._periods, due

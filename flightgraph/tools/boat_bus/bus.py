@@ -23,7 +23,7 @@ from foil_control.codec import BITRATE, message
 LATE_S = 0.1
 """A frame that may have waited longer than this is counted, and not used."""
 _MOST_READING_S = 0.01
-"""In one call, so that a flood of frames cannot hold up those that we send."""
+"""The longest that one call reads, so that a flood of frames cannot hold up those that we send."""
 _SEND_WAITS_S = 0.005
 _MOST_AT_ONCE = 2000
 """A saturated 1 Mbit/s bus carries about 400 frames in 20 ms."""
@@ -40,11 +40,11 @@ class Arrival(NamedTuple):
     name: str
     data: bytes
     at: float
-    """On the reader's clock. Where the interface does not say, the earliest that it can have come."""
+    """The arrival on the reader's clock. Where the interface does not say, the earliest that it can have come."""
 
 
 def _descriptor_of(bus: can.BusABC) -> int | None:
-    """The file that the interface reads from, if it has one."""
+    """Return the file that the interface reads from, if it has one."""
     with suppress(NotImplementedError, can.CanError):
         if (descriptor := bus.fileno()) >= 0:
             return descriptor
@@ -53,7 +53,7 @@ def _descriptor_of(bus: can.BusABC) -> int | None:
 
 class Bus:
     def __init__(self, address: Address, sends: Iterable[str]) -> None:
-        """`sends` names the only frames that it will send. python-can's own configuration files are not read."""
+        """Open the bus for sending only the frames in `sends`. python-can's own configuration files are not read."""
         interface = known(address.interface, sorted(can.VALID_INTERFACES), "interface")
         if not address.channel.strip():
             raise InputError("--channel is empty; name one, such as can0")
@@ -81,7 +81,7 @@ class Bus:
         self.errors[action] += 1
 
     def _drained(self, clock: Callable[[], float]) -> Iterator[tuple[can.Message, float]]:
-        """The frames that wait, each with when it arrived.
+        """Yield the frames that wait, each with when it arrived.
 
         No frame does not mean that none waits: a serial adapter gives None for each acknowledgement of ours.
         So the bus is empty when its file has nothing to read, or without a file, after more Nones than we sent frames.
@@ -112,13 +112,13 @@ class Bus:
                 return
 
     def _forget_partial_frame(self) -> None:
-        """The slcan driver keeps a byte that is no text, and would fail on it again with every later frame."""
+        """Flush the slcan driver, which keeps a byte that is no text and would fail on it with every later frame."""
         if flush := getattr(self._bus, "flush", None):
             with suppress(can.CanError, OSError):
                 flush()
 
     def received(self, clock: Callable[[], float] = time.monotonic) -> Iterator[Arrival]:
-        """The boat's frames that have arrived lately. Some interfaces echo our own, which are left out."""
+        """Yield the boat's frames that have arrived lately. Some interfaces echo our own, which are left out."""
         for frame, arrived_at in self._drained(clock):
             if frame.arbitration_id in self._sends and not (
                 frame.is_extended_id or frame.is_remote_frame or frame.is_error_frame
@@ -131,7 +131,7 @@ class Bus:
                 yield Arrival(name, bytes(frame.data), arrived_at)
 
     def send(self, frames: Iterable[can.Message]) -> bool:
-        """Returns whether the interface took them all."""
+        """Send the frames, and return whether the interface took them all."""
         failures = self.errors["send"]
         for frame in frames:
             name = self._sends[frame.arbitration_id]
@@ -166,7 +166,7 @@ class Bus:
 
 @contextmanager
 def logging_to(path: Path) -> Iterator[Callable[[can.Message], None]]:
-    """Writes a candump log from a thread, so that a slow or full disk costs only the log."""
+    """Write a candump log from a thread, so that a slow or full disk costs only the log."""
     queue: SimpleQueue[can.Message | None] = SimpleQueue()
 
     def write() -> None:

@@ -11,7 +11,7 @@ _CTRL_C = "^C"
 _FRAME = r"(?P<channel>\S+)\s+(?:[RT]X [B-] [E-]\s+)?(?P<id>[\dA-Fa-f]{3}|[\dA-Fa-f]{8})"
 _SCREEN = re.compile(rf"\s*(?:\((?P<time>[^)]*)\))?\s*{_FRAME}\s+\[(?P<length>\d\d?)\](?P<data>[^']*)")
 _FROM_ZERO = re.compile(rf"\s*\((?P<time>0\d\d\.\d+)\)\s+{_FRAME}#")
-"""As `-tz` and `-td` write a time under 100 s."""
+"""A frame with a time under 100 s, as `-tz` and `-td` write it."""
 _REMARK = re.compile(r"DROPCOUNT:|\t[a-z-]+(\{.*)?\s*$")
 """What `-d` and `-e` add between frames."""
 FIRST = re.compile(rf"(\s|{_COLOUR})*\([-+\d]|.*\s[\dA-Fa-f]{{3,8}}\s+\[\d\d?\]")
@@ -20,14 +20,14 @@ _CURE = f"record it with `candump -l`, in which a frame's line is like `{EXAMPLE
 
 
 def _seconds(stamp: str) -> str:
-    """`-tA` writes a date without its zone, which is taken as UTC."""
+    """Convert a stamp to seconds. `-tA` writes a date without its zone, which is taken as UTC."""
     if ":" not in stamp:
         return stamp
     return f"{datetime.strptime(stamp, '%Y-%m-%d %H:%M:%S.%f').replace(tzinfo=timezone.utc).timestamp():.6f}"
 
 
 def _payload(length: str, shown: str) -> str:
-    """A length of two digits marks CAN FD. `-i` shows bytes in binary, and `-S` in reverse, between backticks."""
+    """Convert the bytes shown. A two-digit length marks CAN FD; `-i` shows binary, and `-S` reverses in backticks."""
     if "remote request" in shown:
         return f"R{length}"
     cells = shown.replace("ERRORFRAME", "").replace("`", " ").split()[:: -1 if "`" in shown else 1]
@@ -37,7 +37,7 @@ def _payload(length: str, shown: str) -> str:
 
 
 def log_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Lines that are already in the log's form pass through. After Ctrl-C, those of the shell are left out."""
+    """Yield each line in the log's form, which it may have already. After Ctrl-C, the shell's lines are left out."""
     latest_s: dict[tuple[str, str], float] = {}
     stopped = False
     for line in lines:

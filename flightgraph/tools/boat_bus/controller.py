@@ -19,14 +19,14 @@ from flightgraph.tools.boat_bus.block_subset import BlockSubset
 
 class Period(NamedTuple):
     sent_at: float
-    """On the monotonic clock."""
+    """When the period was due, on the monotonic clock."""
     samples: dict[str, Any]
     requests: list[Event]
 
 
 class Answer(NamedTuple):
     sent_at: float
-    """Of the period that it answers."""
+    """The `sent_at` of the period that it answers."""
     samples: dict[str, Any]
 
 
@@ -75,7 +75,7 @@ def _serve(graph: Graph, recorder: _Recorder, bridge: Connection) -> None:
 
 
 def main(graph: Graph, directory: Path, bridge: Connection, bridges_end: Connection) -> None:
-    """It first sends None, to say that it is ready. The bridge takes Ctrl-C, and ends the run in order."""
+    """Run the controller, which first sends None when ready. The bridge takes Ctrl-C, and ends the run in order."""
     bridges_end.close()
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)

@@ -49,11 +49,11 @@ class Lines:
 
     def __init__(self, file: TextIO) -> None:
         self.number = 0
-        """Of the line that was given last."""
+        """The number of the line that was given last."""
         self.given = 0
-        """Those that should each be a frame."""
+        """The count of lines that should each be a frame."""
         self.title = 0
-        """Those before the first frame, but for the format's own header."""
+        """The count of lines before the first frame, but for the format's own header."""
         self._lines = self._filled(file)
 
     def __iter__(self) -> Iterator[str]:
@@ -79,7 +79,7 @@ class Lines:
             yield line
 
     def skip_title(self, form: "Format") -> None:
-        """Up to the format's first line. Its header stands in for the lines before that."""
+        """Skip to the format's first line. Its header stands in for the lines before that."""
         title: list[str] = []
         for line in self._lines:
             if form.first.match(line):
@@ -100,7 +100,7 @@ def _asc_header(title: list[str]) -> list[str]:
 
 
 def _asc_frames(lines: Lines) -> Iterator[can.Message]:
-    """python-can's reader passes over a line whose time is negative, as before a trigger, so times are read here."""
+    """Read ASC frames, and their times here: python-can passes over a negative one, as before a trigger."""
     time_s = 0.0
 
     def untimed() -> Iterator[str]:
@@ -116,12 +116,12 @@ def _asc_frames(lines: Lines) -> Iterator[can.Message]:
 
 
 def _trc_header(title: list[str]) -> list[str]:
-    """python-can 4.3 needs a start, so 1970 stands in unless the file has its own."""
+    """Return a TRC header. python-can 4.3 needs a start, so 1970 stands in unless the file has its own."""
     return [";$STARTTIME=25569", *(line for line in title if line.lstrip().startswith(";$"))]
 
 
 def _csv_frames(lines: Lines) -> Iterator[can.Message]:
-    """python-can's columns, which its own reader takes only in its order and between commas."""
+    """Read python-can's columns, which its own reader takes only in its order and between commas."""
     if (first := next(lines, None)) is None:
         return
     rows = csv.reader(chain([first], lines), delimiter=max(";\t,", key=first.count), skipinitialspace=True, strict=True)

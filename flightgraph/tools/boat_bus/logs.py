@@ -22,7 +22,7 @@ from flightgraph.tools.boat_bus.lines import FORMATS, MAX_TITLE_LINES, Format, L
 
 MAX_BYTES = 20_000_000_000
 MAX_FRAMES = 50_000_000
-"""Of the boat's own. A day has under 10 million."""
+"""The most frames of the boat's own. A day has under 10 million."""
 _BACK_S = 1.0
 """Frames may be out of order by this much, as when two interfaces share a log."""
 _LATEST_S = 1e10
@@ -146,7 +146,7 @@ class Log:
         )
 
     def __iter__(self) -> Iterator[tuple[float, str, bytes]]:
-        """Each frame's time, name and data."""
+        """Yield each frame's time, name and data."""
         shapes = list(self._shapes)
         for index in np.argsort(self._times, kind="stable"):
             name, length = shapes[self._kinds[index]]

@@ -30,7 +30,7 @@ COMPILED_FROM_S = 900.0
 _LASTS_S = 0.5
 """How long a logged attitude or enable stands."""
 _UNMEASURED_ACCEL = 0.1
-"""With no accelerometer, the boat's own heaving is the filter's noise (estimate)."""
+"""FOIL_KF_ACCEL for a log. With no accelerometer, the boat's own heaving is the filter's noise (estimate)."""
 _STAMP_S = 1e-6
 """A log's times are no finer."""
 _DATES_FROM_S = 631_152_000.0
@@ -80,7 +80,7 @@ class _Logged:
 
 
 def _controller(graph: Graph, length_s: float) -> Any:
-    """A BlockSubset, or for a long log the same blocks compiled, which give the same bits."""
+    """Return a BlockSubset, or for a long log the same blocks compiled, which give the same bits."""
     craft = graph.scenario.crafts[0]
     if length_s < COMPILED_FROM_S or craft.plugins:
         return BlockSubset(graph, boat_nodes.CONTROLLER)
@@ -119,7 +119,7 @@ def _writer(path: Path, out: Path) -> Any:
 
 
 def replay_log(source: Path, out: Path, params: Mapping[str, Any] | None = None, enable: bool = False) -> str:
-    """Returns an account of it. `params` does what `--set` does."""
+    """Replay a log into `out`, and return the text to print. `params` does what `--set` does."""
     graph = real_boat(params or {}, FOIL_KF_ACCEL=_UNMEASURED_ACCEL)
     if graph.scenario.script:
         raise InputError("a log's replay takes no `events`; remove them")

@@ -27,7 +27,7 @@ def _spread(estimates: Estimates) -> Section:
 
 
 def report_log(source: Path, out: Path | None) -> str:
-    """Writes the page, from the estimates that the boat itself sent in 0x251. Returns an account of it."""
+    """Write the page, from the estimates that the boat itself sent in 0x251, and return the text to print."""
 
     log = Log(source)
     if not log.classifier.known[STATE]:

@@ -110,7 +110,7 @@ class _BridgeNode:
         host.alarm = self._tick
 
     def _checked(self, new: Mapping[str, Any]) -> dict[str, Any]:
-        """Together with the earlier changes, since a refusal in the controller would end it."""
+        """Check new values together with the earlier changes, since a refusal in the controller would end it."""
         together = self._graph.checked_change("", {**self._changed, **new})
         return {name: together[name] for name in new}
 
@@ -132,7 +132,7 @@ class _BridgeNode:
 
 
 def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[str]) -> tuple[Run, str]:
-    """This process is the bridge, and the controller is its child. Returns the run, and the count of frames."""
+    """Be the bridge, with the controller as a child process. Return the run, and the count of frames."""
     with closing(Bus(address, frames.Sender.SENDS)) as bus, ExitStack() as cleanup:
         directory = create_run(graph, out)
         contact.save(directory, {})
@@ -160,7 +160,7 @@ def run(graph: Graph, address: Address, out: Path | None, ros_arguments: list[st
 
 
 def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[dict[str, Any], str]:
-    """Returns the summary, and the count of frames."""
+    """Be the simulated boat on a bus. Return the summary, and the count of frames."""
     with (
         closing(Bus(address, frames.BoatSender.SENDS)) as bus,
         interruptible() as interruption,

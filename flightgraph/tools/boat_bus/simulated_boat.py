@@ -43,7 +43,7 @@ class SimulatedBoat:
                 self._rear_us = codec.unpack_word(self._layout, frames.payload_of(data))
 
     def tick(self, front: Pulses) -> set[str]:
-        """Takes the next tick, and returns the topics that have a new sample."""
+        """Take the next tick, and return the topics that have a new sample."""
         (tick, nodes), samples, time_s = self._next, self.blocks.samples, self.next_s
         written = {topic for node in nodes for topic in node.writes}
         self._listen()

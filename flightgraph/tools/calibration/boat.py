@@ -38,7 +38,7 @@ _LEAST_RIDE_S = 5.0
 
 class RideObjective(NamedTuple):
     nominal: tuple[tuple[str, float, float], ...]
-    """Each uncertain constant, with its value and its most."""
+    """The name, value and upper limit of each uncertain constant."""
     has_waves: bool
     duration_s: float
 
@@ -58,7 +58,7 @@ class RideObjective(NamedTuple):
 
 
 def shortfall(values: Values) -> float:
-    """Of the least damping at any speed; 0 if it is enough."""
+    """Return the share by which the least damping at any speed falls short, or 0 if it is enough."""
     return max(1.0 - min(linear.dampings(values).values(), default=0.0) / linear.LEAST_DAMPING, 0.0)
 
 

@@ -50,7 +50,7 @@ _Scores = dict[str, Any]
 
 
 def _replaced(graph: Graph) -> list[str]:
-    """The user's blocks that stand where the linear model has ours. With any, the margins are unknown."""
+    """Return the user's blocks that stand where the linear model has ours. With any, the margins are unknown."""
     craft = graph.scenario.crafts[0]
     modelled = [wire.block.name for wire in boat_nodes.WIRES] if craft.kind == boat_nodes.KIND else _LINEARISED
     return [name for name in craft.plugins if name in modelled]
@@ -61,7 +61,7 @@ def _unknown_shortfall(values: dict[str, Any]) -> float:
 
 
 def _names(graph: Graph, only: Sequence[str]) -> list[str]:
-    """Without those that no block of this flight has."""
+    """Return the parameters to calibrate, without those that no block of this flight has."""
     with at("--only"):
         names = chosen(only, graph.declared[""])
         unused = graph.idle_parameters() - _OF_THE_FIELD
@@ -71,7 +71,7 @@ def _names(graph: Graph, only: Sequence[str]) -> list[str]:
 
 
 def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, generations: int | None) -> Stage:
-    """`settled` are values that replace the scenario's."""
+    """Build the cascade's or the field's stage. `settled` are values that replace the scenario's."""
     scenario, objective, values = portable(graph), mission_objective(graph), graph.values[""] | settled
     document = scenario.lock
     document["params"] |= settled
@@ -98,7 +98,7 @@ def _stage(name: str, graph: Graph, names: list[str], settled: Candidate, genera
 
 
 def _run_stages(session: Session, names: list[str], start: Candidate) -> tuple[Candidate, _Scores, _Scores]:
-    """The values found, each stage's scores in unseen worlds, and the score of all under the scenario's guidance."""
+    """Return the values found, each stage's scores in unseen worlds, and their score with the scenario's guidance."""
     graph, generations, run = session.job.graph, session.job.generations, session.run
     present, physics = graph.values[""], uncalibrated(graph.values[""], graph.declared[""])
     found, scores, first_seed = dict(start), {}, graph.seed + TRAINING_SEED_OFFSET

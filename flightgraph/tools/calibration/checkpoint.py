@@ -20,7 +20,7 @@ _PACKAGES = ("flight_core", "quad_plant", "drone_control", "drone_vff", "foil_co
 
 
 def source_hash(graph: Graph) -> str:
-    """Of all the code that could decide a cost: ours, and the scenario's block files with their neighbours."""
+    """Hash all the code that could decide a cost: ours, and the scenario's block files with their neighbours."""
     folders = [Path(each) for name in _PACKAGES for each in import_module(name).__path__]
     files = [file for each in folders for file in sorted(each.rglob("*.py"))]
     for plugin in (plugin for craft in graph.scenario.crafts for plugin in craft.plugins.values()):

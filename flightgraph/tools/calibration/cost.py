@@ -32,7 +32,7 @@ _MOST_MASS_SPREAD = 0.1
 
 
 def levelled(cost: float) -> float:
-    """So that a flight that passes costs less than any that fails."""
+    """Level a high cost off, so that a flight that passes costs less than any that fails."""
     room = _MOST_PASSING - _KNEE
     return cost if cost <= _KNEE else _MOST_PASSING - room**2 / (room + cost - _KNEE)
 
@@ -44,7 +44,7 @@ class MissionObjective(NamedTuple):
     """A fifth of the spare thrust, up to 10 %; in whole per cent, and so 3 % for the x500."""
 
     def order(self, seed: int, changes: dict[str, Any]) -> Order:
-        """In the world of this seed, with a true mass and inertia that the controllers are not told."""
+        """Return the flight in this seed's world, with a true mass and inertia that the controllers are not told."""
         mass, inertia = np.random.default_rng(stream_seed(seed, "", "calibration")).uniform(-1.0, 1.0, 2).tolist()
         return Order(
             seed,
@@ -69,7 +69,7 @@ class MissionObjective(NamedTuple):
 
 
 def _nominal_s(scene: Scene, values: Values) -> float:
-    """Straight legs at cruise speed, take-offs and landings at theirs, and holds. With no end, the whole duration."""
+    """Return the time of straight legs, take-offs and landings at their speeds, and holds; if endless, the duration."""
     here, seconds = scene.start, 0.0
     for step in scene.mission:
         if step.action == ACTION.goto:

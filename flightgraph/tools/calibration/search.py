@@ -18,7 +18,7 @@ Candidate = dict[str, float]
 _JOB_WORLDS = 8
 _FIRST_SPREAD = 0.35
 _UNSTABLE_COST = 200.0
-"""Above that of any flight."""
+"""The least cost of a candidate that misses a margin, which is above that of any flight."""
 _FINALISTS = 6
 
 
@@ -31,7 +31,7 @@ class Objective(Protocol):
 def _fly_job(
     document: str, objective: Objective, seeds: Sequence[int], candidates: Sequence[Candidate]
 ) -> list[list[Result]]:
-    """A worker plans each world's route once, for all the candidates."""
+    """Fly each candidate in a few worlds, so that a worker plans each world's route once for all of them."""
     worlds = [objective.order(seed, {}) for seed in seeds]
     results = fly_orders(
         document, [world._replace(changes=candidate | world.changes) for candidate in candidates for world in worlds]
@@ -45,18 +45,18 @@ class Stage(NamedTuple):
     objective: Objective
     space: Space
     values: dict[str, Any]
-    """All of the vehicle's, at the start."""
+    """All of the vehicle's values, at the start."""
     shortfall: Callable[[dict[str, Any]], float]
     """How far some values are from the least margins; 0 if they keep them."""
     generations: int
     worlds: int
-    """For each generation."""
+    """The number of worlds for each generation."""
     final_worlds: int
     constrained: bool = True
     """Whether the search is held to the margins."""
 
     def fly(self, run: Map, candidates: Sequence[Candidate], seeds: range) -> list[list[Result]]:
-        """Each candidate in each world."""
+        """Fly each candidate in each world, and return the results by candidate."""
         jobs = (
             (self.document, self.objective, seeds[first : first + _JOB_WORLDS], candidates)
             for first in range(0, len(seeds), _JOB_WORLDS)
@@ -67,7 +67,7 @@ class Stage(NamedTuple):
         return math.fsum(map(self.objective.cost, results)) / len(results)
 
     def costs(self, run: Map, candidates: Sequence[Candidate], seeds: range) -> list[float]:
-        """One that misses a margin is not flown, and costs more than any that is."""
+        """Return each candidate's cost. One that misses a margin is not flown, and costs more than any that is."""
         missing = [0.0] * len(candidates)
         if self.constrained:
             missing = list(run(self.shortfall, [(self.values | each,) for each in candidates]))
@@ -80,7 +80,7 @@ class Stage(NamedTuple):
 
 
 class Search:
-    """It is deterministic, so telling it the costs of earlier generations again restores it."""
+    """A stage's CMA-ES. It is deterministic, so telling it the costs of earlier generations again restores it."""
 
     def __init__(self, stage: Stage, first_seed: int) -> None:
         self._stage, self._first_seed = stage, first_seed
@@ -102,7 +102,7 @@ class Search:
         return self._stage.space.values(point[: len(self._start)])
 
     def generations(self, run: Map, recorded: Sequence[list[float]]) -> Iterator[list[float]]:
-        """Each one's costs; those already recorded are not flown again."""
+        """Yield each generation's costs. Those already recorded are not flown again."""
         stage = self._stage
         for generation in range(stage.generations):
             with threadpool_limits(1):  # Idle BLAS threads would spin against the workers.
@@ -117,7 +117,7 @@ class Search:
             yield costs
 
     def winner(self, run: Map) -> Candidate:
-        """The best, in further worlds, of the start within its limits, the search's mean and its last leaders."""
+        """Return the best, in new worlds, of the start within its limits, the search's mean and its last leaders."""
         stage = self._stage
         finalists = [self._start, self._candidate(self._optimiser.mean), *self._leaders[-_FINALISTS:]]
         end = self._first_seed + stage.seeds_needed

@@ -25,7 +25,7 @@ GAINS_FILE = "gains.yaml"
 TRAINING_SEED_OFFSET = 10**9
 """The unseen test worlds have the first seeds, and training takes those from here on."""
 _CLEARLY_WORSE = 1.1
-"""A ratio of costs."""
+"""The ratio of the cost after to that before, from which a calibration fails."""
 
 
 class Job(NamedTuple):

@@ -16,7 +16,7 @@ _CEILED = ("SAFE_BRAKE_SHARE", "SAFE_USABLE_THRUST", "MPC_LAND_SPEED", "MPC_TKO_
 """An optimiser would trade these for time, so they may only become safer than they are."""
 _ATTITUDE = ("MC_ROLL_P", "MC_PITCH_P", "MC_YAW_P")
 _LEAST_ATTITUDE_SHARE = 0.6
-"""Of the derived gain. Turning the nose only costs thrust, so an optimiser would give it up."""
+"""The least attitude gain, as a share of the derived one. Turning only costs thrust, so a search would give it up."""
 _OF_THE_WORLD = ("SIM_", "WIND_", "STATE_", "ESC_", "IMU_GYRO_", "IMU_ACCEL_", "IMU_FILTER_")
 
 _ZERO_AT = 0.1
@@ -27,7 +27,7 @@ _Y_SCALE_SPAN = 1.3
 
 
 def matching(patterns: Sequence[str], usual: Sequence[str], declared: Mapping[str, Parameter]) -> list[str]:
-    """A pattern matches among the usual ones. Any other gain or limit can be given by its name."""
+    """Return the names that `--only` selects. A pattern matches among the usual ones; any other must be named."""
     names: list[str] = []
     for pattern in map(str.strip, patterns):
         matches = [name for name in usual if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
@@ -46,7 +46,7 @@ def chosen(patterns: Sequence[str], declared: Mapping[str, Parameter]) -> list[s
 
 
 def _unit(name: str, typical: Mapping[str, Any], parameter: Parameter) -> float:
-    """A size that suits this vehicle: what its physics gives, or for a term that is usually off, a share of P."""
+    """Return a size that suits this vehicle: what its physics gives, or a share of P for a term that is usually off."""
     if typical[name]:
         return float(typical[name])
     if "RATE_" in name:
@@ -61,7 +61,7 @@ class Space(NamedTuple):
     highs: np.ndarray
 
     def values(self, point: np.ndarray) -> dict[str, float]:
-        """To five digits, so that the file that is written holds exactly what was flown."""
+        """Return a point's values to five digits, so that the file that is written holds exactly what was flown."""
         exact = dict(zip(self.names, self.units * (np.exp(point) - _ZERO_AT) / (1.0 - _ZERO_AT), strict=True))
         for axis in _AXES:
             # K multiplies P, I and D. Left at 1, it holds no surprise for someone who later sets one of those.
@@ -76,7 +76,7 @@ class Space(NamedTuple):
 
     @property
     def bounds(self) -> np.ndarray:
-        """A little beyond the limits, which `values` clips to, so that a start on a limit is inside."""
+        """Return bounds a little beyond the limits, which `values` clips to, so that a start on a limit is inside."""
         return np.asarray(np.sort([self.point(self.lows), self.point(self.highs)], axis=0).T + (-0.3, 0.3))
 
 

@@ -60,7 +60,7 @@ class LocalSession:
 
 
 def _save(session: Session, line: str) -> str:
-    """The comments of the file that it replaces are kept, at the top. The name keeps its spaces as typed."""
+    """Run `save`. The comments of a file that it replaces are kept, at the top. The name keeps its spaces as typed."""
     arguments = re.split("save", line, maxsplit=1, flags=re.IGNORECASE)[1].partition(" #")[0]
     arguments, forced = _FORCE.subn("", arguments)
     name = arguments.strip()
@@ -92,7 +92,7 @@ def _history_file() -> Path:
 
 
 def _typed_lines(session: Session) -> Iterator[str]:
-    """Ctrl-C drops the line, and Ctrl-D ends."""
+    """Yield the lines typed at a terminal. Ctrl-C drops the line, and Ctrl-D ends."""
     import readline
 
     def complete(word: str, index: int) -> str | None:
@@ -132,7 +132,7 @@ def _piped_lines() -> Iterator[str]:
 
 
 def converse(session: Session) -> int:
-    """From a pipe it goes on after a bad line, and then gives status 2."""
+    """Run the console, and return its status. From a pipe it goes on after a bad line, and then gives status 2."""
     at_terminal, failed = sys.stdin.isatty(), False
     for stream in (sys.stdin, sys.stdout):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

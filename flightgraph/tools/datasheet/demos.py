@@ -152,7 +152,7 @@ def _scene(demo: Demo) -> tuple[Section, float]:
 
 
 def write_demos(names: Sequence[str], out: Out) -> tuple[bool, str]:
-    """NAME.html for each, and their figures in summary.json. Returns whether all passed, and what to print."""
+    """Write NAME.html for each demo, and summary.json. Return whether all passed, and what to print."""
     chosen = dict.fromkeys(known(name, DEMOS, "demo") for name in names) or DEMOS
     directory = folder.create("demo", {"vehicle": VEHICLE}, out)
     summary, lines = {}, []

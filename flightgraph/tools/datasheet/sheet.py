@@ -31,7 +31,7 @@ STUDIES = (
     accuracy_figures.step_cost,
     vehicle_figures.sensitivity,
 )
-"""Each takes a Plant of the base model and gives Findings, under its own name in summary.json."""
+"""The datasheet's studies. Each takes a Plant of the base model, and its Findings go under its name in summary.json."""
 _EVERY_KEY = QUADROTOR.constants
 _OF_THE_BASE = "This vehicle has optional terms. Only the uncertainty includes them; the rest is of its base model."
 
@@ -69,7 +69,7 @@ def _banner(summary: dict[str, Any]) -> Banner:
 
 
 def datasheet(vehicle: Vehicle, out: Out = None) -> dict[str, Any]:
-    """Writes report.html and summary.json into a new folder, and returns the summary."""
+    """Write report.html and summary.json into a new folder, and return the summary."""
     plant = Plant(vehicle)
     parameters = {
         name: plant.values[name]

@@ -29,12 +29,12 @@ Figures = Iterator[tuple[str, float]]
 
 
 def angles(attitude: Samples) -> Samples:
-    """Roll, pitch and yaw in degrees, unwrapped."""
+    """Return roll, pitch and yaw in degrees, unwrapped."""
     return Samples(attitude.time, np.unwrap(euler_deg(Quat(*attitude.values.T)), period=360.0).T)
 
 
 def _steps(asked: Samples, flown: Samples) -> Figures:
-    """The medians over each jump of the setpoint that is then held. Both have one column."""
+    """Yield the median response to the jumps of the setpoint that are then held. Both series have one column."""
     time, wanted = asked.time, asked.values[:, 0]
     jumps = np.append(0.0, np.diff(wanted))
     firsts, found = np.flatnonzero(np.abs(jumps) >= _LEAST_STEP_DEG), defaultdict(list)

@@ -91,7 +91,7 @@ def compare(
     out: Out = None,
     column_maps: tuple[LogPath | None, LogPath | None] = (None, None),
 ) -> dict[str, Any]:
-    """Writes report.html and summary.json into a new folder, and returns the summary."""
+    """Write report.html and summary.json into a new folder, and return the summary."""
     logs = [read_logs([path], name)[0] for path, name in zip((reference, other), column_maps, strict=True)]
     found = []
     for log in logs:

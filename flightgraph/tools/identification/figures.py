@@ -93,7 +93,7 @@ def _binned(summary: dict[str, Any]) -> Section:
 
 
 def envelope(found: dict[str, Any]) -> Section:
-    """`found` is a summary's `envelope`."""
+    """Draw the cells of a summary's `envelope`, and list what each misses."""
     cells, traces = found["cells"], []
     kinds = {
         "all criteria met": (GREEN, lambda missed: not missed),

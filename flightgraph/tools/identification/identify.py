@@ -38,7 +38,7 @@ _LEAST_THRUST_TO_WEIGHT = 1.1
 
 
 def _given(log: Log, overrides: Mapping[str, Any]) -> tuple[str, dict[str, Any], set[str]]:
-    """The vehicle's name, what is known of it, and which of that must not be fitted."""
+    """Return the vehicle's name, what is known of it, and which of that must not be fitted."""
     keys = ["name", "rotor_span", *DECLARED]
     with at(f"the map {log.map.name}: vehicle"):
         entries = mapping(log.known, keys)
@@ -139,7 +139,7 @@ def identify(
     column_map: LogPath | None = None,
     known: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Writes vehicle.yaml, report.html and summary.json into a new folder, and returns the summary.
+    """Write vehicle.yaml, report.html and summary.json into a new folder, and return the summary.
 
     `known` holds keys of a vehicle file, which are not fitted.
     """

@@ -56,7 +56,7 @@ def _row(row: object) -> list[float]:
 
 
 def record_of(plant: Plant) -> Record:
-    """A vehicle that was not identified has an ideal rig and no covariance."""
+    """Read a vehicle's `identified` section. Without one it has an ideal rig and no covariance."""
     with at(f"{plant.name}: identified"):
         entries = mapping(read_vehicle(plant.entry, Path(), CATALOG).identified or {}, _KEYS)
         with at("rig"):

@@ -32,7 +32,7 @@ def _cautions(summary: dict[str, Any]) -> list[str]:
 def validate(
     vehicle: Vehicle, logs: Sequence[LogPath], out: Out = None, column_map: LogPath | None = None
 ) -> dict[str, Any]:
-    """Writes report.html and summary.json into a new folder, and returns the summary."""
+    """Write report.html and summary.json into a new folder, and return the summary."""
     plant = Plant(vehicle)
     record, read = record_of(plant), distinct(read_logs(logs, column_map))
     flown = flights(read)

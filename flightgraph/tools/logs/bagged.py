@@ -34,7 +34,7 @@ def has(bag: Bag, column: str) -> bool:
 
 
 def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Message], Iterable[float]]]:
-    """The fields that it gives, and from a message to those. One of our own signals takes its much quicker codec."""
+    """Return some fields, and a function that reads them from a message. Our own signals take their quicker codec."""
     like = cdr.deserialize(first.message_type, first.data)
     alike = (
         signal for signal, x in MIRRORS.items() if x.message_type == first.message_type and fields <= {"", *x.paths}

@@ -55,7 +55,7 @@ def folded(name: str) -> str:
 
 
 def _headers(lines: Iterator[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """Each way to read each of the first lines as a header."""
+    """Yield each way to read each of the first lines as a header."""
     for number, line in enumerate(itertools.islice(lines, _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -84,7 +84,7 @@ def _numbers(cells: dict[str, str], delimiter: str, line: int) -> list[float]:
 
 
 def columns(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
-    """An empty cell is NaN, and so is all of a last row that was cut short."""
+    """Read the wanted columns. An empty cell is NaN, and so is all of a last row that was cut short."""
     with _opened(path) as lines:
         found = next((each for each in _headers(lines) if set(map(folded, wanted)) <= set(each[2])), None)
         if found is None:

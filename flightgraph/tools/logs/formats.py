@@ -73,7 +73,7 @@ def _hdf5(path: Path) -> Columns:
 
 
 _DECODERS = {".ulg": _ulog, ".bfl": _blackbox, ".bbl": _blackbox, ".hdf5": _hdf5, ".h5": _hdf5}
-"""These files have to be decoded whole to learn their columns."""
+"""The decoders of the files that have to be read whole to learn their columns."""
 TYPES = (filetypes.CSV, filetypes.ULOG, filetypes.BLACKBOX, filetypes.HDF5, filetypes.MCAP, filetypes.SQLITE_BAG)
 
 

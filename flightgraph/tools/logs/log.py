@@ -112,7 +112,7 @@ def _read(path: Path, file: LogFile, sources: dict[str, Source], columns: Column
 
 
 def _find_second_file(path: Path, name: str, given: Sequence[Path]) -> Path:
-    """A second file of a log: among those given, or in its folder or the one above, gzipped or not."""
+    """Return a second file of a log: among those given, or in its folder or the one above, gzipped or not."""
     names, folder = (name, f"{name}.gz"), path.absolute().parent
     places = [each for each in given if each.name in names] + [up / x for up in (folder, folder.parent) for x in names]
     if found := next(filter(shipped.is_file, places), None):
@@ -170,7 +170,7 @@ def _log(path: Path, chosen: ColumnMap | None, given: Sequence[Path]) -> Log:
 
 
 def read_logs(logs: Sequence[LogPath], map_name: LogPath | None = None) -> list[Log]:
-    """Each is a file, a bag or a run's folder. Without a map, each takes the shipped one that fits it best."""
+    """Read files, bags or runs' folders. Without a map, each takes the shipped one that fits it best."""
     if not 0 < len(logs) <= MAX_LOGS:
         raise InputError(f"give from 1 to {MAX_LOGS} logs, not {len(logs)}")
     chosen, paths = read_map(os.fspath(map_name)) if map_name else None, [Path(each) for each in logs]

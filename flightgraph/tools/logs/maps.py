@@ -63,7 +63,7 @@ class ColumnMap(NamedTuple):
 
 
 def _axes(frame: str, spelled: object) -> np.ndarray:
-    """The rotation from the log's axes to ours."""
+    """Return the rotation from the log's axes to ours."""
     letters, pairs = text(frame, spelled).lower(), _DIRECTIONS[frame]
     matrix: np.ndarray = np.array([[1.0 * (x == pair[0]) - (x == pair[1]) for x in letters] for pair in pairs])
     if matrix.shape != (3, 3) or round(np.linalg.det(matrix)) != 1:

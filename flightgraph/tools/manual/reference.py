@@ -32,7 +32,7 @@ def _picture(graph: Graph) -> str:
 
 
 def _node_row(nodes: Sequence[Node]) -> list[str]:
-    """Of one block, as the examples wire it."""
+    """Return the table's row for one block, as the examples wire it."""
     first = nodes[0]
     rate = first.block.rate if isinstance(first.block.rate, tuple) else (first.block.rate,)
     reads = (

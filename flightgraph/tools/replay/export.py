@@ -26,7 +26,7 @@ _EVENT_COLUMNS = ["name", "vehicle", "message", "values", "level"]
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first."""
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
     return f"'{text}" if text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -41,7 +41,7 @@ BLOCKED_S = 3.0
 """How long a vehicle that has stopped for want of a way is watched before that way is looked into."""
 _ROUNDING_M = 1e-6
 _COMMAND_S = 0.1
-"""By this time after a command, the slowest mission shows the new task."""
+"""The time after a command by which the slowest mission shows the new task."""
 _NEW_PLACE = ("target", "position_hold", "coming_home")
 """The commands that send a piloted vehicle to another place."""
 
@@ -76,7 +76,7 @@ class State(NamedTuple):
     """How long it has been where its mission ends."""
     blocked_s: float
     blockage: Finding
-    """Unset until the way has been looked into."""
+    """Whether the way is really blocked; unset until it has been looked into."""
     stopped: float
 
 
@@ -107,7 +107,7 @@ def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
 
 @kernel
 def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
-    """The least so far, and the room. The obstacles are gone through only when one could be nearer than ever."""
+    """Return the least clearance so far, and the room. Obstacles are searched only if one could be the nearest yet."""
     room_m = state.room_m - norm(sub(here, state.past.position)) - _ROUNDING_M
     unsure = negate(room_m > state.clearance_m)
     if anywhere(unsure):
@@ -117,7 +117,7 @@ def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
 
 @kernel
 def _may_be_over(job: Job, inputs: Inputs) -> bool:
-    """Whether the mission is done or at its `kill` step, or the vehicle is at its last goal."""
+    """Return whether the mission is done or at its `kill` step, or the vehicle is at its last goal."""
     action, steps_left = inputs.task
     at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M
     kills_as_planned = (action == ACTION.kill) & (job.progress.replaced == 0.0)
@@ -126,7 +126,7 @@ def _may_be_over(job: Job, inputs: Inputs) -> bool:
 
 @kernel
 def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool) -> tuple[Finding, bool]:
-    """The job's outcome, if it has one by now, and whether the vehicle is where its mission ends, under control."""
+    """Return the job's outcome, if any yet, and whether the vehicle is where its mission ends, under control."""
     progress, action = job.progress, inputs.task.action
     loss = control.loss_of_control(params.limits, state.past, inputs)
     miss = _first(mission.final_miss(progress, inputs), station.off_now(job.station, inputs))
@@ -159,7 +159,7 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, bool]:
-    """Also says whether the way is to be looked into, in which case the rest is void."""
+    """Judge one sample. The last result says that the way is to be looked into, in which case the rest is void."""
     has_job, last = params.open_ended == 0.0, state.job
     ending = (inputs.time_s > params.last_s) | (negate(has_job) & (state.stopped > 0.0))
     job = _watched(params, last, inputs)
@@ -242,6 +242,6 @@ BLOCK = Block(
 
 
 def of_trajectory(segments: Sequence[Segment]) -> Block:
-    """The referee of a vehicle that has this trajectory to fly."""
+    """Return the referee of a vehicle that has this trajectory to fly."""
     last_segment_s = float(sum(segment.seconds for segment in segments[:-1]))
     return replace(BLOCK, configure=lambda setup: configure(setup)._replace(last_segment_s=last_segment_s))

@@ -27,7 +27,7 @@ _FASTEST_TURN_DEG_S = 360.0
 _MOST_TILT_DEG, _TILT_ALLOWANCE_DEG = 60.0, 15.0
 _FASTEST_SINK_M_S, _SINK_ALLOWANCE_M_S = 4.0, 1.5
 _STOPPED_SHARE = 0.05
-"""Of the rotor speed in a hover."""
+"""The share of the hover speed below which a rotor counts as stopped."""
 _CLIMB_M_S, _CLIMB_WEIGHTS = 0.1, 1.1
 """A setpoint asks for a climb from this speed, or else from this thrust."""
 _LIFT_OFF_S = 2.0
@@ -54,7 +54,7 @@ class Past(NamedTuple):
 
 
 def limits(values: Values, bounds: Box, dt: float) -> Limits:
-    """A vehicle that is allowed to lean further or to descend faster than most is given that much more."""
+    """Return the limits of control. A vehicle allowed to lean further or descend faster than most gets wider ones."""
     return Limits(
         bounds,
         max(_MOST_TILT_DEG, values["MPC_TILTMAX_AIR"] + _TILT_ALLOWANCE_DEG),
@@ -92,7 +92,7 @@ def _inside(box: Box, p: Vec3) -> bool:
 
 @kernel
 def _crash(limit: Limits, past: Past, inputs: Inputs) -> Finding:
-    """The ground stops a vehicle dead, so its speed is that of the sample before."""
+    """Judge a touch of the ground. That stops a vehicle dead, so its speed is that of the sample before."""
     now_s, mode, up = inputs.time_s, inputs.mode.mode, z_axis(inputs.truth.orientation)
     speed_m_s = maximum(past.speed_m_s, (past.position.z - inputs.truth.position.z) / limit.dt)
     stays_aloft = (mode == MODE.goto) | (mode == MODE.hold) | (mode == MODE.blocked) | (mode == MODE.follow)
@@ -105,7 +105,7 @@ def _crash(limit: Limits, past: Past, inputs: Inputs) -> Finding:
 
 @kernel
 def harm(limit: Limits, past: Past, inputs: Inputs, clearance_m: float) -> Finding:
-    """The failures that end a flight at once, whatever its job."""
+    """Return the failures that end a flight at once, whatever its job."""
     truth, now_s = inputs.truth, inputs.time_s
     inside, valid = _inside(limit.bounds, truth.position), is_valid(truth)
     speed_m_s = norm(truth.linear)
@@ -119,7 +119,7 @@ def harm(limit: Limits, past: Past, inputs: Inputs, clearance_m: float) -> Findi
 
 @kernel
 def loss_of_control(limit: Limits, past: Past, inputs: Inputs) -> Finding:
-    """Tilt and turn count from what a pilot or a trajectory asks for, if that is an attitude or body rates."""
+    """Return how control is lost, if it is. Tilt and turn count from any attitude or body rates that are asked for."""
     truth, asked, now_s = inputs.truth, inputs.selected, inputs.time_s
     by_hand = ((inputs.mode.mode == MODE.pilot) | (inputs.mode.mode == MODE.track)) & negate(at_velocity_level(asked))
     leans, turns = by_hand & is_rotation(asked.rotation), by_hand & all_finite(asked.rates)

@@ -48,14 +48,14 @@ def progressed(last: Progress, inputs: Inputs) -> Progress:
 
 @kernel
 def step_has_ended(last: Progress, inputs: Inputs) -> bool:
-    """Whether the mission has just moved on by itself."""
+    """Return whether the mission has just moved on by itself."""
     finished = (inputs.task.action == ACTION.done) & (last.action != ACTION.done)
     return finished | ((inputs.task.steps_left < last.steps_left) & (last.replaced == 0.0))
 
 
 @kernel
 def _miss(goal: Vec3, lands: bool, reach_m: float, height_m: float, inputs: Inputs) -> Finding:
-    """A goal of a height alone is a take-off's."""
+    """Return how the vehicle misses a goal or the ground, if it does. A goal of a height alone is a take-off's."""
     here, now_s = inputs.truth.position, inputs.time_s
     off_m = norm(sub(here, goal))
     off_height = (
@@ -68,7 +68,7 @@ def _miss(goal: Vec3, lands: bool, reach_m: float, height_m: float, inputs: Inpu
 
 @kernel
 def step_miss(last: Progress, inputs: Inputs) -> Finding:
-    """Of a step that has just ended with more to come. A goal before a landing is only its approach."""
+    """Judge a step that has just ended with more to come. A goal before a landing is only its approach."""
     reach_m = where(inputs.task.action == ACTION.land, ON_THE_WAY_M, AT_THE_END_M)
     moved = (last.action == ACTION.goto) | (last.action == ACTION.takeoff) | (last.action == ACTION.land)
     miss = _miss(last.goal, last.action == ACTION.land, reach_m, ON_THE_WAY_M, inputs)
@@ -77,13 +77,13 @@ def step_miss(last: Progress, inputs: Inputs) -> Finding:
 
 @kernel
 def final_miss(now: Progress, inputs: Inputs) -> Finding:
-    """How the vehicle is not where its mission ends."""
+    """Return how the vehicle misses the place where its mission ends, if it does."""
     return _miss(now.goal, now.landed > 0.0, ARRIVAL_RADIUS_M, AT_THE_END_M, inputs)
 
 
 @kernel
 def unfinished_landing(inputs: Inputs) -> Finding:
-    """Of one that is no step of the mission, such as the radio failsafe's."""
+    """Return a failure if a landing that is no step of the mission, such as the radio failsafe's, is still aloft."""
     aloft = (inputs.flight.control == LANDING) & negate(on_ground(inputs.truth))
     return where(aloft, found(verdict.STILL_LANDING, inputs.time_s, inputs.truth.position.z, 0.0), FLYING)
 

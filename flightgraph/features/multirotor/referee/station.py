@@ -23,7 +23,7 @@ _ALOFT_M = 0.3
 _MAKING_WAY_S = 10.0
 """How long a follower has to get out of a lost lead's way."""
 _ADRIFT_M_S = 2.0
-"""One that is this far from the velocity that it is asked for is not making way, but drifting."""
+"""The velocity error from which a follower is not making way, but drifting."""
 _STICK_MOVED = 0.02
 
 
@@ -42,7 +42,7 @@ def at_start(start: Vec3) -> Station:
 
 @kernel
 def _pilot_holds(station: Station, inputs: Inputs) -> bool:
-    """In position hold or coming home, from when it first is there until a stick or a rule moves it."""
+    """Return whether position hold or coming home has got there, and no stick or rule has moved it since."""
     control, sticks, override = inputs.flight.control, inputs.sticks, inputs.override
     moved = (abs(sticks.roll) > _STICK_MOVED) | (abs(sticks.nick) > _STICK_MOVED)
     overridden = is_finite(override.throttle) | is_finite(override.wink_nick) | is_finite(override.wink_roll)
@@ -52,7 +52,7 @@ def _pilot_holds(station: Station, inputs: Inputs) -> bool:
 
 @kernel
 def _is_led(inputs: Inputs, lost_s: float) -> bool:
-    """Whether the job is to go somewhere. Without modes, as under PX4, nothing says that the vehicle is to stay."""
+    """Return whether the job is to go somewhere. Without modes, as under PX4, nothing tells the vehicle to stay."""
     action, phase = inputs.task.action, inputs.follow.follow
     adrift = norm(sub(world_velocity(inputs.truth), inputs.selected.velocity)) > _ADRIFT_M_S
     stays = (lost_s >= _MAKING_WAY_S) | ((lost_s > 0.0) & adrift)

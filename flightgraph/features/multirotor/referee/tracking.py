@@ -21,7 +21,7 @@ _TILT_ERROR_DEG = 20.0
 _NEAR_M, _NEAR_S = 3.0, 0.5
 """A follower is at its offset point within this distance, plus as far as it flies in this time."""
 _ASTRAY_S, _FAR_FACTOR = 5.0, 5.0
-"""It may be further for this long, unless it is this many times as far and not closing in."""
+"""A follower may be further off for this long, unless it is this many times as far and not closing in."""
 _CLOSING_M_S = 0.5
 
 
@@ -34,13 +34,13 @@ class Tracking(NamedTuple):
 
 class Following(NamedTuple):
     waited_s: float
-    """For a lead that has never been heard."""
+    """The time spent waiting for a lead that has never been heard."""
     heard: float
     been_near: float
     astray_s: float
     lost_s: float
     miss: Finding
-    """As of the lead's last report, since a follower cannot follow what it does not hear."""
+    """The failure as of the lead's last report, since a follower cannot follow what it does not hear."""
     error_m: float
     joining: float
     """Whether it was then on its first way to the lead. That is a miss only if the job runs to its end."""
@@ -52,7 +52,7 @@ NOT_FOLLOWING = Following(0.0, 0.0, 0.0, 0.0, 0.0, FLYING, NAN, 0.0)
 
 @kernel
 def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
-    """Body rates leave nothing to judge but control."""
+    """Return how the vehicle misses its trajectory's setpoint. Body rates leave nothing to judge but control."""
     asked, truth, now_s = inputs.trajectory, inputs.truth, inputs.time_s
     speed_m_s = norm(set_or(asked.velocity, ZERO))
     off_m, most_m = norm(sub(truth.position, position)), AT_THE_END_M + _LAG_S * speed_m_s
@@ -70,7 +70,7 @@ def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
 
 @kernel
 def tracked(tracking: Tracking, inputs: Inputs, dt: float) -> Tracking:
-    """A pilot who takes over ends the job."""
+    """Update the judgement of a trajectory. A pilot who takes over ends the job."""
     tracks = inputs.task.action == ACTION.track
     if anywhere(tracks):
         playing = is_active(inputs.trajectory)
@@ -83,7 +83,7 @@ def tracked(tracking: Tracking, inputs: Inputs, dt: float) -> Tracking:
 
 @kernel
 def cut_off(tracking: Tracking, inputs: Inputs, last_segment_s: float) -> Finding:
-    """The failure of a flight that ends before its trajectory's last segment has begun."""
+    """Return the failure of a flight that ends before its trajectory's last segment has begun."""
     early = (inputs.task.action == ACTION.track) & (tracking.played_s < last_segment_s)
     cut = found(verdict.TRAJECTORY_CUT, inputs.time_s, last_segment_s - tracking.played_s, 0.0)
     return where(early & (inputs.mode.mode != MODE.pilot), cut, FLYING)
@@ -127,7 +127,7 @@ def _followed(last: Following, inputs: Inputs, dt: float) -> Following:
 
 @kernel
 def followed(following: Following, inputs: Inputs, commanded: bool, dt: float) -> Following:
-    """A miss stands when the vehicle is sent to do something else, until it follows again."""
+    """Update the judgement of a follower. A miss stands while it does something else, until it follows again."""
     phase = inputs.follow.follow
     asked = (inputs.task.action == ACTION.follow) & (phase != PHASE.off) & (inputs.mode.mode != MODE.pilot)
     if anywhere(asked):

@@ -14,7 +14,7 @@ from flightgraph.features.multirotor.referee.inputs import Inputs
 
 
 def blockage(setup: Setup, inputs: Inputs) -> Finding:
-    """FLYING if the way is open. A way must be as wide as one that a route takes."""
+    """Return why the way is blocked, or FLYING if it is open. A way must be as wide as one that a route takes."""
     here, goal, values = inputs.truth.position, inputs.goal.position, setup.values
     half_width_m = values["radius"] + route.least_gap_m(values)
     if inputs.task.action == ACTION.goto:
