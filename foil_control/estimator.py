@@ -43,7 +43,7 @@ PARAMETERS = (
 )
 
 _EDGE_M = 1e-6
-"""A range is a float32, and one on the gate's edge is inside."""
+"""The gate's tolerance. A range is a float32, and one on the gate's edge is inside."""
 _LAGGING_S = 0.2
 """A sensor that is this much older than the other is left out of the mean."""
 _FOULED_M = 0.25

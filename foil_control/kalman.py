@@ -10,7 +10,7 @@ from flight_core.vector import Vec3, add_scaled, dot
 
 _FIRST_CLIMB_M_S, _FIRST_BIAS_M_S2 = 0.2, 0.1
 _MOST_SIGMAS = 4.0
-"""A wilder reading moves the estimate only as far as one this far out."""
+"""The limit of an innovation, in σ. A wilder reading moves the estimate only as far as one this far out."""
 
 
 class Tuning(NamedTuple):

@@ -37,7 +37,7 @@ class Wing(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A third of the hull."""
+    """A third of the hull: its bow, middle or stern."""
 
     place: Vec3
     stiffness: float
@@ -85,7 +85,7 @@ class Flow(NamedTuple):
 
 
 class Conditions(NamedTuple):
-    """All that is held over a step."""
+    """The water and the commands, which are held over a step."""
 
     left: Flow
     right: Flow

@@ -28,7 +28,7 @@ _GROUP_PERIODS = 5.5
 _ROUGH_SHARE = 0.5
 """A rough sea's share of the room from wet keel to ventilated foil. A minute's highest wave is nearly twice as high."""
 _RIDDEN_S = 2.0
-"""A shorter time on the foils is a hop."""
+"""The least time on the foils that counts as riding. A shorter one is a hop."""
 _KEEL_SMOOTHING_S = 1.0
 _SKIMMING = 0.15
 """The keel of a boat on its foils may be this deep in a crest, as a share of the significant wave height."""

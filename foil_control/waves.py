@@ -22,7 +22,7 @@ _STREAM = 0x5EA
 
 class Sea(NamedTuple):
     wave_height: float = 0.0
-    """Significant: four standard deviations of the surface."""
+    """The significant height: four standard deviations of the surface."""
     period: float = 1.5
     """The period at the spectrum's peak."""
     direction_deg: float = 180.0

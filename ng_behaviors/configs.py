@@ -67,7 +67,7 @@ def config_text(table: Table, settings: Settings, names: Iterable[str]) -> str:
 
 
 class Configs:
-    """Nothing here touches a disk: a store is announced in `stored`, for the flight's recorder to write."""
+    """The config slots. They touch no disk: a store is announced in `stored`, for the flight's recorder to write."""
 
     def __init__(self, interpreter: Interpreter, names: Sequence[str], texts: Mapping[int, str]) -> None:
         """Start from the slots' `texts`. `names` are the parameters that a slot holds."""

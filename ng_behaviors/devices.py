@@ -24,7 +24,7 @@ MELODIES = (
     *("-", "C", "C-C", "C-C-C", "CCCCC", "ceg", "gec", "cegC"),
     *("Cgec", "c-G", "G-c", "gCgC", "cc-cc", "CEGEC", "GG-cc-----", "GCGCGCGC"),
 )
-"""A letter is a note and a dash a rest."""
+"""The melodies, in which a letter is a note and a dash a rest."""
 DOUBLE_BEEP = 2
 _SILENCE = Sound(-1.0, 0.0)
 

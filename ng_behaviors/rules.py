@@ -94,7 +94,7 @@ def parse_rule(text: str, vocabulary: Vocabulary, declared: Declared) -> Rule:
 
 
 class Table:
-    """Deleting a rule leaves the others their numbers. An edit replaces `slots`, so a reader can notice it."""
+    """The rules by slot. Deleting one leaves the others their numbers. An edit replaces `slots`, which shows it."""
 
     def __init__(self) -> None:
         self.slots: tuple[Rule | None, ...] = (None,) * SLOTS

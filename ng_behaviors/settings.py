@@ -11,7 +11,7 @@ _ROUND_TRIP_TICKS = 3
 
 
 class Settings:
-    """A change goes to the gateway, and until it is back it is read from here, so that no step is lost."""
+    """The parameters' values. A change is read from here until it is back from the gateway, so no step is lost."""
 
     def __init__(self, declared: Declared, values: Values, check: Callable[[Values], None] | None = None) -> None:
         """Start from `values`. `check` refuses values that are each in range, but not together."""

@@ -124,7 +124,7 @@ class _Numbers:
 
 
 class _MayBeBlank(_Numbers):
-    """An inactive setpoint has no point, and a lost radio no axes."""
+    """The codec of a signal with an empty form: an inactive setpoint has no point, and a lost radio no axes."""
 
     def __init__(self, signal: Any, frame: str, body_frame: str) -> None:
         super().__init__(signal, frame, body_frame)
@@ -146,7 +146,7 @@ class _MayBeBlank(_Numbers):
 
 
 class _Diagnostics:
-    """An event is one DiagnosticStatus. Most messages repeat the last but for the stamp, so both ways are cached."""
+    """The codec of events, each one DiagnosticStatus. Most messages differ only in their stamp, so both ways cache."""
 
     message_type = DIAGNOSTICS
 

@@ -24,13 +24,13 @@ CHANNELS_COPY = "flightgraph_channels"
 """Our attachment of Schema and Channel records, deflated. Without it, a damaged first chunk would cost every topic."""
 
 RECORD = struct.Struct("<BQ")
-"""Opcode and length."""
+"""A record's head: opcode and length."""
 MESSAGE = struct.Struct("<H4xQ8x")
-"""Channel and log time."""
+"""A message's head: channel and log time."""
 _CHUNK = struct.Struct("<16xQII")
-"""Uncompressed size, its checksum, and the length of the compression's name."""
+"""A chunk's head: uncompressed size, its checksum, and the length of the compression's name."""
 _FOOTER = struct.Struct("<BQQ8xI8s")
-"""Opcode, length, start of the summary, its checksum, and the magic."""
+"""The footer: opcode, length, start of the summary, its checksum, and the magic."""
 _CHUNK_START = re.compile(rb"\x06.{4}\0{4}.{20}\0{4}.{4}(?:\x04\0{3}zstd|\x03\0{3}lz4|\0{4})", re.DOTALL)
 _CHUNK_HEAD_BYTES = 64
 _WINDOW_BYTES = 2**20

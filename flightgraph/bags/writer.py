@@ -27,7 +27,7 @@ _SYNC_S = 0.2
 
 
 class BagWriter:
-    """A thread of its own syncs the file, so that a slow disk never holds up a flight or a boat's control loop."""
+    """Writes a bag. Its own thread syncs the file, so that a slow disk never holds up a flight or a boat's loop."""
 
     def __init__(self, path: Path, marks: Mapping[str, str] = {}) -> None:
         path.mkdir(parents=True)

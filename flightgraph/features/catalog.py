@@ -19,7 +19,7 @@ from flightgraph.scenario.load import Reader, Source
 from flightgraph.scenario.model import Scenario
 
 CATALOG = Catalog([MULTIROTOR, FOLLOW, RULES, MANOEUVRES, PX4, BOAT])
-"""A feature can change the wires of those before it. The first one's kind of vehicle is the default."""
+"""All features. Each can change the wires of those before it, and the first one's kind of vehicle is the default."""
 SHIPPED_PARAMETERS = CATALOG.parameters[MULTIROTOR.kind.name]
 
 

@@ -9,7 +9,7 @@ from flight_core.errors import InputError, known
 from flight_core.table import leaf_names, leaves
 
 _INSTANT_S = 2e-9
-"""Stamps are whole nanoseconds, rounded down."""
+"""The tolerance of a time, since stamps are whole nanoseconds, rounded down."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -28,7 +28,7 @@ _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values
 
 
 class Series(NamedTuple):
-    """`value` is the topic's signal with an array in place of each number."""
+    """A topic's samples. `value` is the topic's signal with an array in place of each number."""
 
     time: np.ndarray
     value: Any

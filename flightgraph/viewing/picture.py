@@ -26,7 +26,7 @@ def _world(scene: Scene) -> bytes:
 
 
 class Picture:
-    """A fleet shares one set of topics, so that one layout shows any flight. A marker's id is its vehicle's index."""
+    """Makes viewer messages. A fleet shares topics, so one layout fits all; a marker's id is its vehicle's index."""
 
     def __init__(self, graph: Graph, samples: Samples) -> None:
         self._vehicles = vehicles = [

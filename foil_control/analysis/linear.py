@@ -23,7 +23,7 @@ SPEEDS_M_S = (7.0, 8.0, 9.0, 10.0, 11.0, 12.0)
 LEAST_DAMPING = 0.5
 
 _BODY = ("z", "pitch", "roll", "sway", "heave", "roll_rate", "pitch_rate", "yaw_rate")
-"""Pitch and its rate are positive with the bow up."""
+"""The body's states. Pitch and its rate are positive with the bow up."""
 _FOILS = ("left", "right", "rear")
 _OWN = ("pitch_integral", "roll_integral", "height_integral", "kalman_h", "kalman_v", "kalman_b")
 _DELAYS = ("range", "median", "attitude", "elevator", "aileron", "climb", "asked")
@@ -49,7 +49,7 @@ class Trim(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """ẋ = a x + b target. The first state is the height."""
+    """The closed loop ẋ = a x + b target. The first state is the height."""
 
     a: np.ndarray
     b: np.ndarray

@@ -17,7 +17,7 @@ _GAP = number("gap", 0, 1000, "m")
 _HYSTERESIS_M = 0.2
 _BATTERY_HYSTERESIS = 0.01
 _GOAL_M = 0.75
-"""Wider than the arrival radius, so that a rule can act before arrival ends the flight."""
+"""The reach of a goal. It exceeds the arrival radius, so that a rule can act before arrival ends the flight."""
 
 
 def _height(world: World, *arguments: Any) -> str:

@@ -28,7 +28,7 @@ class Silences:
 
 
 class Contact:
-    """Times are on the bridge's clock."""
+    """Measures gaps in the boat's height frames and in our commands, on the bridge's clock."""
 
     def __init__(self, limit_s: float) -> None:
         self.limit_s = limit_s

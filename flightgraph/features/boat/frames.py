@@ -21,7 +21,7 @@ from foil_control.interlock import control_height
 
 INVALID_MM = 0xFFFF
 MANUAL, FBWA = 0, 5
-"""ArduPlane's numbers."""
+"""ArduPlane's numbers for the two flight modes."""
 NO_RANGE = Range(NAN)
 _OLD_STEERING_BYTES, _OLD_FULL_STEERING_DEG = 4, 180.0
 _HELM_LASTS_S = 1.0

@@ -10,9 +10,9 @@ from flightgraph.report.plots import BLUE, GREY, ORANGE, PURPLE, Row, line, time
 
 LEAST_S = 20.0
 SMOOTHING_S = 2.0
-"""Averaging over this takes out the waves, which the Kalman height is meant to ignore."""
+"""The span of the drift's moving mean. It takes out the waves, which the Kalman height is meant to ignore."""
 MOST_DRIFT_M = 0.03
-"""A tenth of the ride height (estimate). The next is what the Kalman height may lack in availability."""
+"""The most drift: a tenth of the ride height (estimate). MOST_SHORTFALL is the availability that it may lack."""
 MOST_SHORTFALL = 0.01
 _MOST_POINTS = 8000
 _GAP_S = 0.5
@@ -21,7 +21,7 @@ _GAP_S = 0.5
 class Estimates(NamedTuple):
     time: np.ndarray
     corrected: np.ndarray
-    """NaN where it is invalid, as is the next."""
+    """Both heights are NaN where they are invalid."""
     kalman: np.ndarray
 
 

@@ -9,7 +9,7 @@ from flightgraph.params.resolver import Assignment
 from foil_control import attitude, height
 
 _UNLISTED = {GRAVITY.name, height.TRIM_SPEED.name, "FOIL_PTCH_TRIM"}
-"""A constant of the vehicle, and the parameters that came later."""
+"""The names that an old list lacks: a constant of the vehicle, and the parameters that came later."""
 _LISTS = tuple({"SCALING_SPEED", *(each.name for each in block.PARAMETERS)} - _UNLISTED for block in (attitude, height))
 _LIMITS = ("PTCH_RATE_IMAX", "RLL_RATE_IMAX")
 

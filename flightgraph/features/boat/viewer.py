@@ -21,7 +21,7 @@ from foil_control import plant, waves
 
 _WATER_POINTS = 80
 _LOOKING_DOWN = {"w": math.sqrt(0.5), "y": math.sqrt(0.5)}
-"""A Range lies along its frame's x axis."""
+"""The attitude of a sonar's frame, since a Range lies along its frame's x axis."""
 _THICKNESS_M = 0.015
 
 

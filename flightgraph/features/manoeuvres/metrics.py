@@ -27,7 +27,7 @@ Figures = Iterator[tuple[str, float]]
 
 
 class StepResponse(NamedTuple):
-    """A time is infinite if the response never got there."""
+    """The figures of one step. A time is infinite if the response never got there."""
 
     rise_s: float
     settling_s: float

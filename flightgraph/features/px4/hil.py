@@ -25,7 +25,7 @@ _FLU_FROM_FRD = Quat(0.0, 1.0, 0.0, 0.0)
 class Controls(NamedTuple):
     time_us: int
     motors: Rotors
-    """From 0 to 1. PX4's motors 1 to 4 are our rotors 0 to 3."""
+    """The motors' controls, from 0 to 1. PX4's motors 1 to 4 are our rotors 0 to 3."""
     armed: bool
     lockstep: bool
 

@@ -21,7 +21,7 @@ THRUST_CURVE = Parameter(
     "SIM_THRUST_CURVE", 0.0, "", 0.0, 1.0, "With PX4: a control u gives f u² + (1 - f) u of the most thrust"
 )
 CLOCK_START_US = 1_000_000
-"""PX4 takes a time of zero for none."""
+"""The first sample's time, since PX4 takes a time of zero for none."""
 _BEST_ACCURACY_M = 0.3
 
 

@@ -26,7 +26,7 @@ _MOST_READING_S = 0.01
 """The longest that one call reads, so that a flood of frames cannot hold up those that we send."""
 _SEND_WAITS_S = 0.005
 _MOST_AT_ONCE = 2000
-"""A saturated 1 Mbit/s bus carries about 400 frames in 20 ms."""
+"""The most frames read in one call. A saturated 1 Mbit/s bus carries about 400 frames in 20 ms."""
 _MOST_UNWRITTEN = 500_000
 
 

@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 
 
 class _Recorder:
-    """A full disk ends the recording, and the boat flies on."""
+    """Records the controller's samples. A full disk ends the recording, and the boat flies on."""
 
     def __init__(self, graph: Graph, directory: Path) -> None:
         self._graph = graph

@@ -30,12 +30,12 @@ _LATEST_S = 1e10
 _MOST_WHOLE_TIMES = 20
 _CUT_SHORT = (ValueError, IndexError, EOFError, csv.Error)
 ENDINGS = (".asc", ".blf", ".csv", ".db", ".log", ".mf4", ".trc")
-"""python-can reads and writes these. Its own list of them moved between releases."""
+"""The endings that python-can reads and writes. Its own list of them moved between releases."""
 _TYPES = (filetypes.CANDUMP, filetypes.CAN_LOG, filetypes.BLF)
 
 
 class Log:
-    """`path` may be a run's folder. The frames are kept packed, in order of time."""
+    """The boat's frames from a CAN log or a run's folder, kept packed and in order of time."""
 
     def __init__(self, path: Path) -> None:
         self.path = path / CAN_LOG if path.is_dir() else path

@@ -26,15 +26,15 @@ from flightgraph.tools.boat_bus.logs import ENDINGS, Log
 from foil_control import ahrs, codec
 
 COMPILED_FROM_S = 900.0
-"""A shorter log is done before the first compilation would be."""
+"""The length of log from which the blocks are compiled. A shorter one is done before compilation would be."""
 _LASTS_S = 0.5
 """How long a logged attitude or enable stands."""
 _UNMEASURED_ACCEL = 0.1
 """FOIL_KF_ACCEL for a log. With no accelerometer, the boat's own heaving is the filter's noise (estimate)."""
 _STAMP_S = 1e-6
-"""A log's times are no finer."""
+"""The resolution of a log's times."""
 _DATES_FROM_S = 631_152_000.0
-"""1990. python-can takes an earlier time as no date."""
+"""The year 1990. python-can takes an earlier time as no date."""
 _ENABLED, _DISABLED, _OPEN = Pin(0.0), Pin(1.0), Pin(NAN)
 _NOTHING = ahrs.attitude_only(NO_ROTATION), unset(Imu)
 

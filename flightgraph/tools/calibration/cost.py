@@ -41,7 +41,7 @@ class MissionObjective(NamedTuple):
     length_m: float
     nominal_s: float
     mass_spread: float
-    """A fifth of the spare thrust, up to 10 %; in whole per cent, and so 3 % for the x500."""
+    """The mass's spread: a fifth of the spare thrust, up to 10 %; in whole per cent, and so 3 % for the x500."""
 
     def order(self, seed: int, changes: dict[str, Any]) -> Order:
         """Return the flight in this seed's world, with a true mass and inertia that the controllers are not told."""

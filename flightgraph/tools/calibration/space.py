@@ -13,7 +13,7 @@ from flightgraph.features.multirotor.derivation import CASCADE, FIELD, derived
 _AXES, _TERMS = ("ROLL", "PITCH", "YAW"), "PID"
 _FLOORED = ("SAFE_MARGIN", "SAFE_SPEED_MARGIN", "SAFE_APPROACH_TIME", "ROUTE_CLEARANCE")
 _CEILED = ("SAFE_BRAKE_SHARE", "SAFE_USABLE_THRUST", "MPC_LAND_SPEED", "MPC_TKO_SPEED")
-"""An optimiser would trade these for time, so they may only become safer than they are."""
+"""The limits that an optimiser would trade for time, so they may only become safer than they are."""
 _ATTITUDE = ("MC_ROLL_P", "MC_PITCH_P", "MC_YAW_P")
 _LEAST_ATTITUDE_SHARE = 0.6
 """The least attitude gain, as a share of the derived one. Turning only costs thrust, so a search would give it up."""

@@ -21,7 +21,7 @@ from ng_behaviors.vocabulary import shipped
 
 _PATIENCE_S = 15.0
 _DEPTH = 20_000
-"""Replies tick at 50 Hz of simulated time, and one must not be pushed out before it is read."""
+"""The depth of the replies' queue. They tick at 50 Hz of simulated time, and none may be pushed out unread."""
 
 
 class AttachedSession:

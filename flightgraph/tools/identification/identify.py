@@ -98,7 +98,7 @@ def _document(
 
 
 class _Dumper(yaml.SafeDumper):
-    """A line for each key, and for each row of numbers."""
+    """Writes YAML with a line for each key, and for each row of numbers."""
 
     def represent_row(self, row: Any) -> yaml.Node:
         return self.represent_sequence("tag:yaml.org,2002:seq", list(row), not any(isinstance(x, list) for x in row))

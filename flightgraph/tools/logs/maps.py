@@ -36,7 +36,7 @@ class Clock(NamedTuple):
 
 
 class Source(NamedTuple):
-    """SI value = (column - offset) · scale, turned into our axes."""
+    """Where a log keeps one signal: SI value = (column - offset) · scale, turned into our axes."""
 
     columns: tuple[str, ...]
     scale: float
@@ -48,7 +48,7 @@ class Source(NamedTuple):
     clock: Clock | None
     estimate: bool
     is_share: bool
-    """Commands are a share of full throttle, or else rotor speeds."""
+    """Whether commands are a share of full throttle, rather than rotor speeds."""
 
 
 class ColumnMap(NamedTuple):

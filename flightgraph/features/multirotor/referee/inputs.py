@@ -11,7 +11,7 @@ from flight_core.status import ModeStatus, Task
 from flight_core.vector import Vec3
 
 GROUND_M = 0.01
-"""A vehicle can touch the ground and rise this far again between two samples."""
+"""The height that counts as on the ground. A vehicle can touch it and rise this far again between two samples."""
 
 
 class Inputs(NamedTuple):
