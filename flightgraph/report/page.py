@@ -75,8 +75,8 @@ def _script_json(figures: list[dict[str, Any]]) -> str:
     return f'{{"arrays":{arrays},"figures":{packed}}}'.replace("<", "\\u003c")
 
 
-def _tag(name: str, text: str, attributes: str = "") -> str:
-    return f"<{name}{attributes}>{escape(text)}</{name}>"
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{escape(text)}</{name}>"
 
 
 def _table(table: Table) -> str:

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flight_core.boat import Heights, Helm, Interlock, Pulses, Range, Sensing
 from flight_core.signals import Odometry, unset
 from flightgraph.bags import cdr
-from flightgraph.bags.codec import codec as topic_codec
+from flightgraph.bags.codec import codec
 from flightgraph.bags.reader import read_bag
 from flightgraph.base.folder import BAG
 from flightgraph.features.boat import boat_nodes
@@ -37,14 +38,11 @@ _SIGNALS = {
 def _frames(run: Run, craft: Craft, bag: Path) -> Iterator["Message"]:
     from flightgraph.features.boat import frames
 
-    body = run.scenario.path(craft.name, BODY)
-    roles = {run.scenario.path(craft.name, topic): topic for topic in _SIGNALS}
-    decoders = {}
+    path = partial(run.scenario.path, craft.name)
+    roles, decoders = {path(topic): topic for topic in _SIGNALS}, {}
     for topic, signal in _SIGNALS.items():
         frame = boat_nodes.TOPICS[topic][0]
-        decoders[topic] = topic_codec(
-            signal, frame if frame == WORLD else run.scenario.path(craft.name, frame), body
-        ).decode
+        decoders[topic] = codec(signal, frame if frame == WORLD else path(frame), path(BODY)).decode
     boat, controller = frames.BoatSender(), frames.Sender(craft.values)
     for stamp, tick in itertools.groupby(read_bag(bag, roles), lambda each: cdr.stamp_of(each.data)):
         time_s, fresh = stamp / 1e9, {roles[each.topic]: decoders[roles[each.topic]](each.data) for each in tick}

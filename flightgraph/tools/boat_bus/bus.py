@@ -150,18 +150,13 @@ class Bus:
             self._bus.shutdown()
 
     def counts(self) -> dict[str, Any]:
-        counters = {
-            "read": self.classifier.known,
-            "ignored": self.classifier.ignored,
-            "sent": self.sent,
-            "errors": self.errors,
-        }
+        read, ignored = self.classifier.known, self.classifier.ignored
+        counters = {"read": read, "ignored": ignored, "sent": self.sent, "errors": self.errors}
         return {key: dict(sorted(counter.items())) for key, counter in counters.items()}
 
     def __str__(self) -> str:
-        return "; ".join(
-            [str(self.classifier), *(f"failed to {action} {n:,} times" for action, n in self.errors.items())]
-        )
+        failures = (f"failed to {action} {count:,} times" for action, count in self.errors.items())
+        return "; ".join([str(self.classifier), *failures])
 
 
 @contextmanager
