@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import can
 import pytest
@@ -100,7 +101,7 @@ def verdict(bench, tmp_path):
     bench.bridge.stopping = True
     bench.run(50, echo=False)
     contact.save(tmp_path, bench.bridge.contact.figures())
-    return contact.judged(tmp_path, {"passed": True, "outcome": "completed"})
+    return contact.judged(SimpleNamespace(directory=tmp_path), {"passed": True, "outcome": "completed"})
 
 
 @pytest.mark.parametrize(
