@@ -44,7 +44,7 @@ def _message(message_type: str, fields: dict[str, Any]) -> Any:
 
 
 def serialize(message_type: str, fields: dict[str, Any]) -> bytes:
-    """Fields that are left out are zero or empty. The result is padded to 4 bytes, as DDS would."""
+    """Return a message's bytes, padded to 4 as DDS would. Fields that are left out are zero or empty."""
     data = bytes(typestore().serialize_cdr(_message(message_type, fields), message_type, little_endian=True))
     return data + bytes(-len(data) % 4)
 
@@ -62,12 +62,9 @@ def number_at(message: Any, path: str) -> float:
     return float(message)
 
 
-def time_fields(stamp: int) -> dict[str, int]:
-    return dict(zip(("sec", "nanosec"), divmod(stamp, 10**9), strict=True))
-
-
 def header(stamp: int, frame: str) -> dict[str, Any]:
-    return {"stamp": time_fields(stamp), "frame_id": frame}
+    seconds, nanoseconds = divmod(stamp, 10**9)
+    return {"stamp": {"sec": seconds, "nanosec": nanoseconds}, "frame_id": frame}
 
 
 def stamp_of(data: bytes) -> int:

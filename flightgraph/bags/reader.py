@@ -13,14 +13,14 @@ from typing import Any
 import zstandard
 
 from flight_core.errors import InputError
-from flightgraph.bags.layout import Stated, read_stated, storage_files
+from flightgraph.bags.layout import BagMetadata, read_metadata, storage_files
 from flightgraph.bags.mcap_file import McapFile
 from flightgraph.bags.sqlite_file import SqliteFile, needs_recovery, recovered_copy
 from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
 from flightgraph.base.disk import write_error
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-"""No CDR message starts with it, so it marks those that rosbag2 compressed one by one."""
+"""The start of a message that rosbag2 compressed on its own. No CDR message starts this way."""
 
 
 class Bag:
@@ -35,17 +35,31 @@ class Bag:
         """Damage that cost no message."""
         self._files: list[Storage] = []
         self._cut = ""
-        stated = read_stated(path) if path.is_dir() else None
+        stated = read_metadata(path) if path.is_dir() else None
         names = storage_files(path, stated) if path.is_dir() else [(path.name, path)]
         for name, file in names:
             if self._cut:  # Another file follows the one that ends early.
                 self.damage.append(self._cut)
             self._cut = self._add(file) if file else f"{name} is missing"
-        self._marks = {key: value for key, value in (stated.custom if stated else {}).items() if key in MARKS}
+        marks = {key: value for key, value in (stated.custom if stated else {}).items() if key in MARKS}
         for each in self._files:
-            self._marks |= each.marks
+            marks |= each.marks
         if path.is_dir():
             self._check_against_metadata(stated, [name for name, _ in names])
+
+        self.lost = "; ".join(filter(None, [marks.get(LOST), *self.damage]))
+        """What is missing before the bag's end, repaired since or not. Empty if nothing is."""
+        marked = marks.get(CUT_SHORT, "")
+        self.cut = self._cut or ("its recorder never closed it" if marked == "true" else marked)
+        """Why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
+        self.shortfall = "; ".join(filter(None, [self.lost, self.cut]))
+        """All that is missing, before the end and after it."""
+        self.needs_repair = bool(self._cut or self.damage or self.harmless)
+        """Whether other tools may refuse the bag as it is."""
+        self.is_whole = not self.shortfall
+        self.is_replayed = REPLAYED in marks
+        self.is_empty = not any(topic.count for topic in self.topics.values())
+        self.checksummed = all(file.checksummed for file in self._files)
 
     def _add(self, path: Path) -> str:
         """Return why the file ends early, if it does."""
@@ -85,7 +99,7 @@ class Bag:
                 raise write_error(error, f"cannot copy {path} to a temporary file: {error.strerror}; {cure}") from None
         return self._readable(self._scratch / path.stem)
 
-    def _check_against_metadata(self, stated: Stated | None, names: list[str]) -> None:
+    def _check_against_metadata(self, stated: BagMetadata | None, names: list[str]) -> None:
         found = Counter({(name, each.message_type): each.count for name, each in self.topics.items()})
         if stated and stated.counts == found and sorted(stated.files) == sorted(names):
             if self._cut and self._files and self._files[-1].path.name == names[-1] and self._files[-1].reached_end:
@@ -97,43 +111,6 @@ class Bag:
             self._cut = f"{self._cut or names[-1] + ' ends early'}; {METADATA} counts {missing:,} more messages"
         elif not self._cut and not self.damage:
             self.harmless.append(f"{METADATA} is {'out of date' if stated else 'missing or cannot be read'}")
-
-    @property
-    def lost(self) -> str:
-        """Describe what is missing before the bag's end, repaired since or not. Empty if nothing is."""
-        return "; ".join(filter(None, [self._marks.get(LOST), *self.damage]))
-
-    @property
-    def cut(self) -> str:
-        """Say why the bag ends early, whether or not it has been repaired since. Empty if it does not."""
-        marked = self._marks.get(CUT_SHORT, "")
-        return self._cut or ("its recorder never closed it" if marked == "true" else marked)
-
-    @property
-    def shortfall(self) -> str:
-        """Describe all that is missing, before the end and after it."""
-        return "; ".join(filter(None, [self.lost, self.cut]))
-
-    @property
-    def is_whole(self) -> bool:
-        return not self.shortfall
-
-    @property
-    def is_replayed(self) -> bool:
-        return REPLAYED in self._marks
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(topic.count for topic in self.topics.values())
-
-    @property
-    def needs_repair(self) -> bool:
-        """Return whether other tools may refuse the bag as it is."""
-        return bool(self._cut or self.damage or self.harmless)
-
-    @property
-    def checksummed(self) -> bool:
-        return all(file.checksummed for file in self._files)
 
     def require_readable(self) -> None:
         """Refuse a bag that a crash or damage has left no message of."""
@@ -187,7 +164,7 @@ def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Mess
 
 def is_closed(path: Path) -> bool:
     """Return whether a bag's folder has its metadata, which a recorder writes last."""
-    return read_stated(path) is not None
+    return read_metadata(path) is not None
 
 
 def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) -> Any:

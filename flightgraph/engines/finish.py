@@ -12,6 +12,7 @@ from flight_core.status import OUTCOME
 from flightgraph.bags.layout import has_storage
 from flightgraph.bags.reader import Bag, is_closed
 from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
+from flightgraph.base import disk
 from flightgraph.base.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
 from flightgraph.engines.block_runner import BlockRunner
 from flightgraph.engines.playback.feed import Feed, runnable
@@ -28,8 +29,8 @@ REPORT_SAMPLES = 4000
 
 
 def _went_invalid(run: Run, vehicle: str) -> bool:
-    """The verdict misses a violation after an earlier outcome, and the last true state one before a reset."""
-    verdicts, truth = (run.series.get(run.scenario.path(vehicle, topic)) for topic in ("verdict", TRUTH))
+    """Return whether the true state went invalid. An earlier outcome hides it in the verdict, a reset in the state."""
+    verdicts, truth = (run.find(vehicle, topic) for topic in ("verdict", TRUTH))
     return bool(
         (verdicts and OUTCOME.invalid_state in verdicts.value.outcome)
         or (truth and np.isnan(truth.value.position.x[-1]))
@@ -62,7 +63,7 @@ def _made_from_the_bag(directory: Path) -> list[Path]:
 
 
 def report_again(directory: Path) -> Run:
-    """Of a folder that someone else may have made, so without running its blocks."""
+    """Remake a run's summary and report. Someone else may have made the folder, so its blocks are not imported."""
     undo_unfinished_repair(directory / BAG)
     if (directory / REPORT_FILE).is_file() and not (directory / BAG).exists():
         raise InputError(
@@ -102,16 +103,14 @@ def conclude(directory: Path, problem: str | None = None, import_blocks: bool = 
     if run.summary.get("outcome") == BROKEN and run.summary.get("cut_short") != run.complete:
         problem = problem or run.summary.get("reason")
     problem = problem or ("the bag is damaged, and has lost messages" if bag.lost else None)
-    try:
+    cure = f"make room, then run `flightgraph report {directory}`"
+    with disk.writing(f"{problem + '; ' if problem else ''}cannot complete {directory}", cure):
         run.summary = summarise(run, problem, _violation(run, directory, import_blocks))
         run.summary |= {"lost": bag.shortfall} if bag.shortfall else {}
         write_summary(directory, run.summary)
         for feature in CATALOG.features:
             feature.write_files(run, directory)
         write_report(run, directory / REPORT_FILE)
-    except OSError as error:
-        cure = f"{error.strerror}; make room, then run `flightgraph report {directory}`"
-        raise BrokenRunError(f"{problem + '; ' if problem else ''}cannot complete {directory}: {cure}") from None
     return run
 
 
@@ -133,6 +132,6 @@ def closing_text(run: Run) -> str:
 
 
 def announce(run: Run) -> int:
-    """Prints the closing text, and gives the exit status."""
+    """Print the closing text, and return the exit status."""
     print(closing_text(run))
     return exit_status(run.summary)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,22 +17,18 @@ from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import Bag, open_bag
-from flightgraph.base.folder import BAG
-from flightgraph.base.folder import SUMMARY_FILE
-from flightgraph.base.folder import scenario_of
+from flightgraph.base.folder import BAG, SUMMARY_FILE, scenario_of
+from flightgraph.graph.wire import EVENTS, HEALTH_TOPIC, REQUESTS
 from flightgraph.runs.bands import holds
 from flightgraph.scenario.load import Reader
-from flightgraph.scenario.schema import Schema
 from flightgraph.scenario.model import Scenario
-from flightgraph.graph.wire import EVENTS
-from flightgraph.graph.wire import HEALTH_TOPIC
-from flightgraph.graph.wire import REQUESTS
+from flightgraph.scenario.schema import Schema
 
 _SIGNAL_TYPES = {DIAGNOSTICS, *(mirror.message_type for mirror in MIRRORS.values())}
 
 
 class Series(NamedTuple):
-    """`value` is the topic's signal with an array in place of each number."""
+    """A topic's samples. `value` is the topic's signal with an array in place of each number."""
 
     time: np.ndarray
     value: Any
@@ -43,10 +38,10 @@ class Series(NamedTuple):
 class Run:
     scenario: Scenario
     series: dict[str, Series]
-    """By topic, in full and without the leading slash. Event topics are in `events`."""
+    """The samples by topic, named in full without the leading slash. Event topics are in `events`."""
     events: list[tuple[float, Event]]
     health: dict[str, dict[str, float]]
-    """By node, its last figures."""
+    """Each node's last health figures."""
     sim_time: float
     complete: bool
     """Whether it reaches the announced last tick."""
@@ -61,10 +56,14 @@ class Run:
         )
 
     def __getitem__(self, topic: str) -> Series:
-        """By a topic's name, with or without the flight's namespace."""
+        """Return a topic by its name, with or without the flight's namespace."""
         name = topic.strip("/")
         full = name if name in self.series else self.scenario.path(name)
         return self.series[known(full, self.series, "topic")]
+
+    def find(self, vehicle: str, topic: str) -> Series | None:
+        """Return a vehicle's topic by its name in the wiring table, or None if the run lacks it."""
+        return self.series.get(self.scenario.path(vehicle, topic))
 
     @property
     def passed(self) -> bool:
@@ -80,7 +79,7 @@ class Run:
         return self.summary
 
     def holds(self, signal: str, **limits: Any) -> Any:
-        """Whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
+        """Return whether `TOPIC:FIELD` is in a `band` `by` a time, and stays. See `flightgraph.testing.holds`."""
         return holds(self, signal, **limits)
 
 
@@ -101,7 +100,7 @@ class Collector:
         self._stamp = 0
 
     def add(self, topic: str, stamp: int, sample: Any) -> None:
-        """`sample` is a signal, or the bytes of a numeric one."""
+        """Add a sample, which is a signal or the bytes of a numeric one."""
         self._stamp = stamp
         if type(sample) is tuple:
             if sample and not topic.endswith(REQUESTS):  # The gateway repeats those, at the tick that it gives them.
@@ -126,12 +125,11 @@ class Collector:
     def run(
         self, scenario: Scenario, codecs: dict[str, Any], closed: bool = True, directory: Path | None = None
     ) -> Run:
-        """`codecs` decodes each topic that was added as bytes."""
+        """Return the Run. `codecs` decodes each topic that was added as bytes."""
         series = {}
         for topic, kept in self._kept.items():
-            stamps, samples = zip(
-                *(kept if kept[-1][0] == self._last[topic][0] else [*kept, self._last[topic]]), strict=True
-            )
+            last = self._last[topic]
+            stamps, samples = zip(*(kept if kept[-1][0] == last[0] else [*kept, last]), strict=True)
             table = codecs[topic].decode_table(samples) if topic in codecs else stack(samples)
             series[topic] = Series(np.array(stamps) / 1e9, table)
         complete = closed and any(event.name == "end" for _, event in self._events)

@@ -1,22 +1,19 @@
 """The verdict on a run, as summary.json and as a line for the terminal."""
 
-from flightgraph.graph.feature import Catalog, catalog_of
 from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flight_core.table import row_at
+from flightgraph.graph.feature import Catalog, catalog_of
 from flightgraph.graph.gateway import REFUSED
-from flightgraph.runs.decision import BROKEN
-from flightgraph.runs.decision import Decision
-from flightgraph.runs.decision import of_flight
-from flightgraph.runs.decision import of_vehicle
+from flightgraph.runs.decision import BROKEN, Decision, of_flight, of_vehicle
 from flightgraph.runs.run import Run
 
 _MOST_LISTED = 10
 
 
 def _decided(run: Run, vehicle: str) -> Decision:
-    verdicts = run.series.get(run.scenario.path(vehicle, "verdict"))
+    verdicts = run.find(vehicle, "verdict")
     if verdicts is None:
         return Decision(BROKEN, False, "has no verdict in the recording")
     return of_vehicle(run.scenario, row_at(verdicts.value, -1.0), run.sim_time)
@@ -45,7 +42,7 @@ def _figures(run: Run, vehicle: str) -> dict[str, Any]:
 
 
 def _without_effect(run: Run) -> list[str]:
-    """The faults and events that the flight ended before, and the requests that were refused."""
+    """Return the faults and events that the flight ended before, and the requests that were refused."""
     faults = [(each.start_s, f"the fault on {each.target}") for craft in run.scenario.crafts for each in craft.faults]
     due = sorted({*faults, *((cue.time_s, "the event") for cue in run.scenario.script)})
     late = [f"{what} at {at:g} s came after the end" for at, what in due if at > run.sim_time + 1e-9 and run.complete]
@@ -66,7 +63,7 @@ def judged(run: Run, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def summarise(run: Run, problem: str | None = None, violation: str | None = None) -> dict[str, Any]:
-    """`problem` is what broke the run, `violation` an invariant that failed."""
+    """Return a run's summary. `problem` is what broke the run, `violation` an invariant that failed."""
     vehicles = {craft.name: _decided(run, craft.name) for craft in run.scenario.crafts}
     flight, in_fleet = of_flight(run.scenario, vehicles, run.sim_time), "" not in vehicles
     if problem or not run.complete:
@@ -85,14 +82,12 @@ def summarise(run: Run, problem: str | None = None, violation: str | None = None
         "cut_short": not run.complete,
         "sim_time": run.sim_time,
         **flight.gaps(in_fleet),
-        **(
-            {"vehicles": {name: _member(run, name, own) for name, own in vehicles.items()}}
-            if in_fleet
-            else _figures(run, "")
-        ),
-        **_timing(run),
     }
-    return judged(run, summary)
+    if in_fleet:
+        summary["vehicles"] = {name: _member(run, name, own) for name, own in vehicles.items()}
+    else:
+        summary |= _figures(run, "")
+    return judged(run, summary | _timing(run))
 
 
 def outcome_text(summary: dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_continuous_are
+from scipy.linalg import expm, solve_continuous_are
 from transforms3d.euler import euler2quat
 
 from flight_core.parameters import Values
@@ -23,7 +23,7 @@ SPEEDS_M_S = (7.0, 8.0, 9.0, 10.0, 11.0, 12.0)
 LEAST_DAMPING = 0.5
 
 _BODY = ("z", "pitch", "roll", "sway", "heave", "roll_rate", "pitch_rate", "yaw_rate")
-"""Pitch and its rate are positive with the bow up."""
+"""The body's states. Pitch and its rate are positive with the bow up."""
 _FOILS = ("left", "right", "rear")
 _OWN = ("pitch_integral", "roll_integral", "height_integral", "kalman_h", "kalman_v", "kalman_b")
 _DELAYS = ("range", "median", "attitude", "elevator", "aileron", "climb", "asked")
@@ -49,7 +49,7 @@ class Trim(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """ẋ = a x + b target. The first state is the height."""
+    """The closed loop ẋ = a x + b target. The first state is the height."""
 
     a: np.ndarray
     b: np.ndarray
@@ -62,9 +62,19 @@ class Loop(NamedTuple):
 
     @property
     def damping(self) -> float:
-        """The least ratio of any mode; negative if one grows."""
+        """Return the least ratio of any mode; negative if one grows."""
         poles = self.poles
         return float(np.min(-poles.real / abs(poles)))
+
+    def step_response(self, seconds: float, points: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the times and the height after a unit step of its target."""
+        size = len(self.b)
+        advance = expm(np.block([[self.a, self.b[:, None]], [np.zeros((1, size + 1))]]) * seconds / points)
+        states = [np.eye(size + 1)[-1]]
+        with np.errstate(all="ignore"):
+            for _ in range(points):
+                states.append(advance @ states[-1])
+        return np.linspace(0.0, seconds, points + 1), np.array(states)[:, 0]
 
 
 def _rates(boat: model.Boat, speed_m_s: float, x: Any) -> np.ndarray:
@@ -224,7 +234,7 @@ def dampings(values: Values) -> dict[float, float]:
 
 
 def scaled(values: Values, factor: Callable[[], float]) -> dict[str, Any]:
-    """The boat with each of its constants, and its sensors' delay, multiplied by a factor of its own.
+    """Return the boat with each of its constants, and its sensors' delay, multiplied by a factor of its own.
 
     The controller is not told. Gravity and the water are known, and so are the servos' ends and the sensors' place.
     """

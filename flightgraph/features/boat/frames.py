@@ -8,7 +8,7 @@ from typing import Any
 
 from can import Message
 
-from flight_core.boat import FLIGHT_MODE, Heights, Helm, Interlock, Range, Sensing
+from flight_core.boat import FLIGHT_MODE, Helm, Range
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, from_angles, is_rotation, normalised, unrotate, yaw_of
 from flight_core.scalar import NAN
@@ -21,7 +21,7 @@ from foil_control.interlock import control_height
 
 INVALID_MM = 0xFFFF
 MANUAL, FBWA = 0, 5
-"""ArduPlane's numbers."""
+"""ArduPlane's numbers for the two flight modes."""
 NO_RANGE = Range(NAN)
 _OLD_STEERING_BYTES, _OLD_FULL_STEERING_DEG = 4, 180.0
 _HELM_LASTS_S = 1.0
@@ -72,9 +72,10 @@ def _millimetres(height_m: float) -> int:
     return min(max(round(1000.0 * height_m), 0), INVALID_MM - 1) if math.isfinite(height_m) else INVALID_MM
 
 
-def telemetry(q: Quat, heights: Heights, sensing: Sensing, interlock: Interlock, time_s: float) -> Iterator[Message]:
-    """The attitude frame has no way to say that it is invalid, so it is left out then."""
-    if is_rotation(q):
+def _telemetry(samples: Mapping[str, Any], time_s: float) -> Iterator[Message]:
+    """Yield the attitude and state frames. The first cannot say that it is invalid, so it is left out then."""
+    heights, sensing, interlock = (samples[x] for x in (boat_nodes.HEIGHTS, boat_nodes.SENSING, boat_nodes.INTERLOCK))
+    if is_rotation(q := samples[boat_nodes.ATTITUDE].orientation):
         q = normalised(q)
         roll, pitch = (round(100.0 * math.degrees(angle)) for angle in roll_and_pitch(unrotate(q, UP)))
         yield _encoded(ATTITUDE, time_s, roll=roll, pitch=pitch, yaw=round(100.0 * _heading_deg(q)) % 36_000)
@@ -107,7 +108,7 @@ def attitude_in(data: bytes) -> Quat:
 
 
 class Sender:
-    """All that the controller sends: the rear command in each period, and telemetry at its own rate."""
+    """Makes the controller's frames: the rear command in each period, and telemetry at its own rate."""
 
     SENDS = (REAR, ATTITUDE, STATE)
 
@@ -116,21 +117,16 @@ class Sender:
         self._slow_frame = -1.0
 
     def frames(self, samples: Mapping[str, Any], elapsed_s: float, time_s: float) -> Iterator[Message]:
-        """`samples` are by topic, and `time_s` is the frames' stamp."""
+        """Yield one period's frames. `samples` are by topic, and `time_s` is the frames' stamp."""
         if math.isfinite(pulse_us := samples[boat_nodes.SERVOS].rear):
             yield _packed(REAR, codec.pack_word(self._layout, pulse_us), time_s)
         if (due := link.frame_number(elapsed_s, link.SLOW_HZ)) > self._slow_frame:
             self._slow_frame = due
-            heights, sensing, interlock = (
-                samples[boat_nodes.HEIGHTS],
-                samples[boat_nodes.SENSING],
-                samples[boat_nodes.INTERLOCK],
-            )
-            yield from telemetry(samples[boat_nodes.ATTITUDE].orientation, heights, sensing, interlock, time_s)
+            yield from _telemetry(samples, time_s)
 
 
 class BoatSender:
-    """All that the simulated boat sends."""
+    """Makes the simulated boat's frames: heights, speed and steering."""
 
     SENDS = (LEFT, RIGHT, SPEED, STEERING)
 
@@ -138,7 +134,7 @@ class BoatSender:
         self._slow_frame = -1.0
 
     def frames(self, fresh: Mapping[str, Any], elapsed_s: float, time_s: float) -> Iterator[Message]:
-        """`fresh` are the samples of this tick."""
+        """Yield the frames that are due, given the `fresh` samples of this tick."""
         for topic, name in ((boat_nodes.LEFT_SONAR, LEFT), (boat_nodes.RIGHT_SONAR, RIGHT)):
             if math.isfinite(payload := codec.pack_height(codec.height_layout(name), fresh.get(topic, NO_RANGE))):
                 yield _packed(name, payload, time_s)
@@ -147,7 +143,7 @@ class BoatSender:
             yield from _helm_frames(fresh[boat_nodes.HELM], fresh[boat_nodes.ATTITUDE].orientation, time_s)
 
 
-class Sorter:
+class FrameClassifier:
     """Names the frames that are the boat's, and counts all."""
 
     def __init__(self) -> None:
@@ -204,7 +200,7 @@ class Receiver:
             self._steering = steering if sound else NAN, time_s
 
     def has_reading(self, name: str) -> bool:
-        """Whether a height frame of this name waits, from a sensor that works."""
+        """Return whether a height frame of this name waits, from a sensor that works."""
         return name in self._ranges and not math.isnan(self._ranges[name][0].range)
 
     def _range(self, name: str, time_s: float) -> Range:
@@ -212,7 +208,7 @@ class Receiver:
         return self._ranges.pop(name)[0] if arrived else NO_RANGE
 
     def take(self, time_s: float) -> tuple[Range, Range, Helm]:
-        """Each range is given once, in the first period since it arrived."""
+        """Return both ranges and the helm. Each range is given once, in the first period since it arrived."""
         (speed, speed_at), (steering, steering_at), since = self._speed, self._steering, time_s - _HELM_LASTS_S
         helm = Helm(speed if speed_at > since else NAN, steering if steering_at > since else NAN)
         return self._range(LEFT, time_s), self._range(RIGHT, time_s), helm

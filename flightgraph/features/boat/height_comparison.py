@@ -10,9 +10,9 @@ from flightgraph.report.plots import BLUE, GREY, ORANGE, PURPLE, Row, line, time
 
 LEAST_S = 20.0
 SMOOTHING_S = 2.0
-"""Averaging over this takes out the waves, which the Kalman height is meant to ignore."""
+"""The span of the drift's moving mean. It takes out the waves, which the Kalman height is meant to ignore."""
 MOST_DRIFT_M = 0.03
-"""A tenth of the ride height (estimate). The next is what the Kalman height may lack in availability."""
+"""The most drift: a tenth of the ride height (estimate). MOST_SHORTFALL is the availability that it may lack."""
 MOST_SHORTFALL = 0.01
 _MOST_POINTS = 8000
 _GAP_S = 0.5
@@ -21,7 +21,7 @@ _GAP_S = 0.5
 class Estimates(NamedTuple):
     time: np.ndarray
     corrected: np.ndarray
-    """NaN where it is invalid, as is the next."""
+    """Both heights are NaN where they are invalid."""
     kalman: np.ndarray
 
 
@@ -30,8 +30,6 @@ class Comparison(NamedTuple):
     finding: str
     rows: list[tuple[str, str, str]]
     figures: list[tuple[str, str]]
-    drift: np.ndarray
-    """Kalman minus corrected, smoothed."""
 
 
 def _mm(value: float) -> str:
@@ -52,7 +50,7 @@ def _steps(time: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(time: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A moving mean; NaN where fewer than half of the usual samples are valid."""
+    """Return a moving mean, which is NaN where fewer than half of the usual samples are valid."""
     valid = np.isfinite(values)
     first, last = (np.searchsorted(time, time + side * SMOOTHING_S) for side in (-0.5, 0.5))
     sums, counts = (np.append(0.0, np.cumsum(each)) for each in (np.where(valid, values, 0.0), valid))
@@ -61,7 +59,7 @@ def _smoothed(time: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(enough, (sums[last] - sums[first]) / np.maximum(count, 1.0), np.nan)
 
 
-def compare(estimates: Estimates) -> Comparison:
+def compare(estimates: Estimates, true_m: np.ndarray | None = None) -> Comparison:
     time, corrected, kalman = estimates
     drift = _smoothed(time, kalman - corrected)
     worst_m = _of_valid(lambda valid: np.percentile(abs(valid), 99.0), drift)
@@ -87,36 +85,27 @@ def compare(estimates: Estimates) -> Comparison:
         ("Step between samples, rms", _mm(jitters[0]), _mm(jitters[1])),
         ("Largest step", _mm(_of_valid(np.max, _steps(time, corrected))), _mm(_of_valid(np.max, _steps(time, kalman)))),
     ]
+    if true_m is not None:
+        errors = [_mm(_of_valid(_rms, each - true_m)) for each in (corrected, kalman)]
+        rows.append(("Error from the true height above mean water, rms", errors[0], errors[1]))
     figures = [
         ("Mean difference", _mm(_of_valid(np.mean, kalman - corrected))),
         ("Rms difference", _mm(_of_valid(_rms, kalman - corrected))),
         ("Drift, 99th percentile", _mm(worst_m)),
     ]
-    return Comparison(not reasons, finding, rows, figures, drift)
+    return Comparison(not reasons, finding, rows, figures)
 
 
-def _rows(estimates: Estimates, drift: np.ndarray) -> list[Row]:
-    shown = np.s_[:: -(-len(drift) // _MOST_POINTS)]
-    time, corrected, kalman = (each[shown] for each in estimates)
-    return [
-        Row("height, m", [line("corrected", time, corrected, ORANGE, width=1), line("Kalman", time, kalman, BLUE)]),
-        Row(
-            "difference, m",
-            [
-                line("Kalman minus corrected", time, kalman - corrected, GREY, width=1),
-                line(f"its mean over {SMOOTHING_S:g} s", time, drift[shown], PURPLE),
-            ],
-        ),
+def chart(estimates: Estimates) -> Section:
+    drift = _smoothed(estimates.time, estimates.kalman - estimates.corrected)
+    time, corrected, kalman, drift = (each[:: -(-len(drift) // _MOST_POINTS)] for each in (*estimates, drift))
+    heights = [line("corrected", time, corrected, ORANGE, width=1), line("Kalman", time, kalman, BLUE)]
+    differences = [
+        line("Kalman minus corrected", time, kalman - corrected, GREY, width=1),
+        line(f"its mean over {SMOOTHING_S:g} s", time, drift, PURPLE),
     ]
-
-
-def error_row(estimates: Estimates, true_m: np.ndarray) -> tuple[str, str, str]:
-    corrected, kalman = (_mm(_of_valid(_rms, each - true_m)) for each in estimates[1:])
-    return "Error from the true height above mean water, rms", corrected, kalman
-
-
-def chart(estimates: Estimates, comparison: Comparison) -> Section:
-    return Section("The two height estimates", [time_chart(_rows(estimates, comparison.drift))], wide=True)
+    rows = [Row("height, m", heights), Row("difference, m", differences)]
+    return Section("The two height estimates", [time_chart(rows)], wide=True)
 
 
 def verdict(comparison: Comparison) -> Section:

@@ -9,13 +9,13 @@ from flightgraph.params.resolver import Assignment
 from foil_control import attitude, height
 
 _UNLISTED = {GRAVITY.name, height.TRIM_SPEED.name, "FOIL_PTCH_TRIM"}
-"""A constant of the vehicle, and the parameters that came later."""
+"""The names that an old list lacks: a constant of the vehicle, and the parameters that came later."""
 _LISTS = tuple({"SCALING_SPEED", *(each.name for each in block.PARAMETERS)} - _UNLISTED for block in (attitude, height))
 _LIMITS = ("PTCH_RATE_IMAX", "RLL_RATE_IMAX")
 
 
 def upgraded(assignments: list[Assignment]) -> list[Assignment]:
-    """The assignments are those of one file, or of one scenario's `params`."""
+    """Convert the assignments of one file, or of one scenario's `params`, if an old release listed them."""
     given = {each.name: each for each in assignments}
     if height.TRIM_SPEED.name in given or not any(names <= given.keys() for names in _LISTS):
         return assignments

@@ -21,7 +21,7 @@ from foil_control import plant, waves
 
 _WATER_POINTS = 80
 _LOOKING_DOWN = {"w": math.sqrt(0.5), "y": math.sqrt(0.5)}
-"""A Range lies along its frame's x axis."""
+"""The attitude of a sonar's frame, since a Range lies along its frame's x axis."""
 _THICKNESS_M = 0.015
 
 
@@ -40,12 +40,11 @@ def _add_parts(link: Element, values: Values) -> None:
 
 
 class Boat(Vehicle):
-    """Its one marker is the water's surface along its heading."""
+    """A boat for the viewer. Its one marker is the water's surface along its heading."""
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         super().__init__(graph, name, samples)
-        craft = next(each for each in graph.scenario.crafts if each.name == name)
-        self._sea = plant.turned(sea_of(craft), self.airframe)
+        self._sea = plant.turned(sea_of(graph.scenario.craft(name)), self.airframe)
         self._waves = waves.components(self._sea, graph.seed, self.airframe["gravity"])
         self._ahead_m = self.airframe["length"] * np.linspace(-1.0, 1.0, _WATER_POINTS)
 

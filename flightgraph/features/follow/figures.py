@@ -20,14 +20,14 @@ ENDINGS = {
 
 
 def _entries(flags: Any) -> np.ndarray:
-    """The rows at which a flag comes on."""
+    """Return the rows at which a flag comes on."""
     return np.flatnonzero(np.diff(flags.astype(int), prepend=0) > 0)
 
 
 def true_lead(run: Run, vehicle: str) -> Series | None:
-    """A live lead has none."""
+    """Return the lead's true state, or None for a live lead."""
     topic = lead_truth(run.scenario.craft(vehicle).extras[KEY])
-    return run.series.get(run.scenario.path(*([topic[1:]] if topic.startswith("/") else [vehicle, topic])))
+    return run.find("", topic[1:]) if topic.startswith("/") else run.find(vehicle, topic)
 
 
 def distances(own: Series, lead: Series) -> np.ndarray:
@@ -36,14 +36,14 @@ def distances(own: Series, lead: Series) -> np.ndarray:
 
 
 def figures(run: Run, vehicle: str) -> dict[str, Any]:
-    """Empty for a vehicle that follows nothing."""
-    status, error = (run.series.get(run.scenario.path(vehicle, topic)) for topic in (STATUS, ERROR))
+    """Return Follow's figures for the summary, or none for a vehicle that follows nothing."""
+    status, error = (run.find(vehicle, topic) for topic in (STATUS, ERROR))
     if status is None:
         return {}
     phase, contact, _, jumps, reboots = status.value
     errors = np.asarray(norm(error.value)) if error else np.empty(0)
     errors = errors[np.isfinite(errors)]
-    own, lead = run.series.get(run.scenario.path(vehicle, TRUTH)), true_lead(run, vehicle)
+    own, lead = run.find(vehicle, TRUTH), true_lead(run, vehicle)
     gaps = distances(own, lead) if own and lead else np.empty(0)
     gaps = gaps[np.isfinite(gaps)]
     ended = [(status.time[row], ENDINGS[phase[row]]) for row in _entries(phase >= PHASE.too_far)]

@@ -12,13 +12,17 @@ from flight_core.vector import norm, sub
 from flightgraph.scenario.model import Craft
 
 MOST_HOVER_SHARE = 0.97
-"""Above this share of its thrust a vehicle has nothing left to steer with."""
+"""The share of its thrust above which a hovering vehicle has nothing left to steer with."""
 _OFF_BOUNDS_M = 0.01
 
 
 def check_can_fly(values: Mapping[str, Any]) -> None:
     check_can_hover(values)
-    _check_can_descend(values)
+    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
+        raise InputError(
+            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
+            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
+        )
 
 
 def check_can_hover(values: Mapping[str, Any]) -> None:
@@ -31,14 +35,6 @@ def check_can_hover(values: Mapping[str, Any]) -> None:
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N, over {100 * MOST_HOVER_SHARE:g} % of the "
             f"{thrust:.4g} N that its rotors give; {', '.join(cures)}, or raise max_thrust, which is for one rotor"
-        )
-
-
-def _check_can_descend(values: Mapping[str, Any]) -> None:
-    if values["MPC_THR_MIN"] >= airframe.hover_share(values):
-        raise InputError(
-            f"MPC_THR_MIN ({values['MPC_THR_MIN']:g}) would never let the vehicle descend; "
-            f"set it below {airframe.hover_share(values):.3g}, the thrust that hovers"
         )
 
 

@@ -15,6 +15,7 @@ from flightgraph.graph.user_block import import_file
 from flightgraph.graph.wire import BODY, WORLD, Change, Topics, Wire
 from flightgraph.scenario.model import Craft
 from ng_behaviors import node
+from ng_behaviors.engine import Firmware
 from ng_behaviors.vocabulary import Vocabulary, shipped
 from quad_plant import attitude_drift, esc, plant, state_source, wind
 
@@ -50,11 +51,11 @@ TOPICS: Topics = {
 _SIMULATED = {each.name for module in (plant, wind, imu, state_source, esc) for each in module.BLOCK.parameters} | {
     attitude_drift.AIDING_TIME.name
 }
-"""These describe the world, so a config slot leaves them out."""
+"""The parameters that describe the world, which a config slot leaves out."""
 
 
 def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
-    """Runs the user's files."""
+    """Return the shipped conditions and actions with those in the user's files, which it imports."""
     vocabulary = shipped()
     for file in plugins:
         with at(file):
@@ -64,13 +65,13 @@ def vocabulary_with(plugins: tuple[str, ...]) -> Vocabulary:
     return vocabulary
 
 
-def firmware_of(craft: Craft) -> node.Firmware:
-    """A config slot lists the live parameters. In a replay those are the ones that the recorded release had."""
+def firmware_of(craft: Craft) -> Firmware:
+    """Return the rule engine's start. A slot lists the live parameters; in a replay, those of the recorded release."""
     rules, declared = craft.extras[KEY], craft.parameters.declared
     stored = tuple(
         x for x in craft.recorded_names or declared if x in declared and declared[x].live and x not in _SIMULATED
     )
-    return node.Firmware(declared, rules.lines, vocabulary_with(rules.plugins), check_can_fly, stored, rules.stored)
+    return Firmware(declared, rules.lines, vocabulary_with(rules.plugins), check_can_fly, stored, rules.stored)
 
 
 def _has_rules(craft: Craft) -> bool:
@@ -78,7 +79,7 @@ def _has_rules(craft: Craft) -> bool:
 
 
 def _signed(wire: Wire, craft: Craft) -> Wire:
-    """In a fleet, a block's events name their vehicle."""
+    """Make a block's events name their vehicle, if that is in a fleet."""
     block = wire.block
     ports = [port for port, signal in block.output_ports.items() if signal == Events]
 

@@ -17,7 +17,7 @@ from flightgraph.runs.decision import PASSING
 T = TypeVar("T")
 
 MOST_ENTRIES = 640
-"""Of the table and of each lane, shared by a fleet."""
+"""The most entries in the table and in each lane, shared by a fleet."""
 _MOST_CHARACTERS = 300
 _INTERVENTION_M_S = 0.01
 _TINTS = ("#dfe4ea", "#c9ead9", "#e3d7f5", "#c6def7", "#fbdcb4", "#f6ecb5", "#c4ebf0", "#f9c9c9", "#e9c4d6")
@@ -55,7 +55,7 @@ def _describe(event: Event) -> str:
 
 
 def _interventions(view: View) -> np.ndarray:
-    """The start and end of each span in which the filter changed the velocity setpoint."""
+    """Return the start and end of each span in which the filter changed the velocity setpoint."""
     selected, safe = view[SELECTED], view[SAFE]
     time, before, after = np.intersect1d(selected.time, safe.time, return_indices=True)
     change = norm(sub(pick(safe.value.velocity, after), pick(selected.value.velocity, before)))
@@ -105,13 +105,13 @@ def _marks(lane: int, entries: list[_Entry], colours: str | list[str]) -> Trace:
 
 
 def _rule_of(event: Event) -> str:
-    """Empty for an event that is no firing."""
+    """Return the name of the rule that fired or was released, or nothing for any other event."""
     given = dict(event.values)
     return f"rule {given['rule']}" if event.name in _OF_RULES and "rule" in given else ""
 
 
 def _firings(lane: int, events: list[tuple[float, Event]], end_s: float) -> list[Trace]:
-    """A mark where one rule fired, and a bar for as long as a level rule went on."""
+    """Draw a mark where one rule fired, and a bar for as long as a level rule went on."""
     fired = [(index, at, event) for index, (at, event) in enumerate(events) if event.name == "fired"]
     times = [at for at, _ in events] + [end_s]
     held = [
@@ -121,21 +121,14 @@ def _firings(lane: int, events: list[tuple[float, Event]], end_s: float) -> list
     return [{**_bars(lane, np.array(held).reshape(-1, 2), "firing", _TINTS[2]), "textposition": "none"}, marks]
 
 
-def _status_changes(view: View, topic: str, field: str) -> list[tuple[float, str]]:
-    """Of the pilot's status, whose other fields change too, only those of this field."""
-    changes = view.changes(topic, field)
-    if topic != "pilot/status":
-        return changes
-    return [change for change, last in zip(changes, [(0.0, ""), *changes], strict=False) if change[1] != last[1]]
-
-
 @panel(order=50)
 def timeline(view: View) -> Section | None:
     most, end_s = view.share(MOST_ENTRIES), view.run.sim_time
     lanes: dict[str, list[Trace]] = {}
     entries, notes = [], []
     for lane, topic, field in _LANES:
-        if changes := _status_changes(view, topic, field):
+        # Two steps of one action are two tasks, but the pilot's status has a lane for each field.
+        if changes := view.transitions(topic, field) if topic == "pilot/status" else view.changes(topic, field):
             lanes[lane] = [_states(len(lanes), changes, end_s, most)]
             entries += [_Entry(at, lane, name) for at, name in changes]
     if SELECTED in view and SAFE in view:

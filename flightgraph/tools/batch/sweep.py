@@ -14,7 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 from flight_core.errors import BrokenRunError, InputError
-from flightgraph.base import folder
+from flightgraph.base import disk, folder
 from flightgraph.base.document import at, whole
 from flightgraph.base.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.base.interruption import Interruption, interruptible
@@ -29,7 +29,7 @@ from flightgraph.tools.batch.batch import REFUSED, Batch, Order, Result, batch_f
 from flightgraph.tools.batch.command_line import set_options
 from flightgraph.tools.batch.ranges import Range, read_ranges
 from flightgraph.tools.batch.report import refusal_text, write_sweep_report
-from flightgraph.tools.batch.tally import Tally
+from flightgraph.tools.batch.stats import SweepStats
 from flightgraph.tools.batch.workers import Map, WorkerLostError, job_count, workers
 
 MAX_RUNS = 100_000_000
@@ -40,20 +40,20 @@ _LAST_COLUMNS = ("min_separation", "reason")
 
 
 def rerun_command(directory: Path, order: Order) -> str:
-    """On the ROS graph, with the same bits."""
+    """Return the command that reruns a flight on the ROS graph, with the same bits."""
     sets = set_options(order.changes)
     return shlex.join(["flightgraph", "fly", str(directory / SCENARIO_FILE), "--seed", str(order.seed), *sets])
 
 
 def flown(run: Map, document: str, orders: Iterator[Order]) -> Iterator[tuple[Order, Result]]:
-    """In the order given."""
+    """Fly the orders on the workers, and yield each with its result, in the order given."""
     sent, kept = itertools.tee(iter(lambda: list(itertools.islice(orders, _JOB_FLIGHTS)), []))
     for results, job in zip(run(fly_orders, ((document, job) for job in sent)), kept, strict=True):
         yield from zip(job, results, strict=True)
 
 
 def _until(interruption: Interruption, flights: Iterator[tuple[Order, Result]]) -> Iterator[tuple[Order, Result]]:
-    """A signal ends the wait for a flight at once, but never the writing of one."""
+    """Yield flights until a signal, which ends the wait for one at once, but never the writing of one."""
     with suppress(KeyboardInterrupt):
         while True:
             try:
@@ -67,13 +67,13 @@ def _until(interruption: Interruption, flights: Iterator[tuple[Order, Result]]) 
 
 
 def _fill_table(
-    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], tally: Tally
+    directory: Path, ranges: Sequence[Range], flights: Iterable[tuple[Order, Result]], stats: SweepStats
 ) -> None:
     with (directory / TABLE_FILE).open("x", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *tally.columns, "rerun", *_LAST_COLUMNS])
+        table.writerow(["seed", *(each.key for each in ranges), *_COLUMNS, *stats.columns, "rerun", *_LAST_COLUMNS])
         for order, result in flights:
-            tally.add(order, result)
+            stats.add(order, result)
             numbers = (result.sim_time, result.min_clearance, result.to_goal_m, *result.rms, result.min_separation)
             *figures, separation = ["" if math.isnan(each) else each for each in numbers]
             rerun = "" if result.passed or result.outcome == REFUSED else rerun_command(directory, order)
@@ -129,16 +129,16 @@ def sweep(
     with workers(jobs, scheduler) as run, interruptible() as interruption:
         directory = create_run(graph, out, "sweep")
         columns = graph.catalog.kinds[graph.scenario.crafts[0].kind].score.columns
-        started, tally, lost = time.perf_counter(), Tally(columns), None
-        try:
+        started, stats, lost = time.perf_counter(), SweepStats(columns), None
+        with disk.writing(f"cannot write to {directory}"):
             with tqdm(
                 flown(run, text, orders), total=runs, unit=" flights", leave=False, disable=None if progress else True
             ) as flights:
                 try:
-                    _fill_table(directory, ranges, _until(interruption, iter(flights)), tally)
+                    _fill_table(directory, ranges, _until(interruption, iter(flights)), stats)
                 except WorkerLostError as error:
                     lost = None if interruption.since else error  # A signal to the whole group ends workers too.
-            figures = tally.figures()
+            figures = stats.figures()
             summary = {
                 "scenario": graph.name,
                 "seed": first,
@@ -149,13 +149,11 @@ def sweep(
                 **({"expected": graph.scenario.expect} if graph.scenario.expect else {}),
                 **({"parameter_notes": list(graph.scenario.notes)} if graph.scenario.notes else {}),
                 **figures,
-                "reasons": [result.reason for _, result in tally.failures],
-                "rerun": [rerun_command(directory, order) for order, _ in tally.failures],
+                "reasons": [result.reason for _, result in stats.failures],
+                "rerun": [rerun_command(directory, order) for order, _ in stats.failures],
             }
             folder.write_summary(directory, summary)
-            write_sweep_report(directory / REPORT_FILE, summary, tally)
-        except OSError as error:
-            raise BrokenRunError(f"cannot write to {directory}: {error.strerror}") from None
+            write_sweep_report(directory / REPORT_FILE, summary, stats)
     if lost:
         raise BrokenRunError(f"{lost}; the {summary['runs']:,} flights before that are summed up in {directory}")
     return summary
@@ -169,12 +167,9 @@ def closing_text(summary: dict[str, Any]) -> str:
         f"{median}{summary['flights_per_second']:,.0f} flights/s"
     ]
     for outcome, rate in summary["rates"].items():
-        lines.append(
-            f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  "
-            f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
-            + ", as expected"
-            * (outcome == summary.get("expected"))
-        )
+        bounds = f"(95 % bounds {rate['low']:.2%} to {rate['high']:.2%})"
+        remark = ", as expected" if outcome == summary.get("expected") else ""
+        lines.append(f"  {outcome:14}{summary['outcomes'][outcome]:>9,}  {rate['rate']:8.2%}  {bounds}{remark}")
     if heave := summary.get("heave_rms"):
         lines.append(f"  heave: {1e3 * heave['mean']:.1f} mm rms on average, and {1e3 * heave['most']:.1f} mm at most")
     if "min_separation" in summary:

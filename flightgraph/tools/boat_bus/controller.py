@@ -14,24 +14,24 @@ from flightgraph.base.options import Options
 from flightgraph.engines.recording import Recording
 from flightgraph.features.boat import boat_nodes
 from flightgraph.graph.model import Graph
-from flightgraph.tools.boat_bus.part import Part
+from flightgraph.tools.boat_bus.block_subset import BlockSubset
 
 
 class Period(NamedTuple):
     sent_at: float
-    """On the monotonic clock."""
+    """When the period was due, on the monotonic clock."""
     samples: dict[str, Any]
     requests: list[Event]
 
 
 class Answer(NamedTuple):
     sent_at: float
-    """Of the period that it answers."""
+    """The `sent_at` of the period that it answers."""
     samples: dict[str, Any]
 
 
 class _Recorder:
-    """A full disk ends the recording, and the boat flies on."""
+    """Records the controller's samples. A full disk ends the recording, and the boat flies on."""
 
     def __init__(self, graph: Graph, directory: Path) -> None:
         self._graph = graph
@@ -55,27 +55,27 @@ class _Recorder:
                 recording.close()
 
 
-def answer(part: Part, period: Period) -> Answer:
-    assert part.gateway is not None
-    part.samples.update(period.samples)
-    part.gateway.outside += period.requests
-    part.fire(part.gateway.tick)
-    return Answer(period.sent_at, {topic: part.samples[topic] for topic in boat_nodes.ANSWERED})
+def answer(blocks: BlockSubset, period: Period) -> Answer:
+    assert blocks.gateway is not None
+    blocks.samples.update(period.samples)
+    blocks.gateway.outside += period.requests
+    blocks.fire(blocks.gateway.tick)
+    return Answer(period.sent_at, {topic: blocks.samples[topic] for topic in boat_nodes.ANSWERED})
 
 
 def _serve(graph: Graph, recorder: _Recorder, bridge: Connection) -> None:
-    part = Part(graph, [node.name for node in graph.nodes if not node.sampled])
-    assert part.gateway is not None
+    blocks = BlockSubset(graph, [node.name for node in graph.nodes if not node.sampled])
+    assert blocks.gateway is not None
     gc.freeze()
     bridge.send(None)
-    while not part.finished:
-        tick = part.gateway.tick
-        bridge.send(answer(part, bridge.recv()))
-        recorder.write(tick, part.samples)
+    while not blocks.finished:
+        tick = blocks.gateway.tick
+        bridge.send(answer(blocks, bridge.recv()))
+        recorder.write(tick, blocks.samples)
 
 
 def main(graph: Graph, directory: Path, bridge: Connection, bridges_end: Connection) -> None:
-    """It first sends None, to say that it is ready. The bridge takes Ctrl-C, and ends the run in order."""
+    """Run the controller, which first sends None when ready. The bridge takes Ctrl-C, and ends the run in order."""
     bridges_end.close()
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)

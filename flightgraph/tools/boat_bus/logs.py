@@ -16,13 +16,13 @@ from flight_core.errors import InputError
 from flightgraph.base import filetypes
 from flightgraph.base.document import at
 from flightgraph.features.boat.can_log import CAN_LOG
-from flightgraph.features.boat.frames import Sorter
+from flightgraph.features.boat.frames import FrameClassifier
 from flightgraph.scenario.world import MAX_DURATION_S
 from flightgraph.tools.boat_bus.lines import FORMATS, MAX_TITLE_LINES, Format, Lines
 
 MAX_BYTES = 20_000_000_000
 MAX_FRAMES = 50_000_000
-"""Of the boat's own. A day has under 10 million."""
+"""The most frames of the boat's own. A day has under 10 million."""
 _BACK_S = 1.0
 """Frames may be out of order by this much, as when two interfaces share a log."""
 _LATEST_S = 1e10
@@ -30,16 +30,16 @@ _LATEST_S = 1e10
 _MOST_WHOLE_TIMES = 20
 _CUT_SHORT = (ValueError, IndexError, EOFError, csv.Error)
 ENDINGS = (".asc", ".blf", ".csv", ".db", ".log", ".mf4", ".trc")
-"""python-can reads and writes these. Its own list of them moved between releases."""
+"""The endings that python-can reads and writes. Its own list of them moved between releases."""
 _TYPES = (filetypes.CANDUMP, filetypes.CAN_LOG, filetypes.BLF)
 
 
 class Log:
-    """`path` may be a run's folder. The frames are kept packed, in order of time."""
+    """The boat's frames from a CAN log or a run's folder, kept packed and in order of time."""
 
     def __init__(self, path: Path) -> None:
         self.path = path / CAN_LOG if path.is_dir() else path
-        self.sorter = Sorter()
+        self.classifier = FrameClassifier()
         self.notes: list[str] = []
         self.start_s, self.end_s = math.inf, -math.inf
         self._times, self._payloads, self._kinds = array("d"), array("Q"), array("B")
@@ -94,7 +94,7 @@ class Log:
         if lines.title:
             self.notes.append(f"Lines before the first frame that were left out as a title: {lines.title:,}.")
         if self._count and (others := lines.given - self._count) > 0:
-            self.sorter.ignored["non-frame"] = others
+            self.classifier.ignored["non-frame"] = others
         if not self._count:
             raise InputError(f"it holds no frames within {MAX_TITLE_LINES:,} lines, the limit of a title; {example}")
 
@@ -117,7 +117,7 @@ class Log:
 
     @property
     def _count(self) -> int:
-        return self.sorter.known.total() + self.sorter.ignored.total()
+        return self.classifier.known.total() + self.classifier.ignored.total()
 
     def _add(self, frame: can.Message) -> None:
         time_s = frame.timestamp
@@ -125,7 +125,7 @@ class Log:
             self._extend_to(time_s)
         elif time_s < self.end_s - _BACK_S:
             raise self._jump(time_s)
-        if name := self.sorter.name_of(frame):
+        if name := self.classifier.name_of(frame):
             self._times.append(time_s)
             self._payloads.append(int.from_bytes(frame.data, "little"))
             self._kinds.append(self._shapes.setdefault((name, frame.dlc), len(self._shapes)))
@@ -146,7 +146,7 @@ class Log:
         )
 
     def __iter__(self) -> Iterator[tuple[float, str, bytes]]:
-        """Each frame's time, name and data."""
+        """Yield each frame's time, name and data."""
         shapes = list(self._shapes)
         for index in np.argsort(self._times, kind="stable"):
             name, length = shapes[self._kinds[index]]

@@ -10,7 +10,8 @@ from scipy.optimize import least_squares
 
 from flight_core.errors import InputError
 from flight_core.quaternion import Quat
-from flightgraph.features.manoeuvres.metrics import angles_deg, step_response
+from flightgraph.features.manoeuvres.metrics import step_response
+from flightgraph.report.view import euler_deg
 from flightgraph.tools.logs.log import Log
 from flightgraph.tools.logs.track import LONGEST_S
 from quad_plant.analysis.fitting.series import DT, Samples, later, resampled, rms, steps
@@ -28,13 +29,12 @@ Figures = Iterator[tuple[str, float]]
 
 
 def angles(attitude: Samples) -> Samples:
-    """Roll, pitch and yaw in degrees, unwrapped."""
-    degrees = list(angles_deg(Quat(*attitude.values.T)).values())
-    return Samples(attitude.time, np.unwrap(degrees, period=360.0).T)
+    """Return roll, pitch and yaw in degrees, unwrapped."""
+    return Samples(attitude.time, np.unwrap(euler_deg(Quat(*attitude.values.T)), period=360.0).T)
 
 
 def _steps(asked: Samples, flown: Samples) -> Figures:
-    """The medians over each jump of the setpoint that is then held. Both have one column."""
+    """Yield the median response to the jumps of the setpoint that are then held. Both series have one column."""
     time, wanted = asked.time, asked.values[:, 0]
     jumps = np.append(0.0, np.diff(wanted))
     firsts, found = np.flatnonzero(np.abs(jumps) >= _LEAST_STEP_DEG), defaultdict(list)

@@ -36,7 +36,7 @@ class Clock(NamedTuple):
 
 
 class Source(NamedTuple):
-    """SI value = (column - offset) · scale, turned into our axes."""
+    """Where a log keeps one signal: SI value = (column - offset) · scale, turned into our axes."""
 
     columns: tuple[str, ...]
     scale: float
@@ -48,7 +48,7 @@ class Source(NamedTuple):
     clock: Clock | None
     estimate: bool
     is_share: bool
-    """Commands are a share of full throttle, or else rotor speeds."""
+    """Whether commands are a share of full throttle, rather than rotor speeds."""
 
 
 class ColumnMap(NamedTuple):
@@ -63,7 +63,7 @@ class ColumnMap(NamedTuple):
 
 
 def _axes(frame: str, spelled: object) -> np.ndarray:
-    """The rotation from the log's axes to ours."""
+    """Return the rotation from the log's axes to ours."""
     letters, pairs = text(frame, spelled).lower(), _DIRECTIONS[frame]
     matrix: np.ndarray = np.array([[1.0 * (x == pair[0]) - (x == pair[1]) for x in letters] for pair in pairs])
     if matrix.shape != (3, 3) or round(np.linalg.det(matrix)) != 1:

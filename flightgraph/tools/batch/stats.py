@@ -16,7 +16,7 @@ LISTED_FAILURES = 100
 
 
 def confidence_bounds(count: int, runs: int) -> tuple[float, float]:
-    """The exact (Clopper-Pearson) 95 % interval of a rate."""
+    """Return the exact (Clopper-Pearson) 95 % interval of a rate."""
     low = betaincinv(count, runs - count + 1, 0.025) if count else 0.0
     high = betaincinv(count + 1, runs - count, 0.975) if count < runs else 1.0
     return float(low), float(high)
@@ -30,15 +30,15 @@ def median(counts: Counter[float]) -> float | None:
     return sum(middle) / 2.0 if middle else None
 
 
-class Tally:
+class SweepStats:
     def __init__(self, columns: Sequence[str] = ()) -> None:
         self.columns = columns
         """The names of a Result's last four figures."""
         self.heaves_mm: Counter[float] = Counter()
-        """Of a boat, to a hundredth."""
+        """How many boats had each heave, to a hundredth of a millimetre."""
         self.outcomes: Counter[str] = Counter()
         self.times: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
-        """By whether the flight passed. Times are whole ticks, so there are few different ones."""
+        """Counts of flight times, by whether the flight passed. Times are whole ticks, so few are different."""
         self.clearances_cm: Counter[int] = Counter()
         self.least_clearance = self.least_separation = math.inf
         self.failed_seeds = array("q")
@@ -73,16 +73,14 @@ class Tally:
         return {"heave_rms": {"mean": mean_mm / 1e3, "most": max(self.heaves_mm) / 1e3}}
 
     def figures(self) -> dict[str, Any]:
-        runs = self.outcomes.total()
+        runs, rates = self.outcomes.total(), {}
+        for outcome, count in self.outcomes.most_common():
+            low, high = confidence_bounds(count, runs)
+            rates[outcome] = {"rate": count / runs, "low": low, "high": high}
         return {
             "runs": runs,
             "outcomes": dict(self.outcomes.most_common()),
-            "rates": {
-                outcome: dict(
-                    zip(("rate", "low", "high"), (count / runs, *confidence_bounds(count, runs)), strict=True)
-                )
-                for outcome, count in self.outcomes.most_common()
-            },
+            "rates": rates,
             "failure_rate_at_most": confidence_bounds(len(self.failed_seeds), runs)[1],
             "median_sim_time": median(self.times[True] + self.times[False]),
             "median_sim_time_passed": median(self.times[True]),
