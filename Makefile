@@ -50,6 +50,7 @@ lint: setup
 docs: setup
 	$(BIN)/python -m flightgraph.tools.manual.reference > docs/reference.md
 	$(BIN)/python -m flightgraph.tools.manual.behavior_reference > docs/behavior-reference.md
+	$(BIN)/python -m flightgraph.tools.manual.json_schema config/schemas
 
 golden: setup
 	$(BIN)/python test/golden/traces.py

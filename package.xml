@@ -36,6 +36,7 @@
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-jsonschema</test_depend>
   <test_depend>launch_pytest</test_depend>
 
   <export>

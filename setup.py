@@ -26,6 +26,7 @@ setup(
         "numpy>=1.26",
         "scipy>=1.11.1",
         "PyYAML>=6",
+        "msgspec>=0.23",  # Earlier ones crash on a union of bounded text and a bounded list.
         "tqdm>=4.66",
         "plotly>=5.15",
         "rosbags>=0.11.6,<0.12",
@@ -57,6 +58,7 @@ setup(
             "distributed>=2024.1",
             "casadi>=3.6.3",
             "hypothesis>=6.98",
+            "jsonschema>=4.10.3",
             "ml_dtypes>=0.3.1",
             "playwright>=1.40",
             "psutil>=5.9.8",

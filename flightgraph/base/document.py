@@ -2,7 +2,6 @@
 
 import re
 import reprlib
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,6 +23,9 @@ MAX_BYTES = 4_000_000
 MAX_DEPTH = 20
 MAX_NODES = 300_000
 """With aliases expanded. Long text counts as one for each 32 characters."""
+MAX_TEXT = 1000
+ONE_LINE = r"\A[^\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]*\Z"
+"""Text without control characters. Unlike `str.isprintable` it allows no-break spaces and joiners, as in file names."""
 _TOO_LARGE = f"too large: the limits are {MAX_NODES:,} values, aliases expanded, and {MAX_DEPTH} levels; shorten it"
 _NO_BREAK = "\N{NO-BREAK SPACE}".encode()
 _LAYOUT = re.compile(rb"(?m)^(?:[ -]|%b)*(?:[\w./]+(?: |%b)*:(?: |%b)*)?" % ((_NO_BREAK,) * 3))
@@ -52,7 +54,7 @@ class _Loader(yaml.CSafeLoader):
         self._checked: set[yaml.MappingNode] = set()
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        """Only the first call sees the keys as they were written, without those that `<<` brings."""
+        """Refuse a repeated key. Only the first call checks, as later ones also see the keys that `<<` merged."""
         if node not in self._checked:
             self._checked.add(node)
             seen = set()
@@ -174,7 +176,7 @@ def parse_file(data: bytes) -> Any:
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """What a file would hold for a value from Python, which may have arrays and paths in it."""
+    """Return a Python value as a file would hold it, with lists for arrays and text for paths."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Path):
@@ -200,7 +202,7 @@ def at(place: object) -> Iterator[None]:
 
 
 def mapping(value: object, keys: Iterable[str] | None = None, required: Iterable[str] = ()) -> dict[str, Any]:
-    """Its entries, under the given spelling of the keys. An empty entry counts as absent."""
+    """Return a mapping's entries, spelled as in `keys`. If `keys` are given, an empty entry counts as absent."""
     if not isinstance(value, dict):
         raise InputError(f"expected lines of `key: value`, not {reprlib.repr(value)}")
     if keys is None:
@@ -247,19 +249,14 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
-def _is_one_line(spelled: str) -> bool:
-    """`str.isprintable` would refuse a no-break space or a joiner, which names of files and places do have."""
-    return not any(unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") for each in spelled)
-
-
 def text(name: str, value: object) -> str:
-    if not isinstance(value, str | int) or len(str(value)) > 1000 or not _is_one_line(str(value)):
+    if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or not re.match(ONE_LINE, str(value)):
         raise InputError(f"{name} must be one line of text, not {reprlib.repr(value)}")
     return str(value)
 
 
 def ros_name(name: str, value: object) -> str:
-    """A relative topic, node or namespace name."""
+    """Return a relative topic, node or namespace name, or refuse it."""
     spelled = text(name, value).strip("/")
     if not re.fullmatch(r"[A-Za-z]\w{0,60}(/[A-Za-z]\w{0,60}){0,3}", spelled, re.ASCII) or "__" in spelled:
         raise InputError(f"{name} must be a ROS name such as uav_1, not {spelled!r}")

@@ -1,47 +1,52 @@
 """A scenario's `faults`, and their way back into the resolved scenario."""
 
 import math
-from typing import Any
+from typing import Annotated, Any
 
-from flight_core.errors import InputError, known
+from msgspec import defstruct
+
+from flight_core.errors import InputError
 from flight_core.faults import KINDS, TARGETS, Fault
 from flight_core.signals import unset
-from flightgraph.base.document import mapping
-from flightgraph.scenario.world import seconds
+from flightgraph.scenario.declare import Keys, about, checked_later, given, one_of
+from flightgraph.scenario.world import At, For, lasting
 
-MAX_FAULTS = 100
-_COMMON = ("target", "kind", "at", "for")
-_OPTIONS = tuple(dict.fromkeys(option.name for kind in KINDS.values() for option in kind.options))
-
-
-def _read_options(target: str, kind: str, given: dict[str, Any]) -> dict[str, Any]:
-    declared = {option.name: option for option in KINDS[kind].options}
-    if kind == "wrong":
-        signal, fields, usual = TARGETS[target]
-        given = given or dict(usual)
-        if isinstance(getattr(unset(signal), fields[0]), float):
-            declared["offset"] = declared["offset"]._replace(default=0.0)
-        if target == "attitude":
-            del declared["scale"]
-    for name in given:
-        if name not in declared:
-            raise InputError(f"a {kind} {target} has no `{name}`; it takes {', '.join(['at', 'for', *declared])}")
-    return {name: option.check(given.get(name, option.default)) for name, option in declared.items()}
+_Target: Any = one_of(TARGETS)
+_Kind: Any = one_of(KINDS)
+_OPTIONS = {option.name: option for kind in KINDS.values() for option in kind.options}
 
 
-def read_fault(entry: object) -> Fault:
-    entries = mapping(entry, (*_COMMON, *_OPTIONS), required=("target", "kind"))
-    target, kind = known(entries["target"], TARGETS, "target"), known(entries["kind"], KINDS, "kind")
-    return Fault(
-        target,
-        kind,
-        seconds("at", entries.get("at", 0)),
-        seconds("for", entries["for"]) if "for" in entries else math.inf,
-        _read_options(target, kind, {key: value for key, value in entries.items() if key not in _COMMON}),
-    )
+class _CommonKeys(Keys):
+    target: Annotated[_Target, about("The sensor or rotor that fails")]
+    kind: Annotated[_Kind, about("How it fails")]
+    at: At = 0.0
+    for_: For = None
+
+    def build(self) -> Fault:
+        options = {name: value for name, value in given(self).items() if name in _OPTIONS}
+        declared = {option.name: option for option in KINDS[self.kind].options}
+        if self.kind == "wrong":
+            signal, fields, usual = TARGETS[self.target]
+            options = options or dict(usual)
+            if isinstance(getattr(unset(signal), fields[0]), float):
+                declared["offset"] = declared["offset"]._replace(default=0.0)
+            if self.target == "attitude":
+                del declared["scale"]
+        for name in options:
+            if name not in declared:
+                takes = ", ".join(["at", "for", *declared])
+                raise InputError(f"a {self.kind} {self.target} has no `{name}`; it takes {takes}")
+        values = {name: option.check(options.get(name, option.default)) for name, option in declared.items()}
+        return Fault(self.target, self.kind, self.at, lasting(self.for_), values)
 
 
-def describe_fault(fault: Fault) -> dict[str, Any]:
-    """The inverse of `read_fault`, with every default spelled out."""
-    lasting = {"for": fault.duration_s} if fault.duration_s < math.inf else {}
-    return {"target": fault.target, "kind": fault.kind, "at": fault.start_s, **lasting, **fault.options}
+_OPTION_FIELDS: list[Any] = [
+    (name, Annotated[Any, checked_later(x.meaning, type=["number", "array"], minimum=x.low, maximum=x.high)], None)
+    for name, x in _OPTIONS.items()
+]
+FaultKeys: Any = defstruct("FaultKeys", _OPTION_FIELDS, bases=(_CommonKeys,))
+
+
+def keys_of(fault: Fault) -> Any:
+    duration_s = fault.duration_s if fault.duration_s < math.inf else None
+    return FaultKeys(fault.target, fault.kind, fault.start_s, duration_s, **fault.options)

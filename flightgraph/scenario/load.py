@@ -12,38 +12,25 @@ from flight_core.errors import InputError, known
 from flight_core.scene import EVERYWHERE, Scene, Sphere
 from flight_core.verdict import OUTCOME
 from flightgraph.base import shipped
-from flightgraph.base.document import (
-    at,
-    flag,
-    items,
-    lines_of,
-    mapping,
-    noting_files,
-    number,
-    plain,
-    read,
-    ros_name,
-    text,
-    whole,
-)
+from flightgraph.base.document import at, lines_of, mapping, noting_files, plain, read, ros_name, text
+from flightgraph.base.filetypes import refuse_by_name
 from flightgraph.base.folder import SCENARIO_FILE
 from flightgraph.base.noise import stream_seed
 from flightgraph.base.streams import say
 from flightgraph.params import sources
 from flightgraph.params.resolver import Rank
-from flightgraph.scenario import lock, world
-from flightgraph.scenario.faults import MAX_FAULTS, read_fault
+from flightgraph.scenario import declare, lock, world
+from flightgraph.scenario.declare import build_each, read_part
 from flightgraph.scenario.inputs import INPUTS, SOURCES_FILE, Stored, choose_code, read_inputs
+from flightgraph.scenario.keys import FORMAT, MAX_FLEET, CraftKeys, SharedKeys
+from flightgraph.scenario.keys import MAX_SEED as MAX_SEED
 from flightgraph.scenario.model import Craft, Scenario
 from flightgraph.scenario.overrides import Overrides
 from flightgraph.scenario.parameters import resolved
-from flightgraph.scenario.plugins import read_external, read_plugin
-from flightgraph.scenario.schema import FORMAT, Schema, has_own
-from flightgraph.scenario.script import read_cue
+from flightgraph.scenario.plugins import external_commands, located_plugin
+from flightgraph.scenario.schema import MISSION_KEYS, Schema, has_own
 from flightgraph.scenario.vehicle import read_vehicle
 
-MAX_FLEET = 16
-MAX_SEED = 2**63 - 1
 _PIPE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 _MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -64,17 +51,19 @@ def _members(entries: Mapping[str, Any], schema: Schema) -> dict[str, dict[str, 
         return members
 
 
-def _read_scene(entries: Mapping[str, Any]) -> Scene:
-    if whole("format", entries.get("format", FORMAT), 1, 10**6) > FORMAT:
+def _read_shared(entries: Mapping[str, Any]) -> SharedKeys:
+    if read_part(SharedKeys, {"format": entries.get("format")}).format > FORMAT:
         raise InputError(f"format {entries['format']} is from a later release; upgrade flightgraph")
-    with at("wind"):
-        wind = world.read_wind(entries.get("wind", {}))
-    return Scene(
-        bounds=world.read_box("bounds", entries["bounds"]) if "bounds" in entries else EVERYWHERE,
-        wind=wind,
-        duration_s=number("duration", entries.get("duration", 60), 0.05, world.MAX_DURATION_S, "s"),
-        open_ended=flag("open_ended", entries.get("open_ended", False)),
-    )
+    return read_part(SharedKeys, entries)
+
+
+def _read_craft(entries: Mapping[str, Any]) -> CraftKeys:
+    if sum(key in entries for key in MISSION_KEYS) > 1:
+        raise InputError("give only one of `goal`, `goals` and `mission`")
+    for name in (entries[key] for key in ("goals", "mission") if isinstance(entries.get(key), str)):
+        with at(name[:200]):
+            refuse_by_name(name, "a list of steps")
+    return read_part(CraftKeys, entries)
 
 
 def _among_obstacles(
@@ -85,9 +74,8 @@ def _among_obstacles(
     if "forest" in entries:
         places = [place for craft in crafts for place in (craft.scene.start, *craft.scene.goals)]
         with at("forest"):
-            obstacles += (
-                *world.read_forest(entries["forest"], np.random.default_rng(stream_seed(seed, "", "forest")), places),
-            )
+            random = np.random.default_rng(stream_seed(seed, "", "forest"))
+            obstacles += (*declare.read(world.ForestKeys, entries["forest"]).draw(random, places),)
     if len(obstacles) > world.MAX_OBSTACLES:
         raise InputError(f"there are {len(obstacles):,} obstacles; the limit is {world.MAX_OBSTACLES:,}")
     return tuple(replace(craft, scene=craft.scene._replace(obstacles=obstacles, seed=seed)) for craft in crafts)
@@ -127,7 +115,7 @@ class _Reading(NamedTuple):
         if not any(each.rank == Rank.VEHICLE and not each.dropped for each in found):
             found += [each._replace(key=craft.dotted("vehicle")) for each in craft.sources]
         if "params_file" in craft.entries:
-            key, path = craft.dotted("params_file"), self.folder / text("params_file", craft.entries["params_file"])
+            key, path = craft.dotted("params_file"), self.folder / str(craft.entries["params_file"])
             file = sources.read_parameter_file(
                 path, Rank.COMMAND_LINE_FILE if overrides.replaces(key, name) else Rank.FILE
             )
@@ -140,7 +128,8 @@ class _Reading(NamedTuple):
         for key, its_kind in self.schema.kind_of_key.items():
             with at(key):
                 if key in entries and its_kind == kind:
-                    extras[key] = self.schema.extras[key].read(entries[key], self.folder)
+                    declared = self.schema.extras[key]
+                    extras[key] = declared.build(declare.read(declared.type, entries[key]), self.folder)
                 elif key in own:
                     raise InputError(f"this key is for a {its_kind}, and the vehicle is a {kind}; remove it")
         return extras
@@ -150,24 +139,25 @@ class _Reading(NamedTuple):
         entries = mapping({**inherited, **own}, self.schema.craft_keys, ["vehicle"])
         with at("vehicle"):
             vehicle = read_vehicle(entries["vehicle"], self.folder, self.schema, self.file)
-        start = world.read_place("start", entries.get("start", [0, 0, 0]), scene.bounds)
-        plugins = {}
+        keys, plugins = _read_craft(entries), {}
+        start = world.read_place("start", keys.start, scene.bounds)
+        mission = world.mission_of(keys.goal, keys.goals, keys.mission, scene.bounds)
         with at("blocks"):
-            for block, entry in mapping(entries.get("blocks", {})).items():
+            for block, entry in keys.blocks.items():
                 with at(block):
-                    plugins[ros_name("a block's name", block.replace("/", " "))] = read_plugin(entry, self.folder)
+                    plugins[ros_name("a block's name", block.replace("/", " "))] = located_plugin(entry, self.folder)
         extras = self._extras(entries, own if name else entries, vehicle.kind)
         implied = tuple(step for key in extras for step in self.schema.extras[key].mission)
         craft = Craft(
             name,
             vehicle.name,
             vehicle.kind,
-            scene._replace(start=start, mission=world.read_mission(entries, scene.bounds) or implied),
-            known(entries.get("guidance", "route"), ("route", "field"), "guidance"),
+            scene._replace(start=start, mission=mission or implied),
+            keys.guidance,
             plugins,
-            read_external(entries.get("external", []), self.folder),
-            items("sampled", entries.get("sampled", []), 100, lambda name: text("a block", name)),
-            tuple(items("faults", entries.get("faults", []), MAX_FAULTS, read_fault)),
+            external_commands(keys.external, self.folder),
+            keys.sampled,
+            tuple(build_each("faults", keys.faults, lambda fault: fault.build())),
             extras,
             entries,
             tuple(key for key in inherited if key != "params"),
@@ -175,9 +165,12 @@ class _Reading(NamedTuple):
         )
         return replace(craft, sources=tuple(self._sources(craft, shared, own)))
 
-    def crafts(self, entries: Mapping[str, Any]) -> list[Craft]:
+    def crafts(self, entries: Mapping[str, Any], keys: SharedKeys) -> list[Craft]:
         """Read every vehicle, and resolve its parameters."""
-        scene, members, crafts = _read_scene(entries), _members(entries, self.schema), []
+        bounds = EVERYWHERE if keys.bounds is None else world.box("bounds", keys.bounds)
+        wind = (keys.wind or world.WindKeys()).build()
+        scene = Scene(bounds=bounds, wind=wind, duration_s=keys.duration, open_ended=keys.open_ended)
+        members, crafts = _members(entries, self.schema), []
         for name, own in members.items():
             with at(name and f"fleet: {name}"):
                 crafts.append(self._craft(name, entries, own, scene))
@@ -207,8 +200,8 @@ class Reader:
         self._name, self._folder = path.stem, Path() if path.parent in _PIPE_FOLDERS else path.parent
         self._plain = _Reading(schema, str(path), self._folder, Overrides({}, schema))
         with at(self._place):
-            self._entries = mapping(document, schema.keys)
-            self._locked = self._plain.crafts(self._entries) if lock.is_lock(self._entries) else []
+            self._entries = entries = mapping(document, schema.keys)
+            self._locked = self._plain.crafts(entries, _read_shared(entries)) if lock.is_lock(entries) else []
         try:
             if self._locked and path.name == SCENARIO_FILE:
                 self._inputs, copies = read_inputs(path.parent)
@@ -239,28 +232,27 @@ class Reader:
         if self._locked:
             entries = lock.unlocked(entries, self._inputs.get("members", {}), bool(overrides) and not self._recorded)
         entries = mapping(overrides.applied_to(entries), schema.keys)
-        seed = whole("seed", entries.get("seed", 0), 0, MAX_SEED)
+        keys = _read_shared(entries)
         reading = self._plain._replace(overrides=overrides, earlier=self._behind or self._replaced_params(overrides))
-        crafts = reading.crafts(entries)
+        crafts = reading.crafts(entries, keys)
         for key in schema.extras.values():
             crafts = key.settle(crafts)
         names = {craft.name: tuple(craft.sources[-1].values) for craft in self._locked if self._recorded}
         crafts = [replace(craft, recorded_names=names.get(craft.name, ())) for craft in crafts]
         fleet = [craft.name for craft in crafts if craft.name]
-        listed = items("obstacles", entries.get("obstacles", []), world.MAX_OBSTACLES, world.read_obstacle)
         with at("expect"):
-            expect = "expect" in entries and known(
-                text("the outcome", entries["expect"]), OUTCOME._fields[1:], "outcome"
+            expect = (
+                "" if keys.expect is None else known(text("the outcome", keys.expect), OUTCOME._fields[1:], "outcome")
             )
         return Scenario(
             schema,
             self._place,
-            text("name", entries.get("name", self._name)),
-            seed,
-            ros_name("namespace", entries["namespace"]) if entries.get("namespace") not in (None, "", "/") else "",
-            _among_obstacles(crafts, listed, entries, seed),
-            tuple(items("events", entries.get("events", []), 10_000, lambda entry: read_cue(entry, fleet))),
-            expect or "",
+            text("name", self._name) if keys.name is None else keys.name,
+            keys.seed,
+            "" if keys.namespace in ("", "/") else ros_name("namespace", keys.namespace),
+            _among_obstacles(crafts, [each.build() for each in keys.obstacles], entries, keys.seed),
+            tuple(build_each("events", keys.events, lambda event: event.build(fleet))),
+            expect,
             entries,
             is_stored=bool(self._locked),
             notes=tuple(map(str, self._inputs.get("notes", ()))),

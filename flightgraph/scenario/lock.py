@@ -12,10 +12,12 @@ from typing import Any
 from flightgraph.params.dump import Dump, Row
 from flightgraph.params.resolver import Rank, precedence
 from flightgraph.params.sources import Source
-from flightgraph.scenario.faults import describe_fault
+from flightgraph.scenario.declare import written
+from flightgraph.scenario.faults import keys_of
+from flightgraph.scenario.keys import FORMAT
 from flightgraph.scenario.model import Craft, Scenario
 from flightgraph.scenario.parameters import resolved
-from flightgraph.scenario.schema import FORMAT, MISSION_KEYS, Schema
+from flightgraph.scenario.schema import MISSION_KEYS, Schema
 
 REPLACED = "an override replaced the key that gave it"
 _ALWAYS_WRITTEN = {"vehicle", "guidance", "blocks", "external", "sampled", "faults", "params"}
@@ -24,16 +26,17 @@ _AS_GIVEN = ("namespace", "open_ended", "expect", "bounds", "wind", "events")
 
 def _describe_craft(craft: Craft, schema: Schema) -> dict[str, Any]:
     values, constants = craft.parameters.values, schema.formats[craft.kind].constants
+    writers = {key: schema.extras[key].describe for key in craft.extras}
     return {
         "vehicle": {"name": craft.model, "kind": craft.kind} | {key: values[key] for key in constants if key in values},
         "start": craft.scene.start,
         **{key: entry for key, entry in craft.entries.items() if key in MISSION_KEYS},
         "guidance": craft.guidance,
-        "blocks": {name: plugin._asdict() for name, plugin in craft.plugins.items()},
+        "blocks": written(craft.plugins),
         "external": craft.external,
         "sampled": craft.sampled,
-        "faults": [describe_fault(fault) for fault in craft.faults],
-        **{key: schema.extras[key].describe(extra) for key, extra in craft.extras.items()},
+        "faults": written([*map(keys_of, craft.faults)]),
+        **{key: write(craft.extras[key]) if write else craft.entries[key] for key, write in writers.items()},
         "params": {name: value for name, value in values.items() if name not in constants},
     }
 

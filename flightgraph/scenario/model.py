@@ -43,7 +43,7 @@ class Craft:
     sampled: list[str]
     faults: tuple[Fault, ...]
     extras: dict[str, Any]
-    """What each feature's key has read."""
+    """What each feature's key has built."""
     entries: dict[str, Any]
     inherited: tuple[str, ...]
     """The keys that a member takes from the top level."""

@@ -10,24 +10,23 @@ from flight_core.parameters import Parameter, Values
 from flight_core.scene import Scene, Step
 from flightgraph.params.resolver import Assignment, Declared
 from flightgraph.params.sources import Source
+from flightgraph.scenario.declare import names_of, written
+from flightgraph.scenario.keys import CraftKeys, SharedKeys
 
-FORMAT = 1
 MISSION_KEYS = ("goal", "goals", "mission")
-_CRAFT_KEYS = ("vehicle", "start", *MISSION_KEYS, "guidance", "params", "params_file")
-_GRAPH_KEYS = ("blocks", "external", "sampled", "faults")
-_WORLD_KEYS = ("obstacles", "forest", "bounds", "wind")
-_FLIGHT_KEYS = ("duration", "open_ended", "expect", "seed", "events", "fleet", "namespace")
 
 
 @dataclass(frozen=True)
 class Key:
-    """A scenario key that a feature adds. What it reads is in `Craft.extras`."""
+    """A scenario key that a feature adds. What it builds is in `Craft.extras`."""
 
     name: str
-    read: Callable[[Any, Path], Any]
-    """Takes the entry, and the folder that its paths are relative to."""
-    describe: Callable[[Any], Any]
-    """Gives the entry that reads as the same, and needs no other data file."""
+    type: Any
+    """Its declaration, made with `scenario.declare`."""
+    build: Callable[[Any, Path], Any] = lambda value, folder: value
+    """Takes the value of that type and the folder that its paths are relative to, and checks what the type cannot."""
+    describe: Callable[[Any], Any] | None = written
+    """Gives the entry that builds the same, and needs no other data file. With None a run keeps the entry as given."""
     mission: tuple[Step, ...] = ()
     """What a vehicle with this key does if the scenario gives it no mission."""
     sources: Callable[[Any, Values], Iterable[Source]] = lambda extra, values: ()
@@ -76,9 +75,9 @@ class Schema:
         self.kind_of_key = {key.name: kind for kind, key in extras}
         self.parameters = parameters
         """By kind, the parameters of all shipped blocks."""
-        self.craft_keys = (*_CRAFT_KEYS, *_GRAPH_KEYS, *self.extras)
+        self.craft_keys = (*names_of(CraftKeys), *self.extras)
         """The keys that may differ between the members of a fleet."""
-        self.keys = ("format", "name", *self.craft_keys, *_WORLD_KEYS, *_FLIGHT_KEYS)
+        self.keys = (*names_of(SharedKeys)[:2], *self.craft_keys, *names_of(SharedKeys)[2:])
 
     @cached_property
     def _folded(self) -> dict[str, set[str]]:

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
 from flightgraph.base import shipped
-from flightgraph.base.document import at, items, lines_of, mapping, read, text
+from flightgraph.base.document import at, lines_of, mapping, read, text
 from flightgraph.params.resolver import Rank
 from flightgraph.params.sources import Source
+from flightgraph.scenario.declare import names_of, read_part
+from flightgraph.scenario.keys import MAX_BASES, VehicleKeys
 from flightgraph.scenario.schema import Schema
 
-KEYS = ("name", "kind", "base", "gains", "params", "identified")
-"""The keys of a vehicle file besides its constants."""
-_MOST_BASES = 8
+KEYS = names_of(VehicleKeys)
 
 
 class Vehicle(NamedTuple):
@@ -27,8 +27,8 @@ class Vehicle(NamedTuple):
 
 def read_vehicle(entry: object, folder: Path, schema: Schema, file: str = "", depth: int = 0) -> Vehicle:
     """Read a shipped name, a file, or a mapping that stands in `file`. `base` names a vehicle to start from."""
-    if depth > _MOST_BASES:
-        raise InputError(f"more than {_MOST_BASES} bases deep; does a vehicle name itself as its base?")
+    if depth > MAX_BASES:
+        raise InputError(f"more than {MAX_BASES} bases deep; does a vehicle name itself as its base?")
     if isinstance(entry, dict):
         inline = Source(Rank.VEHICLE, "vehicle" + ": base" * depth, {}, file=file)
         return _from_mapping(entry, "custom", inline, folder, schema, depth)
@@ -47,9 +47,9 @@ def _read_gains(path: Path, made_for: dict[str, Any]) -> Source:
 
 def _from_mapping(document: object, name: str, source: Source, folder: Path, schema: Schema, depth: int) -> Vehicle:
     entries = mapping(document, [*KEYS, *(key for each in schema.formats.values() for key in each.constants)])
-    base = Vehicle(name, next(iter(schema.formats)))
-    if "base" in entries:
-        base = read_vehicle(entries["base"], folder, schema, source.file, depth + 1)
+    keys, base = read_part(VehicleKeys, entries), Vehicle(name, next(iter(schema.formats)))
+    if keys.base is not None:
+        base = read_vehicle(keys.base, folder, schema, source.file, depth + 1)
     kind = known(entries.get("kind", base.kind), [base.kind] if base.sources else schema.formats, "kind")
     declared, required = schema.formats[kind].constants, schema.formats[kind].required
     for other in schema.formats.values():
@@ -66,8 +66,7 @@ def _from_mapping(document: object, name: str, source: Source, folder: Path, sch
     made_for = {key.casefold(): declared[key.casefold()].check(x) for key, x in stated if key.casefold() in declared}
     if missing := [key for key in required if key not in made_for]:
         raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(required)}, or a `base`")
-    files = gains if isinstance(gains := entries.get("gains", []), list) else [gains]
-    for path in items("gains", files, _MOST_BASES, lambda file: folder / text("a file", file)):
-        sources.append(_read_gains(path, made_for))
-    name = text("name", entries.get("name", base.name if name == "custom" else name))
+    files = [keys.gains] if isinstance(keys.gains, str) else keys.gains
+    sources += [_read_gains(folder / file, made_for) for file in files]
+    name = keys.name if keys.name is not None else text("name", base.name if name == "custom" else name)
     return Vehicle(name, kind, tuple(sources), entries.get("identified", base.identified))

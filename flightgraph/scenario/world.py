@@ -1,7 +1,8 @@
 """The keys of a scenario that describe the world and the mission."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -9,65 +10,75 @@ from drone_vff.obstacles import default_charge, forest
 from flight_core.errors import InputError
 from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Sphere, Step, Wind
 from flight_core.status import ACTION
-from flight_core.vector import NO_VECTOR, Vec3, with_z
-from flightgraph.base.document import at, flag, items, mapping, number, vector, whole
-from flightgraph.base.filetypes import refuse_by_name
+from flight_core.vector import NO_VECTOR, ZERO, Vec3, with_z
+from flightgraph.base.document import number, vector
+from flightgraph.scenario.declare import Keys, about, build_each, given, read, three_numbers, within
 
 MAX_OBSTACLES = 5000
 MAX_STEPS = 1000
 MAX_DURATION_S = 86_400.0
 MAX_SPEED_M_S = 60.0
+_LEAST_TAKEOFF_M = 0.5
 _LANDING_APPROACH_M = 1.0
-_TIMED = ("hold", "follow", "track")
-_BARE = ("land", "kill")
+
+Point: Any = three_numbers(WORLD_M, "m")
+Velocity: Any = three_numbers(MAX_SPEED_M_S, "m/s")
+Seconds = Annotated[float, within(0.0, MAX_DURATION_S, "s")]
+At = Annotated[Seconds, about("When it starts")]
+For = Annotated[Seconds | None, about("How long it lasts; by default to the end")]
+Takeoff = Annotated[float, within(_LEAST_TAKEOFF_M, WORLD_M, "m", "Takes off to this height")]
+Corners = Annotated[list[Annotated[Point, about(called="a corner")]], about(most=2)]
+_Radius = Annotated[float, within(1e-3, 1e3, "m", called="radius")]
 
 
-def seconds(name: str, value: object) -> float:
-    return number(name, value, 0.0, MAX_DURATION_S, "s")
+def lasting(seconds: float | None) -> float:
+    return math.inf if seconds is None else seconds
 
 
-def _radius(value: object) -> float:
-    return number("radius", value, 1e-3, 1e3, "m")
-
-
-def read_obstacle(entry: object) -> Sphere:
-    entries = mapping(entry, ("center", "radius", "charge"), required=("center", "radius"))
-    radius = _radius(entries["radius"])
-    charge = number("charge", entries.get("charge", default_charge(radius)), 0.0, 1.0, "C")
-    return Sphere(vector("center", entries["center"]), radius, charge)
-
-
-def read_box(name: str, entry: object) -> Box:
-    corners = items(name, entry, 2, lambda corner: vector("a corner", corner))
+def box(name: str, corners: Corners) -> Box:
     if len(corners) != 2 or any(low > high for low, high in zip(*corners, strict=True)):
         raise InputError(f"{name} must be two corners, the low one first, such as [[-5, -12, 0], [55, 12, 9]]")
-    return Box(*corners)
+    return Box(Vec3(*corners[0]), Vec3(*corners[1]))
 
 
-def read_forest(entry: object, random: np.random.Generator, keep_clear: list[Vec3]) -> list[Sphere]:
-    entries = mapping(entry, ("count", "radius", "region"), required=("count", "region"))
-    given = entries.get("radius", [0.5, 1.5])
-    radii = items("radius", given if isinstance(given, list | tuple) else [given], 2, _radius)
-    if not radii or radii[0] > radii[-1]:
-        raise InputError("radius must be one number, or the least and the most, such as [0.5, 1.5]")
-    count = whole("count", entries["count"], 0, MAX_OBSTACLES)
-    return forest(random, count, (radii[0], radii[-1]), read_box("region", entries["region"]), keep_clear)
+class ObstacleKeys(Keys):
+    center: Annotated[Point, about("The sphere's centre")]
+    radius: Annotated[_Radius, about("The sphere's radius")]
+    charge: Annotated[float, within(0.0, 1.0, "C", "How hard it repels; by default radius / 1.5 m")] | None = None
+
+    def build(self) -> Sphere:
+        charge = default_charge(self.radius) if self.charge is None else self.charge
+        return Sphere(Vec3(*self.center), self.radius, charge)
 
 
-def _read_gust(entry: object) -> Gust:
-    entries = mapping(entry, ("at", "for", "velocity"), required=("at", "velocity"))
-    start_s = seconds("at", entries["at"])
-    end_s = start_s + seconds("for", entries["for"]) if "for" in entries else math.inf
-    return Gust(start_s, end_s, vector("velocity", entries["velocity"], MAX_SPEED_M_S, "m/s"))
+class ForestKeys(Keys, kw_only=True):
+    count: Annotated[int, within(0, MAX_OBSTACLES, "", "How many spheres")]
+    radius: Annotated[
+        _Radius | Annotated[tuple[_Radius, ...], about(most=2)], about("One radius, or the least and the most")
+    ] = (0.5, 1.5)
+    region: Annotated[Corners, about("The low and the high corner of the box that holds their centres")]
+
+    def draw(self, random: np.random.Generator, keep_clear: list[Vec3]) -> list[Sphere]:
+        radii = [self.radius] if isinstance(self.radius, float) else self.radius
+        if not radii or radii[0] > radii[-1]:
+            raise InputError("radius must be one number, or the least and the most, such as [0.5, 1.5]")
+        return forest(random, self.count, (radii[0], radii[-1]), box("region", self.region), keep_clear)
 
 
-def read_wind(entry: object) -> Wind:
-    entries = mapping(entry, ("mean", "turbulence", "gusts"))
-    return Wind(
-        vector("mean", entries.get("mean", [0, 0, 0]), MAX_SPEED_M_S, "m/s"),
-        number("turbulence", entries.get("turbulence", 0), 0.0, 20.0, "m/s"),
-        tuple(items("gusts", entries.get("gusts", []), 100, _read_gust)),
-    )
+class GustKeys(Keys, kw_only=True):
+    at: At
+    for_: For = None
+    velocity: Annotated[Velocity, about("What it adds to the mean wind")]
+
+
+class WindKeys(Keys):
+    mean: Annotated[Velocity, about("The mean velocity, east, north and up")] = ZERO
+    turbulence: Annotated[float, within(0.0, 20.0, "m/s", "The turbulence's standard deviation")] = 0.0
+    gusts: Annotated[list[GustKeys], about("Gusts at set times", most=100)] = []
+
+    def build(self) -> Wind:
+        gusts = (Gust(each.at, each.at + lasting(each.for_), Vec3(*each.velocity)) for each in self.gusts)
+        return Wind(Vec3(*self.mean), self.turbulence, tuple(gusts))
 
 
 def read_place(name: str, entry: object, bounds: Box = EVERYWHERE) -> Vec3:
@@ -79,48 +90,46 @@ def read_place(name: str, entry: object, bounds: Box = EVERYWHERE) -> Vec3:
     return place
 
 
-def _visit(goal: Vec3) -> list[Step]:
-    """A goal on the ground is landed on."""
-    if goal.z > 0.0:
+def _visit(name: str, point: Point, bounds: Box) -> list[Step]:
+    """Return the steps that reach a goal. One on the ground is landed on."""
+    if (goal := read_place(name, point, bounds)).z > 0.0:
         return [Step(ACTION.goto, goal)]
     return [Step(ACTION.goto, with_z(goal, _LANDING_APPROACH_M)), Step(ACTION.land, goal)]
 
 
-def _read_step(entry: object, bounds: Box) -> list[Step]:
-    entries = mapping({entry: True} if isinstance(entry, str) else entry, ("takeoff", "goto", *_TIMED, *_BARE))
-    if len(entries) != 1:
+class StepKeys(Keys):
+    takeoff: Takeoff | None = None
+    goto: Annotated[Point | None, about("Flies to this place, and lands there if z is 0")] = None
+    hold: Annotated[Seconds | None, about("Stays in place for this long")] = None
+    follow: Annotated[Seconds | None, about("Follows the lead for this long")] = None
+    track: Annotated[Seconds | None, about("Flies the trajectory for this long")] = None
+    land: Annotated[bool | None, about("Lands where it is")] = None
+    kill: Annotated[bool | None, about("Stops the rotors")] = None
+
+
+def _steps(entry: StepKeys | str, bounds: Box) -> list[Step]:
+    actions = given(read(StepKeys, {entry: True}) if isinstance(entry, str) else entry)
+    if len(actions) != 1:
         raise InputError(
             "a step is one of `takeoff: HEIGHT`, `goto: [X, Y, Z]`, `land`, `kill`, "
             "and `hold`, `follow` or `track` with its seconds"
         )
-    if "goto" in entries:
-        return _visit(read_place("goto", entries["goto"], bounds))
-    if "takeoff" in entries:
-        height = number("takeoff", entries["takeoff"], 0.5, min(bounds.high.z, WORLD_M), "m")
-        return [Step(ACTION.takeoff, with_z(NO_VECTOR, height))]
-    for action in _TIMED:
-        if action in entries:
-            return [Step(getattr(ACTION, action), seconds=seconds(action, entries[action]))]
-    (action,) = entries
-    if not flag(action, entries[action]):
+    action, value = actions.popitem()
+    if action == "goto":
+        return _visit(action, value, bounds)
+    if action == "takeoff":
+        return [Step(ACTION.takeoff, with_z(NO_VECTOR, number(action, value, _LEAST_TAKEOFF_M, bounds.high.z, "m")))]
+    if value is False:
         raise InputError(f"`{action}: false` does nothing; remove the step")
-    return [Step(getattr(ACTION, action))]
+    return [Step(getattr(ACTION, action), seconds=math.inf if value is True else value)]
 
 
-def read_mission(entries: dict[str, Any], bounds: Box) -> tuple[Step, ...]:
-    """From whichever of `goal`, `goals` and `mission` is given."""
-    if sum(key in entries for key in ("goal", "goals", "mission")) > 1:
-        raise InputError("give only one of `goal`, `goals` and `mission`")
-    for name in (entries[key] for key in ("goals", "mission") if isinstance(entries.get(key), str)):
-        with at(name[:200]):
-            refuse_by_name(name, "a list of steps")
-    if "goal" in entries:
-        legs = [_visit(read_place("goal", entries["goal"], bounds))]
-    elif "goals" in entries:
-        legs = items("goals", entries["goals"], MAX_STEPS, lambda goal: _visit(read_place("a goal", goal, bounds)))
-    else:
-        legs = items("mission", entries.get("mission", []), MAX_STEPS, lambda step: _read_step(step, bounds))
-
+def mission_of(
+    goal: Point | None, goals: Sequence[Point], mission: Sequence[StepKeys | str], bounds: Box
+) -> tuple[Step, ...]:
+    legs = [_visit("goal", goal, bounds)] if goal else []
+    legs += build_each("goals", goals, lambda each: _visit("a goal", each, bounds))
+    legs += build_each("mission", mission, lambda step: _steps(step, bounds))
     steps: list[Step] = []
     for step in (step for leg in legs for step in leg):
         if step.action == ACTION.land and bounds.low.z > 0.0:

@@ -1,5 +1,4 @@
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,14 +10,15 @@ from flight_core.signals import Event, is_active
 from flight_core.status import ACTION, Task
 from flight_core.table import stack
 from flightgraph.features.catalog import load_graph
-from flightgraph.features.manoeuvres.manoeuvre_config import read_trajectory
+from flightgraph.features.manoeuvres.manoeuvre_config import TRAJECTORY
+from flightgraph.scenario.declare import read
 
 G = 9.80665
 EIGHT = {"center": [1, 2, 3], "radius": 4, "speed": 5}
 
 
 def bench_of(*segments, dt=0.02):
-    return Bench(trajectory.trajectory_block(read_trajectory(list(segments), Path()).segments), dt)
+    return Bench(trajectory.trajectory_block([each.build() for each in read(TRAJECTORY, list(segments))]), dt)
 
 
 def played(bench, ticks, action=ACTION.track):

@@ -13,7 +13,8 @@ from flight_core.scene import Scene
 from flight_core.signals import Odometry, unset
 from flight_core.table import leaves, rebuild, same_bits
 from flightgraph.bags.codec import codec
-from flightgraph.scenario.faults import read_fault
+from flightgraph.scenario.declare import read
+from flightgraph.scenario.faults import FaultKeys
 
 HZ = 100
 
@@ -24,7 +25,7 @@ def ramp(signal, tick):
 
 
 def outputs(*entries, ticks=100, source=ramp):
-    block = fault_block("faults", HZ, [read_fault(entry) for entry in entries])
+    block = fault_block("faults", HZ, [read(FaultKeys, entry).build() for entry in entries])
     setup, signal = Setup({}, 1 / HZ, Scene()), block.input_ports["healthy"]
     state, results = block.initial(setup), []
     for tick, noise in enumerate(np.random.default_rng(1).standard_normal((ticks, block.noise)).tolist()):

@@ -1,7 +1,7 @@
 """The hydrofoil boat's record."""
 
 from flightgraph.features.boat import boat_nodes, can_log, contact, figures, parameters, score, viewer
-from flightgraph.features.boat.sea import read_sea
+from flightgraph.features.boat.sea import TYPE, SeaKeys
 from flightgraph.features.boat.upgrade import upgraded
 from flightgraph.graph.feature import Feature, Kind
 from flightgraph.scenario.schema import Key
@@ -23,7 +23,7 @@ BOAT = Feature(
         layout="foil",
         flies=False,
     ),
-    keys=(Key("sea", read_sea, lambda sea: sea._asdict()),),
+    keys=(Key("sea", TYPE, SeaKeys.build, lambda sea: sea._asdict()),),
     wires=boat_nodes.WIRES,
     topics=boat_nodes.TOPICS,
     faults={

@@ -6,12 +6,14 @@ from flight_core.status import ACTION
 from flightgraph.features.follow import figures, lead_config, lead_nodes, notes
 from flightgraph.features.multirotor.feature import QUADROTOR, X500
 from flightgraph.graph.feature import Feature
+from flightgraph.scenario.declare import written
 from flightgraph.scenario.schema import Key
 
 _KEY = Key(
     lead_config.KEY,
-    lead_config.read,
-    lead_config.describe,
+    lead_config.TYPE,
+    lead_config.build,
+    lambda following: written(following.keys),
     mission=(Step(ACTION.follow),),
     parameters=(*PARAMETERS, OPTIONS),
     settle=lead_config.settle,

@@ -8,17 +8,19 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from drone_control.follow.leads import gpx, tlog, track
 from drone_control.follow.leads.paths import PATHS, Shape
 from flight_core.errors import InputError, known
 from flightgraph.base import filetypes
-from flightgraph.base.document import at, items, mapping, number, ros_name, text, whole
+from flightgraph.base.document import at, number, ros_name, whole
+from flightgraph.scenario.declare import Keys, Text, about, checked_later, given, within
 
 _UDP = re.compile(r"udp(?:in)?(?::(?://)?(?:([^:]*):)?(\d{1,9}))?", re.IGNORECASE)
 _TYPES = (filetypes.GPX, filetypes.TLOG)
 _MAVLINK_PORT = 14550
+_LATEST_S = 1e9
 _FORMS = "a .gpx or .tlog file, udp:PORT, ros:/TOPIC, a member of the fleet"
 
 
@@ -70,49 +72,61 @@ class Topic(NamedTuple):
 
 
 Source = Shipped | Recorded | Member | Udp | Topic
-OWN_KEYS = ("size", "speed", "spin", "from", "to", "origin")
-"""Those that only some kinds of lead take."""
+_OWN_KEYS = ("size", "speed", "spin", "from", "to", "origin")
+"""The keys that only some kinds of lead take."""
+_Side = Annotated[float, within(2.0, 1e4, "m", called="size")]
+_Sides = Annotated[tuple[_Side, ...], about(most=2)]
+_Origin = Annotated[list[Annotated[float, within(-1e4, 1e4, called="each")]], about(most=3)]
 
 
-def allow(entries: dict[str, Any], keys: Sequence[str], among: Sequence[str] = OWN_KEYS) -> None:
+class SavedTrack(Keys):
+    name: Annotated[Text, about("The name of the track's file")]
+    track: Annotated[Any, checked_later("Its fixes, as a run packs them", type="string")]
+
+
+class LeadKeys(Keys):
+    lead: Annotated[Text | SavedTrack, about(f"What to follow: {_FORMS}, or one of {', '.join(PATHS)}")]
+    size: Annotated[_Side | _Sides | None, about("A shipped lap's extent: one number, or east and north")] = None
+    speed: Annotated[float, within(0.01, 60.0, "m/s", "The speed along a shipped path")] | None = None
+    spin: Annotated[float, within(-360.0, 360.0, "deg/s", "A parked lead's rate of turn")] | None = None
+    from_: Annotated[float, within(0.0, _LATEST_S, "s", "Where in a file's track to start")] | None = None
+    to: Annotated[float, within(0.0, _LATEST_S, "s", "Where in a file's track to end")] | None = None
+    origin: Annotated[_Origin | None, about("For UDP, the origin's latitude, longitude and height")] = None
+
+
+def allow(keys: LeadKeys, allowed: Sequence[str], among: Sequence[str] = _OWN_KEYS) -> None:
+    """Refuse any key of `among` that is given and not allowed."""
+    lead = "that a run has saved" if isinstance(keys.lead, SavedTrack) else keys.lead
     for key in among:
-        if key in entries and key not in keys:
-            raise InputError(f"`{key}` does not apply to the lead {entries['lead']}; remove it")
+        if key in given(keys) and key not in allowed:
+            raise InputError(f"`{key}` does not apply to the lead {lead}; remove it")
 
 
-def _shipped(name: str, entries: dict[str, Any]) -> Shipped:
-    allow(entries, PATHS[name].keys)
-    shape = PATHS[name].defaults
-    size = entries.get("size", shape.size)
-    size = size if isinstance(size, list | tuple) else [size, size]
-    if len(size) != 2:
+def _shipped(name: str, keys: LeadKeys) -> Shipped:
+    allow(keys, PATHS[name].keys)
+    size, speed, spin = PATHS[name].defaults
+    sides = size if keys.size is None else (keys.size, keys.size) if isinstance(keys.size, float) else keys.size
+    if len(sides) != 2:
         raise InputError("size must be one number or two, such as [40, 20]")
-    return Shipped(
-        name,
-        Shape(
-            (number("size", size[0], 2.0, 1e4, "m"), number("size", size[1], 2.0, 1e4, "m")),
-            number("speed", entries.get("speed", shape.speed), 0.01, 60.0, "m/s"),
-            number("spin", entries.get("spin", shape.spin), -360.0, 360.0, "deg/s"),
-        ),
-    )
+    return Shipped(name, Shape((sides[0], sides[1]), keys.speed or speed, spin if keys.spin is None else keys.spin))
 
 
-def _udp(host: str | None, port: str | None, entries: dict[str, Any]) -> Udp:
-    allow(entries, ["origin"])
+def _udp(host: str | None, port: str | None, keys: LeadKeys) -> Udp:
+    allow(keys, ["origin"])
     try:
         address = ipaddress.IPv4Address("127.0.0.1" if host in (None, "", "localhost") else host)
     except ValueError:
         raise InputError(f"{host!r} is no IPv4 address; give one of this machine's, or just udp:PORT") from None
-    origin = items("origin", entries.get("origin", []), 3, lambda each: number("each", each, -1e4, 1e4))
+    origin = keys.origin or []
     if origin and not (len(origin) == 3 and track.is_fix(*origin[:2])):
         raise InputError("origin must be [latitude, longitude, height above sea level], in degrees and metres")
     return Udp(str(address), whole("the port", int(port or _MAVLINK_PORT), 1, 65535), tuple(origin))
 
 
-def _recorded(path: Path, entries: dict[str, Any], sysid: int) -> tuple[Recorded, int]:
-    allow(entries, ["from", "to"])
-    from_s = number("from", entries.get("from", 0), 0.0, 1e9, "s")
-    to_s = number("to", entries["to"], from_s, 1e9, "s") if "to" in entries else math.inf
+def _recorded(path: Path, keys: LeadKeys, sysid: int) -> tuple[Recorded, int]:
+    allow(keys, ["from", "to"])
+    from_s = keys.from_ or 0.0
+    to_s = math.inf if keys.to is None else number("to", keys.to, from_s, _LATEST_S, "s")
     is_log = path.suffix.lower() == ".tlog"
     most_bytes = tlog.MAX_BYTES if is_log else gpx.MAX_BYTES
     tally: Counter[str] = Counter()
@@ -129,27 +143,26 @@ def _recorded(path: Path, entries: dict[str, Any], sysid: int) -> tuple[Recorded
         return Recorded(path.name, track.part(whole_track, from_s, to_s), tuple((+tally).items())), sysid
 
 
-def read_source(entries: dict[str, Any], folder: Path, members: Sequence[str], sysid: int) -> tuple[Source, int]:
-    """`sysid` picks a log's sender. The one that is returned is the sender's, if the lead has one of its own."""
-    if isinstance(entries["lead"], dict):
+def read_source(keys: LeadKeys, folder: Path, members: Sequence[str], sysid: int) -> tuple[Source, int]:
+    """Return the lead, and its own system id or else `sysid`, which also picks a log's sender."""
+    if isinstance(keys.lead, SavedTrack):
         with at("lead"):
-            packed = mapping(entries["lead"], ("name", "track"), ("name", "track"))
-            recorded = Recorded(text("name", packed["name"]), track.unpack(packed["track"]))
-        allow({**entries, "lead": "that a run has saved"}, [])
+            recorded = Recorded(keys.lead.name, track.unpack(keys.lead.track))
+        allow(keys, [])
         return recorded, sysid
-    lead = text("lead", entries["lead"]).strip()
+    lead = keys.lead.strip()
     path = folder / os.path.expanduser(lead)  # noqa: PTH111 (Path's can raise)
     if lead.lower().endswith((".gpx", ".tlog")):
-        return _recorded(path, entries, sysid)
+        return _recorded(path, keys, sysid)
     if udp := _UDP.fullmatch(lead):
-        return _udp(udp[1], udp[2], entries), sysid
+        return _udp(udp[1], udp[2], keys), sysid
     if lead.lower().startswith("ros:"):
-        allow(entries, [])
+        allow(keys, [])
         return Topic("/" * lead[4:].startswith("/") + ros_name("the topic", lead[4:])), sysid
     if lead not in members and not lead.replace("-", "_").isidentifier():
         with at(path) if path.suffix else nullcontext(), filetypes.expecting(path, "a track", *_TYPES):
             raise InputError(f"lead must be {_FORMS}, or one of {', '.join(PATHS)}; not {lead[:80]!r}")
     if (name := known(lead, [*PATHS, *members], "lead")) in members:
-        allow(entries, [])
+        allow(keys, [])
         return Member(name), sysid
-    return _shipped(name, entries), sysid
+    return _shipped(name, keys), sysid

@@ -3,7 +3,8 @@
 from drone_control.trajectory import trajectory_block
 from flight_core.scene import Step
 from flight_core.status import ACTION
-from flightgraph.features.manoeuvres import criteria, manoeuvre_config, metrics
+from flightgraph.features.manoeuvres import criteria, metrics
+from flightgraph.features.manoeuvres.manoeuvre_config import CRITERIA, JITTER, TRAJECTORY, checked_bands, segments
 from flightgraph.features.multirotor.feature import QUADROTOR, X500
 from flightgraph.features.multirotor.referee.block import of_trajectory
 from flightgraph.graph.feature import Feature
@@ -27,9 +28,9 @@ _WIRES = (
         trajectory_block(),
         {"task": "mission/task", "setpoint": "setpoint/trajectory"},
         used=_tracks,
-        fitted=lambda wire, craft: wire._replace(block=trajectory_block(craft.extras["trajectory"].segments)),
+        fitted=lambda wire, craft: wire._replace(block=trajectory_block(craft.extras["trajectory"])),
     ),
-    Change("referee", _tracks, block=lambda craft: of_trajectory(craft.extras["trajectory"].segments)),
+    Change("referee", _tracks, block=lambda craft: of_trajectory(craft.extras["trajectory"])),
     Wire(
         scheduler_block(),
         {"command": "allocation/rotors", "late": "scheduler/rotors"},
@@ -43,9 +44,9 @@ MANOEUVRES = Feature(
     name="manoeuvres",
     kind=QUADROTOR,
     keys=(
-        Key("trajectory", manoeuvre_config.read_trajectory, lambda read: read.entry, mission=(Step(ACTION.track),)),
-        Key("jitter", manoeuvre_config.read_jitter, float),
-        Key("criteria", manoeuvre_config.read_criteria, dict),
+        Key("trajectory", TRAJECTORY, segments, describe=None, mission=(Step(ACTION.track),)),
+        Key("jitter", JITTER),
+        Key("criteria", CRITERIA, checked_bands),
     ),
     wires=_WIRES,
     topics={"scheduler/rotors": (BODY, "Commanded rotor speeds after the scheduler's jitter")},

@@ -2,15 +2,16 @@
 
 import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 from drone_control.trajectory import RAMP_S, Segment, figure_eight
-from flight_core.errors import InputError, known
+from flight_core.errors import InputError
 from flight_core.quaternion import from_angles, from_yaw, z_axis
 from flight_core.signals import Setpoint, go_to, move_at
 from flight_core.vector import NO_VECTOR, Vec3, with_z
-from flightgraph.base.document import at, items, mapping, number, vector
-from flightgraph.scenario.world import MAX_DURATION_S, MAX_SPEED_M_S, MAX_STEPS, read_place
+from flightgraph.base.document import at
+from flightgraph.scenario.declare import Keys, about, build_each, given, keyed, one_of, three_numbers, within
+from flightgraph.scenario.world import MAX_DURATION_S, MAX_SPEED_M_S, MAX_STEPS, Point, Velocity, read_place
 from quad_plant.scheduler import MOST_JITTER_S
 
 _FULL_THRUST = 1e3
@@ -59,90 +60,84 @@ METRICS = PLANT_METRICS | {
     },
 }
 
-
-class Trajectory(NamedTuple):
-    segments: tuple[Segment, ...]
-    entry: Any
-
-
-def _seconds(name: str, value: object) -> float:
-    return number(name, value, 0.002, MAX_DURATION_S, "s")
+_Seconds = Annotated[float, within(0.002, MAX_DURATION_S, "s")]
+_Angles: Any = three_numbers(360.0, "deg")
+_Rates: Any = three_numbers(1800.0, "deg")
+_Thrust: Any = Annotated[float, within(0.0, _FULL_THRUST, "weights")] | one_of(["full"])
 
 
-def _radians(name: str, value: object, most_deg: float) -> Vec3:
-    return Vec3(*map(math.radians, vector(name, value, most_deg, "deg")))
+class EightKeys(Keys):
+    center: Annotated[Point, about("Where the two loops cross")]
+    radius: Annotated[float, within(0.1, 1e4, "m", "How far it reaches from the centre")]
+    speed: Annotated[float, within(0.01, MAX_SPEED_M_S, "m/s", "The top speed")]
+    laps: Annotated[float, within(0.5, 1e4, "", "How many laps")] = 1.0
+
+    def build(self, heading: Setpoint) -> Segment:
+        center = heading._replace(position=read_place("center", self.center))
+        if (segment := figure_eight(center, self.radius, self.speed, self.laps)).seconds < 2.0 * RAMP_S:
+            raise InputError(f"it is too short to speed up and slow down in {RAMP_S:g} s each; raise radius or laps")
+        return segment
 
 
-def _thrust(entries: dict[str, Any], default: float) -> Vec3:
-    given = entries.get("thrust", default)
-    if isinstance(given, str):
-        known(given, ["full"], "thrust")
-        return with_z(NO_VECTOR, _FULL_THRUST)
-    return with_z(NO_VECTOR, number("thrust", given, 0.0, _FULL_THRUST, "weights"))
+class SegmentKeys(Keys):
+    position: Annotated[Point | None, about("A setpoint for the position loop")] = None
+    velocity: Annotated[Velocity | None, about("A setpoint for the velocity loop")] = None
+    attitude_deg: Annotated[_Angles | None, about("Roll, pitch and yaw for the attitude loop")] = None
+    rates_deg: Annotated[_Rates | None, about("Body rates per second for the rate loop")] = None
+    figure8: Annotated[EightKeys | None, about("A figure of eight, with feed-forward")] = None
+    hold: Annotated[_Seconds | None, about("Stays in place for this long")] = None
+    for_: Annotated[_Seconds | None, about("How long the setpoint lasts")] = None
+    heading_deg: Annotated[float, within(-360, 360, "", "The heading, anticlockwise from east")] | None = None
+    thrust: Annotated[_Thrust | None, about("A thrust or `full`; by default it carries the weight")] = None
+
+    def _acceleration(self, default: float) -> Vec3:
+        thrust = default if self.thrust is None else self.thrust
+        return with_z(NO_VECTOR, _FULL_THRUST if thrust == "full" else thrust)
+
+    def build(self) -> Segment:
+        entries = given(self)
+        kinds = [kind for kind in _OPTIONS if kind in entries]
+        if len(kinds) != 1:
+            raise InputError(f"a segment has exactly one of: {', '.join(_OPTIONS)}")
+        kind, value = kinds[0], entries[kinds[0]]
+        for key in entries.keys() - {kind, *_OPTIONS[kind]}:
+            raise InputError(f"`{kind}` takes no `{key}`; remove it")
+        if kind == "hold":
+            return Segment(value)
+        heading = (
+            Setpoint() if self.heading_deg is None else Setpoint(rotation=from_yaw(math.radians(self.heading_deg)))
+        )
+        if self.figure8:
+            with at(kind):
+                return self.figure8.build(heading)
+        if self.for_ is None:
+            raise InputError("`for` is missing; add it")
+        if kind in ("position", "velocity"):
+            setpoint = go_to(read_place(kind, value)) if kind == "position" else move_at(Vec3(*value))
+            return Segment(self.for_, setpoint._replace(rotation=heading.rotation))
+        radians = Vec3(*map(math.radians, value))
+        if kind == "rates_deg":
+            return Segment(self.for_, Setpoint(rates=radians, acceleration=self._acceleration(1.0)))
+        attitude = from_angles(radians)
+        acceleration = self._acceleration(1 / max(z_axis(attitude).z, 0.5))
+        return Segment(self.for_, Setpoint(rotation=attitude, acceleration=acceleration))
 
 
-def _read_eight(entry: object, heading: Setpoint) -> Segment:
-    entries = mapping(entry, ("center", "radius", "speed", "laps"), required=("center", "radius", "speed"))
-    segment = figure_eight(
-        heading._replace(position=read_place("center", entries["center"])),
-        number("radius", entries["radius"], 0.1, 1e4, "m"),
-        number("speed", entries["speed"], 0.01, MAX_SPEED_M_S, "m/s"),
-        number("laps", entries.get("laps", 1), 0.5, 1e4),
-    )
-    if segment.seconds < 2.0 * RAMP_S:
-        raise InputError(f"it is too short to speed up and slow down in {RAMP_S:g} s each; raise radius or laps")
-    return segment
+_BAND: Any = Annotated[
+    keyed({"min": "The least that passes", "max": "The most that passes"}, Annotated[float, within(-1e9, 1e9)]),
+    about(wrong_shape="write it as {max: X}, {min: X} or {min: X, max: Y}"),
+]
+TRAJECTORY = Annotated[list[SegmentKeys], about("Scripted setpoints, in order", most=MAX_STEPS, called="segments")]
+JITTER = Annotated[float, within(0.0, MOST_JITTER_S, "s", "The scheduler's longest delay", called="the longest delay")]
+CRITERIA: Any = Annotated[keyed(METRICS, _BAND), about("Bounds on the flight's metrics")]
 
 
-def _read_segment(entry: object) -> Segment:
-    entries = mapping(entry, (*_OPTIONS, "for", "heading_deg", "thrust"))
-    kinds = [kind for kind in _OPTIONS if kind in entries]
-    if len(kinds) != 1:
-        raise InputError(f"a segment has exactly one of: {', '.join(_OPTIONS)}")
-    kind, value = kinds[0], entries[kinds[0]]
-    for key in entries.keys() - {kind, *_OPTIONS[kind]}:
-        raise InputError(f"`{kind}` takes no `{key}`; remove it")
-    if kind == "hold":
-        return Segment(_seconds("hold", value))
-    heading = Setpoint()
-    if "heading_deg" in entries:
-        heading = Setpoint(rotation=from_yaw(math.radians(number("heading_deg", entries["heading_deg"], -360, 360))))
-    if kind == "figure8":
-        with at("figure8"):
-            return _read_eight(value, heading)
-    seconds = _seconds("for", mapping(entries, entries, required=["for"])["for"])
-    if kind == "position":
-        return Segment(seconds, go_to(read_place(kind, value))._replace(rotation=heading.rotation))
-    if kind == "velocity":
-        return Segment(seconds, move_at(vector(kind, value, MAX_SPEED_M_S, "m/s"))._replace(rotation=heading.rotation))
-    if kind == "rates_deg":
-        return Segment(seconds, Setpoint(rates=_radians(kind, value, 1800.0), acceleration=_thrust(entries, 1.0)))
-    attitude = from_angles(_radians(kind, value, 360.0))
-    return Segment(
-        seconds, Setpoint(rotation=attitude, acceleration=_thrust(entries, 1 / max(z_axis(attitude).z, 0.5)))
-    )
+def segments(entries: list[SegmentKeys], folder: Path) -> tuple[Segment, ...]:
+    return tuple(build_each("segments", entries, SegmentKeys.build))
 
 
-def read_trajectory(entry: object, folder: Path) -> Trajectory:
-    return Trajectory(tuple(items("segments", entry, MAX_STEPS, _read_segment)), entry)
-
-
-def read_jitter(entry: object, folder: Path) -> float:
-    return number("the longest delay", entry, 0.0, MOST_JITTER_S, "s")
-
-
-def _read_band(entry: object) -> dict[str, float]:
-    if not isinstance(entry, dict):
-        raise InputError("write it as {max: X}, {min: X} or {min: X, max: Y}")
-    band = {key: number(key, value, -1e9, 1e9) for key, value in mapping(entry, ("min", "max")).items()}
-    if not band or band.get("min", -math.inf) > band.get("max", math.inf):
-        raise InputError("give `min`, `max` or both, with min no more than max")
-    return band
-
-
-def read_criteria(entry: object, folder: Path) -> dict[str, dict[str, float]]:
-    bands = {}
-    for name, band in mapping(entry, METRICS).items():
-        with at(name):
-            bands[name] = _read_band(band)
+def checked_bands(bands: dict[str, dict[str, float]], folder: Path) -> dict[str, dict[str, float]]:
+    for name, band in bands.items():
+        if not band or band.get("min", -math.inf) > band.get("max", math.inf):
+            raise InputError(f"{name}: give `min`, `max` or both, with min no more than max")
     return bands

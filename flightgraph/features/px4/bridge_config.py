@@ -4,15 +4,18 @@ import ipaddress
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any
+
+from msgspec import structs
 
 from flight_core.errors import InputError
 from flight_core.navigation import Place
 from flight_core.parameters import Values
 from flight_core.status import ACTION
-from flightgraph.base.document import at, items, mapping, number, text, whole
+from flightgraph.base.document import at
 from flightgraph.params.resolver import Rank
 from flightgraph.params.sources import Source
+from flightgraph.scenario.declare import Keys, Text, about, checked_later, read, within
 from flightgraph.scenario.model import Craft
 from quad_plant.navigation import AIR_HZ
 
@@ -22,47 +25,38 @@ FIRST_PORT = 4560
 _LEAST_PHYSICS_HZ = 500
 _CONTROLLING_KEYS = ("follow", "rules", "trajectory", "jitter")
 
-
-class Bridge(NamedTuple):
-    host: str = "127.0.0.1"
-    port: int = 0
-    """0 until `settle` gives the default."""
-    origin: Place = Place(47.397742, 8.545594, 488.0)
-    """PX4's customary home, in Zürich."""
-    rate: int = 250
-    timeout: float = 30.0
-
-
-def _host(entry: object) -> str:
-    try:
-        return str(ipaddress.IPv4Address(text("host", "127.0.0.1" if entry == "localhost" else entry)))
-    except ipaddress.AddressValueError:
-        raise InputError(f"host {entry!r} is no IPv4 address; give one of this machine's") from None
+_Origin: Any = Annotated[
+    tuple[
+        Annotated[float, within(-85.0, 85.0, "°", called="the latitude")],
+        Annotated[float, within(-180.0, 180.0, "°", called="the longitude")],
+        Annotated[float, within(-500.0, 9000.0, "m", called="the height")],
+    ],
+    about(wrong_shape="origin must be [latitude, longitude, height above sea level], in degrees and metres"),
+]
+_ZURICH = Place(47.397742, 8.545594, 488.0)
+"""PX4's customary home."""
 
 
-def _origin(entry: object) -> Place:
-    given = items("origin", entry, 3, lambda each: each)
-    if len(given) != 3:
-        raise InputError("origin must be [latitude, longitude, height above sea level], in degrees and metres")
-    return Place(
-        number("the latitude", given[0], -85.0, 85.0, "°"),
-        number("the longitude", given[1], -180.0, 180.0, "°"),
-        number("the height", given[2], -500.0, 9000.0, "m"),
-    )
+class Bridge(Keys):
+    host: Annotated[Text, about("The IPv4 address to listen on")] = "127.0.0.1"
+    port: Annotated[int, within(1, 65535, "", f"The TCP port; by default from {FIRST_PORT} up")] | None = None
+    origin: Annotated[_Origin, about("The world origin's latitude, longitude and height above sea level")] = _ZURICH
+    rate: Annotated[int, within(100, 1000, "Hz", "The IMU's rate, as PX4's IMU_INTEG_RATE")] = 250
+    timeout: Annotated[float, within(0.1, 1e6, "s", "How long to wait for PX4")] = 30.0
 
 
-def read(entry: object, folder: Path) -> Bridge:
-    entries = {**Bridge()._asdict(), **(given := mapping({} if entry is True else entry, Bridge._fields))}
-    rate = whole("rate", entries["rate"], 100, 1000)
-    if rate % AIR_HZ or 10**6 % rate:
+TYPE = Annotated[Bridge | Annotated[bool, checked_later(const=True)], about("PX4 SITL flies the vehicle")]
+
+
+def build(entry: Bridge | bool, folder: Path) -> Bridge:
+    bridge = read(Bridge, {} if entry is True else entry) if isinstance(entry, bool) else entry
+    if (rate := bridge.rate) % AIR_HZ or 10**6 % rate:
         raise InputError(f"rate must be 100, 200, 250, 400, 500, 800 or 1000, as PX4's IMU_INTEG_RATE is, not {rate}")
-    return Bridge(
-        _host(entries["host"]),
-        whole("port", given["port"], 1, 65535) if "port" in given else 0,
-        _origin(entries["origin"]),
-        rate,
-        number("timeout", entries["timeout"], 0.1, 1e6, "s"),
-    )
+    try:
+        host = ipaddress.IPv4Address("127.0.0.1" if bridge.host == "localhost" else bridge.host)
+    except ipaddress.AddressValueError:
+        raise InputError(f"host {bridge.host!r} is no IPv4 address; give one of this machine's") from None
+    return structs.replace(bridge, host=str(host), origin=Place(*bridge.origin))
 
 
 def _check(craft: Craft, bridge: Bridge) -> None:
@@ -97,7 +91,7 @@ def settle(crafts: list[Craft]) -> list[Craft]:
         if bridge := craft.extras.get(KEY):
             with at(KEY):
                 _check(craft, bridge)
-                bridge = bridge._replace(port=bridge.port or FIRST_PORT + len(ports))
+                bridge = structs.replace(bridge, port=bridge.port or FIRST_PORT + len(ports))
                 if bridge.port in ports:
                     raise InputError(f"two vehicles listen on port {bridge.port}; give each its own")
                 ports.append(bridge.port)

@@ -10,7 +10,8 @@ from flightgraph.scenario.schema import Key
 
 _KEY = Key(
     KEY,
-    rule_config.read,
+    rule_config.TYPE,
+    rule_config.build,
     rule_config.describe,
     sources=lambda rules, values: rules.settings,
     code=lambda rules: rules.plugins,

@@ -2,30 +2,48 @@
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from flight_core.errors import InputError
-from flightgraph.base.document import at, items, mapping, text, whole
+from flightgraph.base.document import at, text, whole
 from flightgraph.features.rules import files
 from flightgraph.params.resolver import Rank
 from flightgraph.params.sources import Source
+from flightgraph.scenario.declare import Keys, Text, about, build_each, checked_later, written
 from ng_behaviors.configs import MOST_LINES
 from ng_behaviors.language import CLEAR, RESTORE, first_word, split_line, split_setting
 from ng_behaviors.world import CONFIG_SLOTS
 
 KEY = "rules"
-_KEYS = ("file", "lines", "plugins", "slots", "stored")
+_Lines = Annotated[list[Annotated[Any, checked_later(type=["string", "null"])]], about(most=MOST_LINES)]
+_Path = Annotated[Text, about(called="a path")]
+
+
+class RuleKeys(Keys):
+    file: Annotated[Text | None, about("A rules file or a shipped name; by default `default`")] = None
+    lines: Annotated[_Lines | None, about("The rules themselves, in place of `file`")] = None
+    plugins: Annotated[
+        Annotated[list[_Path], about(most=100)] | _Path, about("Python files of your own conditions and actions")
+    ] = []
+    slots: Annotated[_Path | None, about("The folder of the config slots; by default one in the run")] = None
+    stored: Annotated[dict[Any, _Lines] | None, about("Each slot's lines at the start, as a run stores them")] = None
+
+
+TYPE = Annotated[
+    Annotated[Text, about(called="file")] | Annotated[_Lines, about(called="lines")] | RuleKeys,
+    about("Behavior rules and flight by radio: `default`, a file, a list of lines, or a mapping"),
+]
 
 
 class Rules(NamedTuple):
     source: str
     lines: tuple[str, ...]
-    """With a blank in place of each `set`."""
+    """The rules, with a blank line in place of each `set`."""
     settings: tuple[Source, ...]
-    """One for each of those. They count from the start."""
+    """The values of the `set` lines, which count from the start."""
     plugins: tuple[str, ...]
     folder: str | None
-    """Of the config slots."""
+    """The folder of the config slots."""
     stored: dict[int, str]
     """The slots' texts at the start."""
     is_resolved: bool
@@ -50,43 +68,42 @@ def _line(value: object) -> str:
     return "" if value is None else text("a line", value.replace("\t", " ") if isinstance(value, str) else value)
 
 
-def _stored(entry: object) -> dict[int, str]:
+def _stored(slots: dict[Any, list[Any]]) -> dict[int, str]:
     with at("stored"):
         return {
-            whole("a slot", int(slot) if slot.isdecimal() else slot, 0, CONFIG_SLOTS - 1): "".join(
-                f"{line}\n" for line in items(slot, lines, MOST_LINES, _line)
+            whole("a slot", int(slot) if str(slot).isdecimal() else str(slot), 0, CONFIG_SLOTS - 1): "".join(
+                f"{line}\n" for line in build_each(str(slot), lines, _line)
             )
-            for slot, lines in mapping(entry).items()
+            for slot, lines in slots.items()
         }
 
 
-def read(entry: Any, folder: Path) -> Rules:
-    """A file or a shipped name, a list of lines, or a mapping that has one of them. An empty list means no rules."""
-    if not isinstance(entry, dict):
-        entry = {"lines" if isinstance(entry, list) else "file": entry}
-    entries = mapping(entry, _KEYS)
-    if "file" in entries and "lines" in entries:
+def build(entry: TYPE, folder: Path) -> Rules:
+    """Return the rules of a file or a list of lines. An empty list means no rules."""
+    keys = (
+        RuleKeys(file=entry) if isinstance(entry, str) else RuleKeys(lines=entry) if isinstance(entry, list) else entry
+    )
+    if keys.file is not None and keys.lines is not None:
         raise InputError("give `file` or `lines`, not both")
-    if "lines" in entries:
-        source, lines = KEY, items("lines", entries["lines"], MOST_LINES, _line) or [CLEAR]
+    if keys.lines is not None:
+        source, lines = KEY, build_each("lines", keys.lines, _line) or [CLEAR]
     else:
-        path = files.find(text("file", entries.get("file", "default")), folder)
+        path = files.find("default" if keys.file is None else keys.file, folder)
         source, lines = str(path), files.read_lines(path)
     if len(lines) > MOST_LINES:
         raise InputError(f"{source} has {len(lines):,} lines; the limit is {MOST_LINES:,}")
 
-    def located(name: object) -> str:
-        return os.path.realpath(folder / os.path.expanduser(text("a path", name)))  # noqa: PTH111
+    def located(name: str) -> str:
+        return os.path.realpath(folder / os.path.expanduser(name))  # noqa: PTH111
 
-    plugins = entries.get("plugins", [])
-    slots = located(entries["slots"]) if "slots" in entries else None
+    slots = None if keys.slots is None else located(keys.slots)
     return Rules(
         source,
         *_without_settings(source, lines),
-        tuple(items("plugins", [plugins] if isinstance(plugins, str) else plugins, 100, located)),
+        tuple(map(located, [keys.plugins] if isinstance(keys.plugins, str) else keys.plugins)),
         slots,
-        _stored(entries["stored"]) if "stored" in entries else files.read_slots(Path(slots)) if slots else {},
-        "stored" in entries,
+        _stored(keys.stored) if keys.stored is not None else files.read_slots(Path(slots)) if slots else {},
+        keys.stored is not None,
     )
 
 
@@ -94,11 +111,8 @@ def _commands(lines: Any) -> list[str]:
     return [command for commented, command in map(split_line, lines) if command and not commented]
 
 
-def describe(rules: Rules) -> dict[str, Any]:
-    """Only the first resolving keeps the folder, so flying a run's scenario again never writes to a user's slots."""
-    return {
-        "lines": _commands(rules.lines) or [RESTORE],
-        "plugins": list(rules.plugins),
-        **({"slots": rules.folder} if rules.folder and not rules.is_resolved else {}),
-        "stored": {slot: _commands(each.splitlines()) for slot, each in rules.stored.items()},
-    }
+def describe(rules: Rules) -> Any:
+    """Return the entry for a run. Only the first run names the folder, so a rerun never writes to a user's slots."""
+    stored = {slot: _commands(each.splitlines()) for slot, each in rules.stored.items()}
+    slots = None if rules.is_resolved else rules.folder
+    return written(RuleKeys(None, _commands(rules.lines) or [RESTORE], list(rules.plugins), slots, stored))
