@@ -11,7 +11,7 @@ from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.parameters import Parameter
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, clip4, dot4, each, scale4, sum4, within4
-from flight_core.scalar import NAN, anywhere, clip, is_finite, kernel, maximum, minimum, negate, sqrt, where
+from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, negate, sqrt, when, where
 from flight_core.signals import Rotors, Wrench
 from flight_core.vector import ZERO, Vec3, all_finite, scale, sub, times, with_z
 
@@ -84,16 +84,16 @@ def mix(mixer: Mixer, torque: Vec3, thrust: float, airmode: float, yaw_margin: f
     without_yaw = add_scaled4(add_scaled4(scale4(mixer.thrust, thrust), mixer.roll, torque.x), mixer.pitch, torque.y)
     plain = add_scaled4(without_yaw, mixer.yaw, torque.z)
     saturated = negate(within4(without_yaw, 1.0) & within4(plain, 1.0))
-    if not anywhere(saturated):
-        return plain
 
-    no_airmode, full_airmode = airmode == 0.0, airmode == 2.0
-    u = _desaturate(where(full_airmode, plain, without_yaw), mixer.thrust, 1.0, no_airmode)
-    u = where(no_airmode, _desaturate(_desaturate(u, mixer.roll, 1.0, False), mixer.pitch, 1.0, False), u)
-    u = where(full_airmode, u, add_scaled4(u, mixer.yaw, torque.z))
-    u = _desaturate(u, mixer.yaw, where(full_airmode, 1.0, 1.0 + yaw_margin), False)
-    u = where(full_airmode, u, _desaturate(u, mixer.thrust, 1.0, True))
-    return where(saturated, u, plain)
+    def desaturated() -> Rotors:
+        no_airmode, full_airmode = airmode == 0.0, airmode == 2.0
+        u = _desaturate(where(full_airmode, plain, without_yaw), mixer.thrust, 1.0, no_airmode)
+        u = where(no_airmode, _desaturate(_desaturate(u, mixer.roll, 1.0, False), mixer.pitch, 1.0, False), u)
+        u = where(full_airmode, u, add_scaled4(u, mixer.yaw, torque.z))
+        u = _desaturate(u, mixer.yaw, where(full_airmode, 1.0, 1.0 + yaw_margin), False)
+        return where(full_airmode, u, _desaturate(u, mixer.thrust, 1.0, True))
+
+    return when(saturated, desaturated, plain)
 
 
 @kernel

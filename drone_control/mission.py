@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flight_core.block import Block, Setup
 from flight_core.follow import PHASE, FollowStatus
-from flight_core.scalar import NAN, anywhere, clip, finite_or, is_finite, kernel, maximum, minimum, negate, where
+from flight_core.scalar import NAN, clip, finite_or, is_finite, kernel, maximum, minimum, negate, when, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Scene, Step
 from flight_core.signals import Event, Odometry, Setpoint, go_to
 from flight_core.status import ACTION, MODE, ModeStatus, Task
@@ -60,13 +60,16 @@ def _is_over(state: State, position: Vec3, mode: float, dt: float) -> bool:
     )
 
 
+def _next_step(params: Params, state: State) -> State:
+    following = row_at(params.steps, minimum(params.length - state.steps_left, params.length - 1.0))
+    following = where(state.steps_left > 0.0, following, Step(ACTION.done, state.current.target, 0.0))
+    return State(following, maximum(state.steps_left - 1.0, 0.0), 0.0)
+
+
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     over = _is_over(state, inputs.state.position, inputs.mode.mode, params.dt)
-    if anywhere(over):
-        following = row_at(params.steps, minimum(params.length - state.steps_left, params.length - 1.0))
-        following = where(state.steps_left > 0.0, following, Step(ACTION.done, state.current.target, 0.0))
-        state = where(over, State(following, maximum(state.steps_left - 1.0, 0.0), 0.0), state)
+    state = when(over, lambda: _next_step(params, state), state)
     phase = inputs.follow.follow
     instead = Step(where(phase == PHASE.landing, ACTION.land, ACTION.wait), NO_VECTOR, 0.0)
     instead = where(phase == PHASE.returning, Step(ACTION.goto, params.home, 0.0), instead)

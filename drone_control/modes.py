@@ -21,7 +21,7 @@ from flight_core.filters import smoothing
 from flight_core.parameters import Parameter
 from flight_core.piloting import LANDING, FlightStatus
 from flight_core.quaternion import NO_ROTATION
-from flight_core.scalar import NAN, anywhere, finite_or, is_finite, kernel, maximum, minimum, negate, where
+from flight_core.scalar import NAN, finite_or, is_finite, kernel, maximum, minimum, negate, when, where
 from flight_core.signals import (
     INACTIVE,
     Imu,
@@ -195,10 +195,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
 
     wanted = velocity_setpoint(params.position, here, source.position, source.velocity)
     climb = where(mode == MODE.takeoff, minimum(wanted.z, params.takeoff_speed), wanted.z)
-    descent = where(lands, (climb, state.waited_s, state.detector), (climb, 0.0, IN_THE_AIR))
-    if anywhere(lands):
-        descent = where(lands, _descend(params, state, anchor, where(moves_aside, climb, NAN), inputs), descent)
-    climb, waited_s, detector = descent
+    climb, waited_s, detector = when(
+        lands, lambda: _descend(params, state, anchor, where(moves_aside, climb, NAN), inputs), (climb, 0.0, IN_THE_AIR)
+    )
     wanted = with_z(wanted, climb)
     offset = where(mode == state.mode, state.offset, sub(set_or(state.commanded, velocity), wanted))
     offset = scale(set_or(offset, ZERO), params.blend_kept)

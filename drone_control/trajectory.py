@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flight_core.airframe import GRAVITY
 from flight_core.block import Block, Setup
-from flight_core.scalar import anywhere, clip, kernel, maximum, where
+from flight_core.scalar import clip, kernel, maximum, when, where
 from flight_core.signals import INACTIVE, Event, Setpoint
 from flight_core.status import ACTION, Task
 from flight_core.table import row_at, stack
@@ -81,9 +81,8 @@ def _on_the_eight(segment: Segment, time_s: float) -> Setpoint:
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     over = state.elapsed_s > state.current.seconds - 0.5 * params.dt
-    if anywhere(over):
-        following = row_at(params.segments, where(over, state.following, 0.0))
-        state = where(over, State(following, state.following + 1.0, state.elapsed_s - state.current.seconds), state)
+    left_s = state.elapsed_s - state.current.seconds
+    state = when(over, lambda: State(row_at(params.segments, state.following), state.following + 1.0, left_s), state)
     position, rotation, velocity, rates, thrust = state.current.setpoint
     constant = Setpoint(position, rotation, velocity, rates, scale(thrust, params.gravity))
     setpoint = where(state.current.radius > 0.0, _on_the_eight(state.current, state.elapsed_s), constant)

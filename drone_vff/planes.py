@@ -9,7 +9,7 @@ newly breaks, so they cannot cycle. Plain projections then remove the little tha
 
 from typing import NamedTuple
 
-from flight_core.scalar import TINY, anywhere, kernel, maximum, minimum, where
+from flight_core.scalar import TINY, kernel, maximum, minimum, repeat, where
 from flight_core.table import least_over, sum_over
 from flight_core.vector import Vec3, add_scaled, all_finite, cross, dot, norm, scale, sub, times
 
@@ -84,22 +84,20 @@ def _free_share(plane: Plane, motion: tuple[Vec3, Vec3]) -> float:
 def nearest_within(planes: Plane, wanted: Vec3, guess: Vec3, vertical_cost: float) -> tuple[Vec3, Vec3]:
     """The answer, and the guess for next time."""
     ease = scale(Vec3(1.0, 1.0, vertical_cost), 1.0 / _WEIGHT)
-    moving = all_finite(wanted)
-    for _ in range(_NEWTON_STEPS):
-        move = _newton_step(planes, wanted, ease, guess)
-        share = minimum(least_over(_free_share, planes, (guess, move)), 1.0)
-        guess = where(moving, add_scaled(guess, move, share), guess)
-        moving = moving & ((share < 1.0) | (dot(move, move) > _SMALL_MOVE_M_S * _SMALL_MOVE_M_S))
-        if not anywhere(moving):
-            break
 
+    def newton(search: tuple[Vec3, bool]) -> tuple[Vec3, bool]:
+        move = _newton_step(planes, wanted, ease, search[0])
+        share = minimum(least_over(_free_share, planes, (search[0], move)), 1.0)
+        return add_scaled(search[0], move, share), (share < 1.0) | (dot(move, move) > _SMALL_MOVE_M_S * _SMALL_MOVE_M_S)
+
+    guess, _ = repeat(_NEWTON_STEPS, newton, (guess, all_finite(wanted)), lambda search: search[1])
     # The penalty leaves at most this much of a limit that does not conflict with another.
-    velocity, residue = guess, 2.0 * norm(times(ease, sub(wanted, guess)))
-    for _ in range(_PROJECTIONS):
-        room, normal = least_over(_worst, planes, velocity)
-        if not anywhere(room < -_ALLOWED_M_S):
-            break
-        velocity = where(
-            room < -_ALLOWED_M_S, add_scaled(velocity, normal, minimum(-room - _ALLOWED_M_S, residue)), velocity
-        )
+    residue = 2.0 * norm(times(ease, sub(wanted, guess)))
+
+    def projection(search: tuple[Vec3, bool]) -> tuple[Vec3, bool]:
+        room, normal = least_over(_worst, planes, search[0])
+        outside = room < -_ALLOWED_M_S
+        return where(outside, add_scaled(search[0], normal, minimum(-room - _ALLOWED_M_S, residue)), search[0]), outside
+
+    velocity, _ = repeat(_PROJECTIONS, projection, (guess, True), lambda search: search[1])
     return velocity, guess

@@ -5,6 +5,7 @@ Towards a plane at a gap d, with closing speed c, the setpoint may have at most 
 
     s = sqrt((a τ)² + 2 a d') - a τ,    d' = d - margin - T c
 
+from flight_core.scalar import repeat, when
 from which braking at a still stops in time. a is a share of what the thrust and the tilt limit
 give in that direction, T is the lag of the velocity and attitude loops, and τ makes the last
 stretch gentle. Inside the margin the vehicle is pushed out.
@@ -34,7 +35,7 @@ from flight_core.filters import low_pass, smoothing
 from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
-from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt, where
+from flight_core.scalar import clip, kernel, maximum, minimum, sqrt, where
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.status import MODE, ModeStatus
 from flight_core.table import least_over, map_over
@@ -184,10 +185,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     )
     planes = map_over(_plane, params.barriers, now)
     unsafe = valid & all_finite(asked) & (least_over(_lesser_slack, planes, (asked, followed)) < 0.0)
-    safe = guess = followed
-    if anywhere(unsafe):
-        solved = nearest_within(planes, where(unsafe, safe, NO_VECTOR), state.guess, params.vertical_cost)
-        safe, guess = where(unsafe, solved, (safe, guess))
+    # A lane that is safe asks for nothing, so that it does not keep the solver going.
+    safe, guess = when(
+        unsafe,
+        lambda: nearest_within(planes, where(unsafe, followed, NO_VECTOR), state.guess, params.vertical_cost),
+        (followed, followed),
+    )
     guess = where(all_finite(guess), limit_norm(guess, _FASTEST_GUESS_M_S), ZERO)
     safe = with_z(safe, where(mode == MODE.land, maximum(safe.z, minimum(asked.z, 0.0) - _LANDING_PUSH_M_S), safe.z))
     corrected = Setpoint(wanted.position, wanted.rotation, safe, wanted.rates, NO_VECTOR)

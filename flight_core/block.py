@@ -46,10 +46,12 @@ class Block:
     """The state after an event from the gateway."""
     renew: Callable[[Setup, Any, Any], Any] | None = None
     """Does rare work that no kernel can. The step then returns a third value, and if that is
-    true, the host makes a new state from the setup, the state and the inputs with this, and steps again.
-    The tables of the state that it is given may be None."""
+    true, the host makes a new state from the setup, the state and the inputs with this, and steps again."""
     on_reset: Callable[[Setup, Any], Any] | None = None
     """Makes `state` at a reset in place of `initial`, for a block that keeps some of it. Not for kernels."""
+
+    usual_step: Callable[[Any, Any, Any], tuple[Any, Any, Any]] | None = None
+    """For a `step` that is no kernel, a kernel that stands in for it except when its third result is true."""
 
     @cached_property
     def input_ports(self) -> dict[str, Any]:

@@ -6,13 +6,14 @@ A dropout still ticks, with NaN; a rotor whose command is invalid or negative st
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from flight_core.block import Block, Setup
 from flight_core.boat import Pin, Range
 from flight_core.parameters import Parameter, Values
 from flight_core.quaternion import Quat, from_yaw, multiply
-from flight_core.scalar import NAN, single
+from flight_core.scalar import NAN, erfc, floor, kernel, single, when, where
 from flight_core.signals import WARNING, Battery, Event, Events, Imu, Odometry, Rotors, unset
 from flight_core.table import leaf_names, leaves, rebuild
 from flight_core.vector import ZERO, Vec3, add_scaled
@@ -51,15 +52,32 @@ class Fault(NamedTuple):
     options: Values
 
 
+class _Spoiler(NamedTuple):
+    """A fault as its kernel takes it."""
+
+    target: str
+    kind: str
+    start_s: float
+    lasting_s: float
+    period: float = math.inf
+    scale: float = 1.0
+    offset: Any = 0.0
+    size: float = 0.0
+    invalid: float = 0.0
+    share: float = 0.0
+
+
 class Memory(NamedTuple):
     """What one fault remembers. While it lasts, time is cut into windows of its `period`, or is one window."""
 
-    line: tuple[Any, ...] = ()
+    line: tuple[Any, ...]
     """The samples of the last `delay`, oldest first."""
-    window: int | None = None
-    held: Any = None
+    started: float
+    window: float
+    """-1 outside the fault."""
+    held: Any
     """The window's first sample."""
-    luck: float = 0.0
+    luck: float
     """Uniform in [0, 1], drawn once for the window."""
 
 
@@ -73,28 +91,28 @@ def _turned(q: Quat, angles_rad: Vec3) -> Quat:
     return multiply(multiply(multiply(q, yaw), Quat(pitch.w, 0.0, pitch.z, 0.0)), Quat(roll.w, roll.z, 0.0, 0.0))
 
 
-def _wrong(options: Values, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
+def _wrong(options: _Spoiler, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
     """Scale and offset one quantity, which for a whole sensor is the first: gyro, position or voltage."""
     first, *others = part
     if isinstance(first, Quat):
-        return (_turned(first, options["offset"]), *others)
+        return (_turned(first, options.offset), *others)
     if isinstance(first, Vec3):
-        return (add_scaled(options["offset"], first, options["scale"]), *others)
-    return (options["offset"] + first * options["scale"], *others)
+        return (add_scaled(options.offset, first, options.scale), *others)
+    return (options.offset + first * options.scale, *others)
 
 
-def _garbage(options: Values, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
+def _garbage(options: _Spoiler, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
     def number() -> float:
         uniform, luck = next(draws), next(draws)
-        if luck < options["invalid"]:
-            return (NAN, math.inf, -math.inf)[int(3.0 * uniform) % 3]
-        return float(options["size"] * (2.0 * uniform - 1.0))
+        third = floor(3.0 * uniform)
+        invalid = where(third == 1.0, math.inf, where(third == 2.0, -math.inf, NAN))
+        return where(luck < options.invalid, invalid, options.size * (2.0 * uniform - 1.0))
 
     return rebuild(part, iter(number, None))
 
 
 class Kind(NamedTuple):
-    effect: Callable[[Values, Any, Memory, Iterator[float]], Any]
+    effect: Callable[[_Spoiler, Any, Memory, Iterator[float]], Any]
     """Returns the spoiled fields, given the options, the target's fields, the fault's memory and uniform draws."""
     options: tuple[Parameter, ...] = ()
 
@@ -123,7 +141,7 @@ KINDS = {
         (Parameter("delay", 0.1, "s", 1e-4, 2.0, "Age of each delayed value, rounded up to whole samples"),),
     ),
     "intermittent": Kind(
-        lambda options, part, memory, draws: _dropped(part) if memory.luck < options["share"] else part,
+        lambda options, part, memory, draws: where(memory.luck < options.share, _dropped(part), part),
         (_PERIOD._replace(default=0.05), Parameter("share", 0.5, "", 0.0, 1.0, "Chance of a dropout in each period")),
     ),
 }
@@ -132,30 +150,51 @@ _AS_SENT: dict[Any, Callable[[float], float]] = {
     Battery: single,
     Range: single,
     Pin: single,
-    Rotors: lambda x: x if 0.0 < x < math.inf else 0.0,
+    Rotors: lambda x: where((x > 0.0) & (x < math.inf), x, 0.0),
 }
 
 
 def _uniform_draws(sample: Any, fields: tuple[str, ...], noise: tuple[float, ...]) -> list[float]:
     """Each number of the signal has two draws of its own, so that adding a fault changes no other's."""
     own = [index for index, name in enumerate(leaf_names(sample)) if name.partition(".")[0] in fields]
-    return [0.5 * math.erfc(normal / math.sqrt(2.0)) for index in own for normal in noise[2 * index : 2 * index + 2]]
+    return [0.5 * erfc(normal / math.sqrt(2.0)) for index in own for normal in noise[2 * index : 2 * index + 2]]
 
 
-def _spoil(fault: Fault, dt: float, memory: Memory, sample: Any, inputs: Any) -> tuple[Memory, Any]:
-    fields, options = TARGETS[fault.target].fields, fault.options
-    part = tuple(getattr(sample, field) for field in fields)
-    line = (*memory.line, part)[-1 - math.ceil((options.get("delay", 0.0) - _EARLY_S) / dt) :]
+def _part(sample: Any, target: str) -> tuple[Any, ...]:
+    return tuple(getattr(sample, field) for field in TARGETS[target].fields)
+
+
+def _spoil(fault: _Spoiler, memory: Memory, sample: Any, inputs: Any) -> tuple[Memory, Any]:
+    fields, part = TARGETS[fault.target].fields, _part(sample, fault.target)
+    line = (*where(memory.started > 0.0, memory.line[1:], (part,) * (len(memory.line) - 1)), part)
     elapsed_s = inputs.time_s - fault.start_s + _EARLY_S
-    if not 0.0 <= elapsed_s < max(fault.duration_s, dt):
-        return Memory(line), sample
 
-    draws = _uniform_draws(sample, fields, inputs.noise)
-    window = int(elapsed_s / options.get("period", math.inf))
-    memory = memory._replace(line=line) if window == memory.window else Memory(line, window, part, draws[0])
-    spoiled = KINDS[fault.kind].effect(options, part, memory, iter(draws))
-    spoiled = rebuild(part, map(_AS_SENT.get(type(sample), float), leaves(spoiled)))
-    return memory, sample._replace(**dict(zip(fields, spoiled, strict=True)))
+    def spoiled() -> tuple[tuple[float, Any, float], Any]:
+        draws, window = _uniform_draws(sample, fields, inputs.noise), floor(elapsed_s / fault.period)
+        kept = where(window == memory.window, memory[2:], (window, part, draws[0]))
+        effect = KINDS[fault.kind].effect(fault, part, Memory(line, 1.0, *kept), iter(draws))
+        return kept, rebuild(part, map(_AS_SENT.get(type(sample), lambda x: x), leaves(effect)))
+
+    kept, part = when((elapsed_s >= 0.0) & (elapsed_s < fault.lasting_s), spoiled, ((-1.0, *memory[3:]), part))
+    return Memory(line, 1.0, *kept), sample._replace(**dict(zip(fields, part, strict=True)))
+
+
+@cache
+def _ports_and_kernel(signal: Any) -> tuple[Any, Any, Any]:
+    inputs = NamedTuple("inputs", [("time_s", float), ("noise", tuple[float, ...]), ("healthy", signal)])  # noqa: UP014
+    outputs = NamedTuple("outputs", [("faulty", signal), ("events", Events)])  # noqa: UP014
+
+    @kernel
+    def without_events(faults: Sequence[_Spoiler], state: Sequence[Memory], given: Any) -> tuple[Any, Any, bool]:
+        """Also returns whether a fault has begun or ended."""
+        sample, memories, changes = given.healthy, [], False
+        for fault, before in zip(faults, state, strict=True):
+            memory, sample = _spoil(fault, before, sample, given)
+            memories.append(memory)
+            changes |= (memory.window < 0.0) ^ (before.window < 0.0)
+        return tuple(memories), outputs(sample, ()), changes
+
+    return inputs, outputs, without_events
 
 
 def _announcement(fault: Fault, began: bool, vehicle: str) -> Event:
@@ -166,17 +205,26 @@ def _announcement(fault: Fault, began: bool, vehicle: str) -> Event:
 def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "") -> Block:
     """Return the block for faults whose targets share one signal. Its ports are `healthy`, `faulty` and `events`."""
     signal = TARGETS[faults[0].target].signal
-    inputs = NamedTuple("inputs", [("time_s", float), ("noise", tuple[float, ...]), ("healthy", signal)])  # type: ignore[valid-type]  # noqa: UP014
-    outputs = NamedTuple("outputs", [("faulty", signal), ("events", Events)])  # type: ignore[valid-type]  # noqa: UP014
+    inputs, outputs, without_events = _ports_and_kernel(signal)
 
-    def step(setup: Setup, state: tuple[Memory, ...], given: Any) -> tuple[tuple[Memory, ...], Any]:
-        sample, memories, events = given.healthy, [], []
-        for fault, before in zip(faults, state, strict=True):
-            memory, sample = _spoil(fault, setup.dt, before, sample, given)
-            memories.append(memory)
-            if (memory.window is None) != (before.window is None):
-                events.append(_announcement(fault, before.window is None, vehicle))
-        return tuple(memories), outputs(sample, tuple(events))
+    def configure(setup: Setup) -> tuple[_Spoiler, ...]:
+        options = [{name: value for name, value in each.options.items() if name != "delay"} for each in faults]
+        return tuple(
+            _Spoiler(each.target, each.kind, each.start_s, max(each.duration_s, setup.dt), **own)
+            for each, own in zip(faults, options, strict=True)
+        )
+
+    def initial(setup: Setup) -> tuple[Memory, ...]:
+        blanks = [_part(unset(signal), each.target) for each in faults]
+        lengths = [1 + math.ceil((each.options.get("delay", 0.0) - _EARLY_S) / setup.dt) for each in faults]
+        return tuple(Memory((x,) * length, 0.0, -1.0, x, 0.0) for x, length in zip(blanks, lengths, strict=True))
+
+    def step(params: Sequence[_Spoiler], state: Sequence[Memory], given: Any) -> tuple[Any, Any]:
+        memories, (sample, _), _ = without_events(params, state, given)
+        turns = zip(
+            faults, (each.window < 0.0 for each in state), (each.window < 0.0 for each in memories), strict=True
+        )
+        return memories, outputs(sample, tuple(_announcement(x, was, vehicle) for x, was, now in turns if was != now))
 
     draws = 2 * len(leaves(unset(signal)))
-    return Block(name, rate, inputs, outputs, step, initial=lambda setup: (Memory(),) * len(faults), noise=draws)
+    return Block(name, rate, inputs, outputs, step, (), configure, initial, noise=draws, usual_step=without_events)

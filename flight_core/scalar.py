@@ -1,16 +1,15 @@
 """The primitives that kernels are written in.
 
-A kernel is a plain function over scalars and NamedTuples of scalars. It uses `+ - * /`, `abs`,
-comparisons, `&`, `|` and the functions here and in `trig`, and `where` in place of a branch on data. So one
-source runs on floats, NumPy arrays, narrow floats and under Numba. `**` and `math.hypot` are
-left out because Numba rounds them differently.
+A kernel is a plain function over scalars and tuples of scalars. It uses `+ - * /`, `abs`, comparisons, `&`, `|` and the
+functions here and in `trig`, and `where`, `when` and `repeat` in place of a branch on data. So one source runs on floats,
+NumPy arrays, narrow floats and the symbols of `flight_core.trace`. It may call any helper that keeps to the same.
 """
 
 import math
 from collections.abc import Callable
 from ctypes import c_float
-from functools import singledispatch
-from typing import Any, TypeVar
+from functools import partial, singledispatch
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -21,12 +20,10 @@ NAN = math.nan
 TINY = 1e-30
 """Floor for a divisor: `where` evaluates both arms, and Python raises on x / 0."""
 
-KERNELS: list[Callable[..., Any]] = []
-
 
 def kernel(function: F) -> F:
-    """Record a function for the compiler, and leave it as it is."""
-    KERNELS.append(function)
+    """Mark a block's step as a kernel, so that it is traced and run natively. Its helpers need no mark."""
+    function.is_kernel = True  # type: ignore[attr-defined]
     return function
 
 
@@ -58,8 +55,38 @@ def anywhere(condition: bool) -> bool:
     return condition if type(condition) is bool else bool(np.any(condition))
 
 
+def trace_of(value: Any) -> Any:
+    """Return the trace that a symbol belongs to, or that of the first number in some tuples. None outside a trace."""
+    while isinstance(value, tuple) and value:
+        value = value[0]
+    return getattr(value, "trace", None)
+
+
+def when(condition: bool, work: Callable[[], T], otherwise: T) -> T:
+    """Return `where(condition, work(), otherwise)`, but skip the work if no lane needs it."""
+    if condition is False or condition is True:
+        return work() if condition else otherwise
+    chosen: T
+    if trace := trace_of(condition):
+        chosen = trace.when(condition, work, otherwise)
+    else:
+        chosen = select(condition, work(), otherwise) if anywhere(condition) else otherwise
+    return chosen
+
+
+def repeat(most: int, step: Callable[[T], T], value: T, going: Callable[[T], bool] | None = None) -> T:
+    """Return the value after `most` steps, or once it is no longer `going`. Native code keeps this as a loop."""
+    for done in range(most):
+        if most - done > 1 and (trace := trace_of(value)):
+            return cast(T, trace.repeat(most - done, step, value, going))
+        if going and (goes := going(value)) is False:
+            break
+        value = when(goes, partial(step, value), value) if going else step(value)
+    return value
+
+
 def _elementary(for_float: Callable[[float], float], for_others: Any) -> Callable[[float], float]:
-    """A double takes the C library's function, as it does under Numba: NumPy's own may round differently."""
+    """A double takes the C library's function, as native code does: NumPy's own may round differently."""
 
     def function(x: float) -> float:
         try:
@@ -72,13 +99,15 @@ def _elementary(for_float: Callable[[float], float], for_others: Any) -> Callabl
 
 sqrt = _elementary(math.sqrt, np.sqrt)
 tanh = _elementary(math.tanh, np.tanh)
+erfc = _elementary(math.erfc, lambda x: x.erfc())
+floor = _elementary(lambda x: x if x - x != 0.0 or not x else float(math.floor(x)), np.floor)
 
 
 def single(x: float) -> float:
     """Round to the nearest float32, as a `float32` message field will."""
     if isinstance(x, float):
         return c_float(x).value
-    return x.astype(np.float32).astype(x.dtype)
+    return x.single() if hasattr(x, "trace") else x.astype(np.float32).astype(x.dtype)
 
 
 def nearest_integer(x: float) -> float:

@@ -1,17 +1,21 @@
 """Tables of rows, and reductions over them that give the bits of a plain loop.
 
 A table is one NamedTuple whose leaves are arrays. In Python a kernel written for one row
-therefore evaluates all rows in one call; compiled, the reductions here are loops.
+therefore evaluates all rows in one call; in a trace, the reductions here are loops.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from flight_core.scalar import trace_of
 
 Row = TypeVar("Row")
 Context = TypeVar("Context")
 Result = TypeVar("Result")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def leaves(value: Any) -> list[Any]:
@@ -55,19 +59,38 @@ def stack(rows: Sequence[Row]) -> Row:
     return np.array(rows, dtype=float)  # type: ignore[return-value]
 
 
-def row_at(table: Row, index: float) -> Row:
+def _traceable(function: F) -> F:
+    """Hand a call on a table of a trace to that trace's method of the same name."""
+    position = function.__code__.co_varnames.index("table")
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        trace = trace_of(arguments[position])
+        return getattr(trace, function.__name__)(*arguments) if trace else function(*arguments)
+
+    return cast(F, call)
+
+
+def _row(table: Any, index: int) -> Any:
     if isinstance(table, tuple):
-        return tuple.__new__(type(table), [row_at(column, index) for column in table])
-    leaf: Row = table.item(int(index))  # type: ignore[attr-defined]
-    return leaf
+        return tuple.__new__(type(table), [_row(column, index) for column in table])
+    return table.item(index)
 
 
+@_traceable
+def row_at(table: Row, index: float) -> Row:
+    row: Row = _row(table, int(index))
+    return row
+
+
+@_traceable
 def map_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
     """The table of term(row, context). Compiled, a table has room for one such result at a time."""
     with np.errstate(all="ignore"):  # As on floats: kernels expect NaN and infinity to pass quietly.
         return term(table, context)
 
 
+@_traceable
 def sum_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
     """Σ term(row, context) of a flat tuple, in row order. `np.sum` adds pairwise, which rounds differently."""
     terms: Any = map_over(term, table, context)
@@ -75,6 +98,7 @@ def sum_over(term: Callable[[Row, Context], Result], table: Row, context: Contex
     return total
 
 
+@_traceable
 def least_over(term: Callable[[Row, Context], Result], table: Row, context: Context) -> Result:
     """The first term(row, context) with the least value. Of a tuple, the value is its first field."""
     results: Any = map_over(term, table, context)

@@ -5,7 +5,7 @@ corrected height is the mean of each sensor's median of three. The Kalman height
 A range under the gate is still a measurement: it says that the boat is down on its hull.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flight_core.airframe import GRAVITY
 from flight_core.block import Block, Setup
@@ -14,7 +14,7 @@ from flight_core.errors import InputError
 from flight_core.filters import delayed, latency
 from flight_core.parameters import Parameter, Values, fixed
 from flight_core.quaternion import is_rotation, normalised, unrotate
-from flight_core.scalar import NAN, anywhere, clip, is_finite, kernel, maximum, minimum, negate, where
+from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, negate, when, where
 from flight_core.signals import Imu, Odometry
 from flight_core.vector import NO_VECTOR, UP, Vec3, dot, set_or
 from foil_control import kalman, roughness
@@ -181,13 +181,14 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     new = where(
         alive, Filter(belief, old.started, old.waves), Filter(belief, 0.0, roughness.unwatched(old.waves, params.dt))
     )
-    if anywhere((inputs.left.range == inputs.left.range) | (inputs.right.range == inputs.right.range)):
-        up_then = set_or(up_then, up)
-        left = _with_range(params, params.left, left, inputs.left.range, up_then)
-        right = _with_range(params, params.right, right, inputs.right.range, up_then)
-        new = _fused(params, new, left, right, inertial)
-        new = _fused(params, new, right, left, inertial)
 
+    def with_ranges() -> tuple[Any, Any, Filter]:
+        a = _with_range(params, params.left, left, inputs.left.range, set_or(up_then, up))
+        b = _with_range(params, params.right, right, inputs.right.range, set_or(up_then, up))
+        return a, b, _fused(params, _fused(params, new, a, b, inertial), b, a, inertial)
+
+    heard = (inputs.left.range == inputs.left.range) | (inputs.right.range == inputs.right.range)
+    left, right, new = when(heard, with_ranges, (left, right, new))
     left_counts, right_counts = _is_trusted(params, left, right), _is_trusted(params, right, left)
     left_m, right_m = _median(left.heights_m), _median(right.heights_m)
     corrected_m = 0.5 * (where(left_counts, left_m, right_m) + where(right_counts, right_m, left_m))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, add_scaled_quat, multiply, normalised, rotate, unrotate
-from flight_core.scalar import anywhere, clip, kernel, maximum, minimum, sqrt
+from flight_core.scalar import clip, kernel, maximum, minimum, sqrt, when
 from flight_core.vector import UP, Vec3, add, add_scaled, cross, dot, scale, sub, times
 
 # Estimates.
@@ -150,12 +150,12 @@ def _foil_load(boat: Boat, wing: Wing, flow: Flow, x: Motion, up: Vec3) -> Load:
 @kernel
 def _hull_load(boat: Boat, section: Section, surface_m: float, slope: float, x: Motion, up: Vec3) -> Load:
     """Return the load on a V-shaped section, whose waterplane grows to the flare. `slope` is the water's, leftwards."""
-    place = section.place
-    depth_m = depth_of(place, x, up, surface_m)
-    if not anywhere(depth_m > 0.0):
-        nothing = scale(up, 0.0)  # Not ZERO: compiled, both results have one type.
-        return Load(nothing, nothing)
-    draught_m = maximum(depth_m, 0.0)
+    depth_m, nothing = depth_of(section.place, x, up, surface_m), scale(up, 0.0)
+    return when(depth_m > 0.0, lambda: _wet_load(boat, section, depth_m, slope, x, up), Load(nothing, nothing))
+
+
+def _wet_load(boat: Boat, section: Section, depth_m: float, slope: float, x: Motion, up: Vec3) -> Load:
+    place, draught_m = section.place, maximum(depth_m, 0.0)
     wet = minimum(draught_m / boat.flare_m, 1.0)
     stiffness = section.stiffness * wet
     u, v, w = add(x.v_body, cross(x.w_body, place))

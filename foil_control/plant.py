@@ -12,7 +12,7 @@ from flight_core.boat import Foils, Helm, Pulses, Water
 from flight_core.errors import InputError
 from flight_core.parameters import Values, fixed
 from flight_core.quaternion import LEVEL, from_small_rotation, unrotate
-from flight_core.scalar import TINY, anywhere, clip, finite_or, kernel, maximum, minimum, where
+from flight_core.scalar import TINY, clip, finite_or, kernel, maximum, minimum, repeat, when, where
 from flight_core.signals import Imu, Odometry
 from flight_core.vector import UP, ZERO, Vec3, add, add_scaled, dot, scale, sub, with_z
 from foil_control import model, sheet, waves
@@ -107,8 +107,9 @@ def _advance(params: Params, state: State, pulses: Pulses, helm: Helm) -> tuple[
     rear = add_scaled(scale(along, s.rear_along), up, s.rear_up)
     rudder_rad = params.rudder_rad * clip(finite_or(helm.steering, 0.0), -1.0, 1.0)
     wanted_m_s = clip(finite_or(helm.speed, 0.0), 0.0, TOP_SPEED_M_S)
-    specific = scale(up, 0.0)  # Not ZERO: compiled, a loop keeps the type that it starts with.
-    for _ in range(params.substeps):
+
+    def substep(before: tuple[Motion, Foils, Vec3]) -> tuple[Motion, Foils, Vec3]:
+        x, foils, specific = before
         foils = Foils(
             _servo_step(params.left, foils.left, pulses.left),
             _servo_step(params.right, foils.right, pulses.right),
@@ -122,8 +123,9 @@ def _advance(params: Params, state: State, pulses: Pulses, helm: Helm) -> tuple[
             wanted_m_s,
         )
         x, own = model.step(params.boat, x, held, params.dt)
-        specific = add_scaled(specific, own, 1.0 / params.substeps)
-    return x, foils, specific
+        return x, foils, add_scaled(specific, own, 1.0 / params.substeps)
+
+    return repeat(params.substeps, substep, (x, foils, scale(up, 0.0)))
 
 
 @kernel
@@ -157,11 +159,12 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     pulses = Pulses(
         finite_or(given.left, last.left), finite_or(given.right, last.right), finite_or(given.rear, last.rear)
     )
-    x, foils, specific = _advance(params, state, pulses, inputs.helm)
-    if anywhere(state.started == 0.0):
+
+    def at_rest() -> tuple[Motion, Foils, Vec3]:
         first = _afloat(params, state.motion, inputs.time_s)
-        at_rest = (first, state.foils, scale(unrotate(first.q_world_body, UP), boat.gravity))
-        x, foils, specific = where(state.started > 0.0, (x, foils, specific), at_rest)
+        return first, state.foils, scale(unrotate(first.q_world_body, UP), boat.gravity)
+
+    x, foils, specific = when(state.started == 0.0, at_rest, _advance(params, state, pulses, inputs.helm))
     s, up = _surface(params, x, inputs.time_s), unrotate(x.q_world_body, UP)
 
     left_m, right_m = depth_of(boat.left.place, x, up, s.left), depth_of(boat.right.place, x, up, s.right)

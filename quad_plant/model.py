@@ -14,7 +14,7 @@ from flight_core import airframe
 from flight_core.parameters import Values
 from flight_core.quaternion import Quat, add_scaled_quat, multiply, normalised, rotate, unrotate, z_axis
 from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, clip4, dot4, scale4, sum4, times4
-from flight_core.scalar import anywhere, kernel, maximum, minimum, where
+from flight_core.scalar import kernel, maximum, minimum, when, where
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, add_scaled, cross, sub, times, with_z
 
@@ -177,8 +177,11 @@ def settled(quad: Quadrotor, state: State, free: Motion, lift: float) -> State:
     p, v, q, w, speeds, energy = free
     stays = (state.on_ground > 0.0) & (lift <= quad.mass * quad.gravity)
     grounded = stays | (p.z <= quad.ground_z)
-    if anywhere(grounded):
-        p = where(stays, x.p_world, with_z(p, maximum(p.z, quad.ground_z)))
-        v, q, w = where(grounded, ZERO, v), where(stays, x.q_world_body, q), where(grounded, ZERO, w)
+
+    def stopped() -> tuple[Vec3, Vec3, Quat, Vec3]:
+        place = where(stays, x.p_world, with_z(p, maximum(p.z, quad.ground_z)))
+        return place, ZERO, where(stays, x.q_world_body, q), ZERO
+
+    p, v, q, w = when(grounded, stopped, (p, v, q, w))
     motion = Motion(p, v, q, w, clip4(speeds, quad.max_speed), maximum(energy, x.energy))
     return State(motion, where(grounded, 1.0, 0.0))

@@ -15,7 +15,7 @@ from flight_core.errors import InputError
 from flight_core.parameters import Parameter
 from flight_core.quaternion import Quat, normalised, unrotate
 from flight_core.rotors import STOPPED, each, finite4
-from flight_core.scalar import anywhere, kernel, negate, single, sqrt, where
+from flight_core.scalar import kernel, negate, repeat, single, sqrt, when, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
 from flight_core.vector import UP, ZERO, Vec3, dot, scale, unit, with_z
 from quad_plant import detailed, effects, model
@@ -82,15 +82,16 @@ def _stepper(move: Callable[..., model.State], air_force: Callable[..., Vec3]) -
             inputs.wind,
             state.wind,
         )
-        for _ in range(params.substeps):
+
+        def substep(before: tuple[model.State, float]) -> tuple[model.State, float]:
+            body, code = before
             stepped = move(params.quad, body, command, wind, params.dt)
             moves = (state.started > 0.0) & (code == 0.0)
             found = violation(params.quad, stepped.motion, EPSILON)
             # A branch, so that the next step need not wait for the check.
-            if anywhere(negate(moves & (found == 0.0))):
-                code = where(moves, found, code)
-                stepped = where(moves & (code == 0.0), stepped, body)
-            body = stepped
+            return when(negate(moves & (found == 0.0)), lambda: (body, where(moves, found, code)), (stepped, code))
+
+        body, code = repeat(params.substeps, substep, (body, code))
         state = State(body, command, wind, 1.0, code)
         return state, _observe(params, state, air_force(params.quad, body.motion, wind))
 

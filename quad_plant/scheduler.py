@@ -45,7 +45,6 @@ class Outputs(NamedTuple):
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     uniform = 0.5 + atan2(inputs.noise[0], inputs.noise[1]) * (1.0 / math.tau)  # The direction of a normal pair.
     line = (Cycle(inputs.command, params.most_late * uniform),) + state.line[:-1]
-    # Typed from the draw, as a compiled loop cannot turn a constant into lanes.
     age = 0.0 * uniform
     mean, uncovered = add_scaled4(STOPPED, STOPPED, age), 1.0 + age
     for cycle in line:

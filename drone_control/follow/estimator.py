@@ -17,13 +17,13 @@ from drone_control.follow.smoothing import Smoothed, faded, replaced, shown
 from flight_core.follow import Fix
 from flight_core.scalar import (
     NAN,
-    anywhere,
     finite_or,
     is_finite,
     kernel,
     maximum,
     negate,
     sqrt,
+    when,
     where,
     wrap_angle,
 )
@@ -160,9 +160,8 @@ def track(params: Params, lead: Lead, fix: Fix, now_s: float) -> Lead:
     lead = Lead(lead[0], lead[1], place, heading, lead[4], lead[5], lead[6], lead[7], lead[8], lead[9])
     wanted = where(params.sysid > 0.0, params.sysid, lead.sysid)
     ours = (fix.sysid > 0.0) & ((wanted == 0.0) | (fix.sysid == wanted))
-    if anywhere(ours):
-        lead = where(ours & all_finite(_reading(params, fix).position), _with_fix(params, lead, fix, now_s), lead)
-    return lead
+    usable = when(ours, lambda: all_finite(_reading(params, fix).position), False)
+    return when(usable, lambda: _with_fix(params, lead, fix, now_s), lead)
 
 
 @kernel

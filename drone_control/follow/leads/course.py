@@ -1,6 +1,7 @@
 """A lead's true motion, as cubic pieces in time, and the block that plays it."""
 
 import math
+from sys import maxsize
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from drone_control.follow.leads.track import Track
 from flight_core.block import Block, Setup
 from flight_core.quaternion import from_yaw, unrotate
-from flight_core.scalar import anywhere, kernel, minimum, where
+from flight_core.scalar import kernel, minimum, repeat, where
 from flight_core.signals import Odometry
 from flight_core.table import row_at
 from flight_core.vector import Vec3
@@ -122,10 +123,8 @@ def _rate(cubic: Cubic, t: float, pace: float) -> float:
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     lapped = state.time_s >= params.lap_s
     time_s, row = where(lapped, state.time_s - params.lap_s, state.time_s), where(lapped, 0.0, state.row)
+    row = repeat(maxsize, lambda row: row + 1.0, row, lambda row: time_s >= row_at(params.pieces.end_s, row))
     piece = row_at(params.pieces, row)
-    while anywhere(time_s >= piece.end_s):
-        row = where(time_s >= piece.end_s, row + 1.0, row)
-        piece = row_at(params.pieces, row)
     t, pace = time_s - piece.start_s, state.pace
     rotation = from_yaw(_value(piece.yaw, t))
     truth = Odometry(

@@ -15,7 +15,7 @@ from flight_core.block import Block, Setup
 from flight_core.errors import InputError
 from flight_core.follow import NO_FIX, Fix
 from flight_core.quaternion import yaw_of
-from flight_core.scalar import NAN, anywhere, kernel, minimum, where
+from flight_core.scalar import NAN, kernel, minimum, when, where
 from flight_core.signals import Odometry, is_valid, world_velocity
 from flight_core.table import row_at, stack, sum_over
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, add, add_scaled
@@ -142,14 +142,17 @@ def _is_due(sent: Timed, time_s: float, dt: float) -> bool:
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    time_s, rate, in_flight = state.ticks * params.dt, params.link.rate, state.in_flight
+    time_s, rate = state.ticks * params.dt, params.link.rate
     row = where(rate > 0.0, 0.0, state.sent)
     next_s = where(rate > 0.0, state.sent / where(rate > 0.0, rate, 1.0), row_at(params.log_times, row).time_s)
     sends = time_s + _EARLY_S >= next_s
-    if anywhere(sends):
+
+    def with_the_next() -> tuple[Timed, ...]:
         fix = where(is_valid(inputs.truth), _sampled(inputs.truth, time_s), NO_FIX)
         fix = where(rate > 0.0, fix, row_at(params.log, row))
-        in_flight = where(sends, (_with_link_errors(params, fix, time_s, inputs.noise),) + in_flight[:-1], in_flight)
+        return (_with_link_errors(params, fix, time_s, inputs.noise), *state.in_flight[:-1])
+
+    in_flight = when(sends, with_the_next, state.in_flight)
     arrived = in_flight[0]
     for each in in_flight:
         arrived = where(_is_due(arrived, time_s, params.dt), arrived, each)

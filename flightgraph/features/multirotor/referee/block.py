@@ -15,7 +15,7 @@ from drone_vff.obstacles import swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
-from flight_core.scalar import NAN, anywhere, is_finite, kernel, minimum, negate, where
+from flight_core.scalar import NAN, is_finite, kernel, minimum, negate, when, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
 from flight_core.signals import Event, is_valid
 from flight_core.status import ACTION, MODE
@@ -110,8 +110,7 @@ def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
     """Return the least clearance so far, and the room. Obstacles are searched only if one could be the nearest yet."""
     room_m = state.room_m - norm(sub(here, state.past.position)) - _ROUNDING_M
     unsure = negate(room_m > state.clearance_m)
-    if anywhere(unsure):
-        room_m = where(unsure, swept_gap(params.obstacles, state.past.position, here) - params.radius, room_m)
+    room_m = when(unsure, lambda: swept_gap(params.obstacles, state.past.position, here) - params.radius, room_m)
     return minimum(state.clearance_m, room_m), room_m
 
 
@@ -165,15 +164,11 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     job = _watched(params, last, inputs)
 
     due = ending | _may_be_over(job, inputs) | is_pass(state.finding)
-    finding, there = where(due, FLYING, FLYING), due  # `where` gives it the type that it has in lanes.
-    if anywhere(due):
-        judged, is_there = _judged(params, state, job, inputs, ending)
-        finding, there = where(due, judged, finding), due & is_there
+    judged, there = when(due, lambda: _judged(params, state, job, inputs, ending), (FLYING, False))
     moved_on = has_job & mission.step_has_ended(last.progress, inputs)
-    if anywhere(moved_on):
-        missed = _first(last.tracking.miss, mission.step_miss(last.progress, inputs))
-        finding = where(moved_on, _first(missed, finding), finding)
-
+    finding = when(
+        moved_on, lambda: _first(_first(last.tracking.miss, mission.step_miss(last.progress, inputs)), judged), judged
+    )
     blocked = has_job & (inputs.mode.mode == MODE.blocked)
     blocked_s = where(blocked, state.blocked_s + params.dt, 0.0)
     blockage = where(blocked, state.blockage, _NOT_LOOKED_INTO)

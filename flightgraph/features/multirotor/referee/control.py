@@ -9,7 +9,7 @@ from flight_core.limits import TILT_MAX
 from flight_core.parameters import Values
 from flight_core.quaternion import is_rotation, z_axis
 from flight_core.rotors import within4
-from flight_core.scalar import anywhere, is_finite, kernel, maximum, negate, where
+from flight_core.scalar import is_finite, kernel, maximum, negate, when, where
 from flight_core.scene import Box
 from flight_core.signals import at_velocity_level, is_valid, world_velocity
 from flight_core.status import MODE
@@ -110,9 +110,8 @@ def harm(limit: Limits, past: Past, inputs: Inputs, clearance_m: float) -> Findi
     inside, valid = _inside(limit.bounds, truth.position), is_valid(truth)
     speed_m_s = norm(truth.linear)
     finding = where(inside, FLYING, found(verdict.LEFT_BOUNDS, now_s, speed_m_s, 0.0))
-    if anywhere(on_ground(truth)):
-        crash = _crash(limit, past, inputs)
-        finding = where(on_ground(truth) & verdict.is_failure(crash), crash, finding)
+    crash = when(on_ground(truth), lambda: _crash(limit, past, inputs), FLYING)
+    finding = where(verdict.is_failure(crash), crash, finding)
     finding = where(clearance_m <= 0.0, found(verdict.HIT_OBSTACLE, now_s, speed_m_s, 0.0), finding)
     return where(valid, finding, found(verdict.INVALID, now_s, 0.0, 0.0))
 

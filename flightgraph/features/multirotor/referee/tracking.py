@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flight_core import verdict
 from flight_core.follow import PHASE
 from flight_core.quaternion import is_rotation, z_axis
-from flight_core.scalar import NAN, anywhere, is_finite, kernel, maximum, negate, where
+from flight_core.scalar import NAN, is_finite, kernel, maximum, negate, when, where
 from flight_core.signals import at_velocity_level, is_active, world_velocity
 from flight_core.status import ACTION, MODE
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, all_finite, norm, set_or, sub
@@ -71,14 +71,15 @@ def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
 @kernel
 def tracked(tracking: Tracking, inputs: Inputs, dt: float) -> Tracking:
     """Update the judgement of a trajectory. A pilot who takes over ends the job."""
-    tracks = inputs.task.action == ACTION.track
-    if anywhere(tracks):
+
+    def on_track() -> Tracking:
         playing = is_active(inputs.trajectory)
         position = where(playing, inputs.trajectory.position, tracking.position)
         miss = where(playing | all_finite(position), _setpoint_miss(position, inputs), tracking.miss)
         position, miss = where(inputs.mode.mode == MODE.pilot, (NO_VECTOR, FLYING), (position, miss))
-        tracking = Tracking(position, miss, where(tracks, tracking.played_s + dt, tracking.played_s))
-    return where(tracks, tracking, Tracking(NO_VECTOR, FLYING, tracking.played_s))
+        return Tracking(position, miss, tracking.played_s + dt)
+
+    return when(inputs.task.action == ACTION.track, on_track, Tracking(NO_VECTOR, FLYING, tracking.played_s))
 
 
 @kernel
@@ -130,7 +131,6 @@ def followed(following: Following, inputs: Inputs, commanded: bool, dt: float) -
     """Update the judgement of a follower. A miss stands while it does something else, until it follows again."""
     phase = inputs.follow.follow
     asked = (inputs.task.action == ACTION.follow) & (phase != PHASE.off) & (inputs.mode.mode != MODE.pilot)
-    if anywhere(asked):
-        following = where(asked, _followed(following, inputs, dt), following)
+    following = when(asked, lambda: _followed(following, inputs, dt), following)
     called_off = negate(asked) & (commanded | (inputs.task.action == ACTION.follow))
     return where(called_off & (following.joining > 0.0), NOT_FOLLOWING, following)
