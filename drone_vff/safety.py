@@ -35,7 +35,7 @@ from flight_core.filters import low_pass, smoothing
 from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
-from flight_core.scalar import clip, kernel, maximum, minimum, sqrt, where
+from flight_core.scalar import clip, kernel, maximum, minimum, sqrt, when, where
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.status import MODE, ModeStatus
 from flight_core.table import least_over, map_over

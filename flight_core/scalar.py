@@ -1,8 +1,8 @@
 """The primitives that kernels are written in.
 
-A kernel is a plain function over scalars and tuples of scalars. It uses `+ - * /`, `abs`, comparisons, `&`, `|` and the
-functions here and in `trig`, and `where`, `when` and `repeat` in place of a branch on data. So one source runs on floats,
-NumPy arrays, narrow floats and the symbols of `flight_core.trace`. It may call any helper that keeps to the same.
+A kernel is a plain function over scalars and tuples of scalars. It uses `+ - * /`, `abs`, comparisons, `&`, `|` and
+the functions here and in `trig`, and `where`, `when` and `repeat` in place of a branch on data. So one source runs on
+floats, NumPy arrays, narrow floats and the symbols of `flight_core.trace`. It may call any helper that does the same.
 """
 
 import math
@@ -59,7 +59,7 @@ def trace_of(value: Any) -> Any:
     """Return the trace that a symbol belongs to, or that of the first number in some tuples. None outside a trace."""
     while isinstance(value, tuple) and value:
         value = value[0]
-    return getattr(value, "trace", None)
+    return getattr(value, "owner", None)
 
 
 def when(condition: bool, work: Callable[[], T], otherwise: T) -> T:
@@ -85,37 +85,35 @@ def repeat(most: int, step: Callable[[T], T], value: T, going: Callable[[T], boo
     return value
 
 
-def _elementary(for_float: Callable[[float], float], for_others: Any) -> Callable[[float], float]:
+def _elementary(name: str, for_float: Callable[[float], float], for_others: Any) -> Callable[[float], float]:
     """A double takes the C library's function, as native code does: NumPy's own may round differently."""
 
     def function(x: float) -> float:
         try:
-            return for_float(x) if isinstance(x, float) else for_others(x)
+            if isinstance(x, float):
+                return for_float(x)
+            return cast(float, trace.apply(name, x) if (trace := trace_of(x)) else for_others(x))
         except ValueError:  # Python raises outside the domain, where compiled code gives NaN.
             return NAN
 
     return function
 
 
-sqrt = _elementary(math.sqrt, np.sqrt)
-tanh = _elementary(math.tanh, np.tanh)
-erfc = _elementary(math.erfc, lambda x: x.erfc())
-floor = _elementary(lambda x: x if x - x != 0.0 or not x else float(math.floor(x)), np.floor)
-
-
-def single(x: float) -> float:
-    """Round to the nearest float32, as a `float32` message field will."""
-    if isinstance(x, float):
-        return c_float(x).value
-    return x.single() if hasattr(x, "trace") else x.astype(np.float32).astype(x.dtype)
+sqrt = _elementary("sqrt", math.sqrt, np.sqrt)
+tanh = _elementary("tanh", math.tanh, np.tanh)
+erfc = _elementary("erfc", math.erfc, np.vectorize(math.erfc))
+floor = _elementary("floor", lambda x: x if x - x != 0.0 or not x else float(math.floor(x)), np.floor)
+single = _elementary("single", lambda x: c_float(x).value, lambda x: x.astype(np.float32).astype(x.dtype))
+"""Rounds to the nearest float32, as a `float32` message field will."""
+_rint = _elementary("rint", lambda x: float(np.rint(x)), np.rint)
 
 
 def nearest_integer(x: float) -> float:
     """Round half to even. A zero result is positive."""
-    if not isinstance(x, float):
-        return np.rint(x) + 0.0
+    if not isinstance(x, float) or not abs(x) < 2.0**51:
+        return _rint(x) + 0.0
     # Adding 1.5 · 2⁵² pushes the fraction out of a double's mantissa, much faster than a call.
-    return (x + 6755399441055744.0) - 6755399441055744.0 if abs(x) < 2.0**51 else float(np.rint(x))
+    return (x + 6755399441055744.0) - 6755399441055744.0
 
 
 @kernel

@@ -11,7 +11,7 @@ follows the trace in IEEE arithmetic gets the bits that Python gets.
 | `lt`, `le`, `eq`, `ne`; `and`, `or`, `xor`; `select` | Operands |
 | `if` … `endif`, `merged` | Work that may be skipped: its condition and the results without it; then each result |
 | `loop`, `carried`, `while` … `next` | A count or a table, and the first values; each value; an exit; the next values |
-| `cell`, `lookup`, `rows`, `keep` | A table's column at a loop's row or at an index; its length; a store to its scratch |
+| `cell`, `lookup`, `rows`, `keep` | A column at a loop's row or at an index; a table's length; a store to scratch |
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -36,32 +36,35 @@ class UntraceableError(Exception):
 
 def _operator(name: str, reflected: bool = False, gives_truth: bool = False) -> Any:
     def apply(a: "Symbol", b: Any) -> Any:
-        if not isinstance(b, Symbol | Real | np.bool_):
+        if not isinstance(b, _NUMBERS):
             return NotImplemented
-        pair = a.trace.number(a), a.trace.number(b)
-        return a.trace.value((name, *(pair[::-1] if reflected else pair)), gives_truth)
+        x, y = a.owner.number(a), a.owner.number(b)
+        return a.owner.value((name, y, x) if reflected else (name, x, y), gives_truth)
 
     return apply
 
 
-def _function(name: str) -> Any:
-    return lambda a: a.trace.value((name, a.trace.number(a)))
-
-
 class Symbol:
-    """A number whose value is not known yet. NumPy's functions call the methods of the same name."""
+    """A number whose value is not known yet."""
 
-    __slots__ = ("index", "trace")
+    __slots__ = ("index", "owner")
+    __array_ufunc__ = (
+        None  # NumPy's scalars then defer to it, and its functions, which may round differently, refuse it.
+    )
 
     def __init__(self, trace: "Trace", index: int) -> None:
-        self.trace, self.index = trace, index
+        self.owner, self.index = trace, index
 
     __add__, __sub__, __mul__, __truediv__ = map(_operator, ("add", "sub", "mul", "div"))
     __radd__, __rsub__, __rmul__, __rtruediv__ = (_operator(name, True) for name in ("add", "sub", "mul", "div"))
     __lt__, __le__, __eq__, __ne__ = (_operator(name, False, True) for name in ("lt", "le", "eq", "ne"))
     __gt__, __ge__ = (_operator(name, True, True) for name in ("lt", "le"))
-    __neg__, __abs__, sqrt, rint, floor, single = map(_function, ("neg", "abs", "sqrt", "rint", "floor", "single"))
-    tanh, erfc = map(_function, ("tanh", "erfc"))
+
+    def __neg__(self) -> Any:
+        return self.owner.apply("neg", self)
+
+    def __abs__(self) -> Any:
+        return self.owner.apply("abs", self)
 
     def __pos__(self) -> "Symbol":
         return self
@@ -78,13 +81,16 @@ class Symbol:
     __rpow__ = __pow__
 
 
+_NUMBERS = (Symbol, float, Real, np.bool_)
+
+
 def _logic(name: str, decided: dict[bool, bool | None]) -> Any:
     """`decided` gives the result for a plain bool, or None where that is the condition itself."""
 
     def apply(a: "Condition", b: Any) -> Any:
         if not isinstance(b, Condition) and bool(b) in decided:
             return a if decided[bool(b)] is None else decided[bool(b)]
-        return a.trace.value((name, a.index, a.trace.truth(b)), True)
+        return a.owner.value((name, a.index, a.owner.truth(b)), True)
 
     return apply
 
@@ -114,7 +120,7 @@ class Cells:
     """What a table has in place of an array, in a trace."""
 
     def __init__(self, trace: "Trace", column: Column) -> None:
-        self.trace, self.column = trace, column
+        self.owner, self.column = trace, column
 
 
 def _is_truth(value: Any) -> bool:
@@ -143,11 +149,16 @@ class Trace:
             known = self._known[operation] = self.append(operation, gives_truth)
         return known
 
+    def apply(self, name: str, x: Any) -> Any:
+        return self.value((name, self.number(x)))
+
     def number(self, x: Any) -> int:
         """Return the index of a symbol or a constant, as a float."""
         if type(x) is Condition:
             x = self.value(("select", x.index, self.number(1.0), self.number(0.0)))
-        return x.index if type(x) is Symbol else int(self.value(("constant", float(x).hex())).index)
+        elif type(x) is not Symbol:
+            x = self.value(("constant", float(x).hex()))
+        return x.index  # type: ignore[no-any-return]
 
     def truth(self, x: Any) -> int:
         if type(x) is Symbol:
@@ -258,4 +269,4 @@ class Trace:
 
 @select.register
 def _select_symbols(condition: Symbol, a: Any, b: Any) -> Any:
-    return condition.trace.select(condition, a, b)
+    return condition.owner.select(condition, a, b)

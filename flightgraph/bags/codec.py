@@ -15,6 +15,7 @@ from operator import itemgetter
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from flight_core.signals import INACTIVE, Event, Events, Setpoint, unset
 from flight_core.status import NAMES
@@ -28,7 +29,24 @@ class Codec(Protocol):
 
     def encode(self, stamp: int, signal: Any) -> bytes: ...
 
+    def encode_numbers(self, seconds: tuple[int, int], numbers: tuple[float, ...]) -> bytes:
+        """Encode a signal that is given as its leaves, with its stamp in seconds and nanoseconds."""
+
     def decode(self, data: bytes) -> Any: ...
+
+    def decode_rows(self, messages: Sequence[bytes]) -> np.ndarray:
+        """Decode many messages of a signal that has no events, into a row of its leaves for each."""
+
+
+def _stamped(data: bytes, seconds: tuple[int, int]) -> bytes:
+    return data[:4] + cdr.STAMP.pack(*seconds) + data[12:]
+
+
+def _distinct_rows(coding: Codec, messages: Sequence[bytes], columns: int) -> np.ndarray:
+    """Decode messages into rows, and those that differ only in their stamps just once."""
+    numbers: dict[bytes, int] = {}
+    rows = [numbers.setdefault(data[:4] + b"\0\0\0\0\0\0\0\0" + data[12:], len(numbers)) for data in messages]
+    return np.array([leaves(coding.decode(data)) for data in numbers], float).reshape(-1, columns)[rows]
 
 
 def _put(container: Any, path: list[str], value: Any) -> Any:
@@ -87,16 +105,21 @@ class _Numbers:
             end = offset + struct.calcsize(f"<{code}")
         self._struct = struct.Struct(layout)
         self._constants = tuple(constants)
-        self._number_spots = [(offset, np.dtype(f"<{code}")) for offset, code, _ in spots[2:]]
+        offsets, codes, names = zip(*((at, f"<{code}", str(slot)) for at, code, slot in spots[2:]), strict=True)
+        self._layout = np.dtype({"names": names, "formats": codes, "offsets": offsets, "itemsize": len(template)})
+        self._template, self._constant_bits = np.frombuffer(template, np.uint8), np.full(len(template), 255, np.uint8)
+        for offset, code, _ in spots:
+            self._constant_bits[offset : offset + struct.calcsize(code)] = 0
         self._in_wire_order = itemgetter(*slots)
         first, *others = (slots.index(slot) for slot in range(2, len(spots)))
         self._numbers_of: Any = itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
         self._constants_of = itemgetter(*(slots.index(len(spots) + index) for index in range(len(constants))))
 
     def encode(self, stamp: int, signal: Any) -> bytes:
-        seconds = divmod(stamp, 1_000_000_000)
-        slots = sum(signal, seconds) if self._nested else seconds + signal
-        return self._struct.pack(*self._in_wire_order(slots + self._constants))
+        return self.encode_numbers(divmod(stamp, 1_000_000_000), sum(signal, ()) if self._nested else signal)
+
+    def encode_numbers(self, seconds: tuple[int, int], numbers: tuple[float, ...]) -> bytes:
+        return self._struct.pack(*self._in_wire_order(seconds + numbers + self._constants))
 
     def decode(self, data: bytes) -> Any:
         if len(data) == self._struct.size:
@@ -110,17 +133,19 @@ class _Numbers:
         """Return whether `encode` could have made it. This tells signals of one message type apart."""
         return len(data) == self._struct.size and self._constants_of(self._struct.unpack(data)) == self._constants
 
+    def decode_rows(self, messages: Sequence[bytes]) -> np.ndarray:
+        size = self._struct.size
+        usual = np.fromiter(map(len, messages), int, len(messages)) == size
+        wire = np.frombuffer(b"".join(itertools.compress(messages, usual.tolist())), np.uint8).reshape(-1, size)
+        rows = np.empty((len(messages), len(self._layout)))
+        rows[usual] = structured_to_unstructured(wire.view(self._layout)[:, 0], float)
+        usual[usual] = ~((wire ^ self._template) & self._constant_bits).any(axis=1)
+        rows[~usual] = _distinct_rows(self, list(itertools.compress(messages, (~usual).tolist())), len(self._layout))
+        return rows
+
     def decode_table(self, messages: Sequence[bytes]) -> Any:
         """Decode many messages into one signal with an array in place of each number."""
-        size, usual = self._struct.size, [_Numbers.is_own(self, data) for data in messages]
-        wire = np.frombuffer(b"".join(itertools.compress(messages, usual)), np.uint8).reshape(-1, size)
-        columns, rows = np.empty((len(self._number_spots), len(messages))), np.array(usual)
-        for column, (offset, kind) in zip(columns, self._number_spots, strict=True):
-            column[rows] = wire[:, offset : offset + kind.itemsize].view(kind)[:, 0]
-        numbers = cache(lambda data: leaves(self.decode(data)))
-        for row in np.flatnonzero(~rows).tolist():
-            columns[:, row] = numbers(cdr.restamp(messages[row], 0))
-        return rebuild(self._unset, iter(columns))
+        return rebuild(self._unset, iter(self.decode_rows(messages).T.copy()))
 
 
 class _MayBeBlank(_Numbers):
@@ -133,10 +158,10 @@ class _MayBeBlank(_Numbers):
         )
         self._empty_body = self._empty[12:]
 
-    def encode(self, stamp: int, signal: Any) -> bytes:
-        if signal is self._unset or all(map(math.isnan, itertools.chain(*signal) if self._nested else signal)):
-            return cdr.restamp(self._empty, stamp)
-        return super().encode(stamp, signal)
+    def encode_numbers(self, seconds: tuple[int, int], numbers: tuple[float, ...]) -> bytes:
+        if all(map(math.isnan, numbers)):
+            return _stamped(self._empty, seconds)
+        return super().encode_numbers(seconds, numbers)
 
     def decode(self, data: bytes) -> Any:
         return self._unset if data[12:] == self._empty_body else super().decode(data)
@@ -184,10 +209,16 @@ class _Diagnostics:
         )
 
     def encode(self, stamp: int, signal: Any) -> bytes:
-        return cdr.restamp(self._encoded(signal), stamp)
+        return self.encode_numbers(divmod(stamp, 1_000_000_000), signal)
+
+    def encode_numbers(self, seconds: tuple[int, int], numbers: Any) -> bytes:
+        return _stamped(self._encoded(numbers), seconds)
 
     def decode(self, data: bytes) -> Any:
         return self._decoded(data[:4], data[12:])
+
+    def decode_rows(self, messages: Sequence[bytes]) -> np.ndarray:
+        return _distinct_rows(self, messages, len(unset(self._signal)))
 
 
 def spell(field: str, number: float) -> str:
@@ -202,9 +233,9 @@ class _Status(_Diagnostics):
         super().__init__(signal, frame, body_frame)
         self._bits = struct.Struct(f"{len(signal._fields)}d")
 
-    def encode(self, stamp: int, signal: Any) -> bytes:
+    def encode_numbers(self, seconds: tuple[int, int], numbers: Any) -> bytes:
         """Encode a status, cached by its bits, since as numbers -0.0 equals 0.0, and NaN nothing."""
-        return super().encode(stamp, self._bits.pack(*signal))
+        return _stamped(self._encoded(self._bits.pack(*numbers)), seconds)
 
     def to_events(self, signal: Any) -> Events:
         numbers = zip(self._signal._fields, self._bits.unpack(signal), strict=True)

@@ -167,7 +167,7 @@ def is_closed(path: Path) -> bool:
     return read_metadata(path) is not None
 
 
-def decoded(bag: Path, topic: str, decode: Callable[[bytes], Any], data: bytes) -> Any:
+def decoded(bag: Path, topic: str, decode: Callable[[Any], Any], data: Any) -> Any:
     try:
         return decode(data)
     except Exception as error:  # Bytes from a file can fail anywhere in the deserialiser.

@@ -1,4 +1,4 @@
-"""Lockstep as dataflow. A BlockRunner hosts one block in any engine, and in replay.
+"""Lockstep as dataflow. A BlockRunner hosts one block whose inputs arrive as messages.
 
 A block that fires at tick k reads each producer's newest sample at or before k, or before k on
 a delayed edge, and is ready only when that sample has arrived. Results therefore depend on no
@@ -11,11 +11,11 @@ from functools import partial
 from time import perf_counter
 from typing import Any, Protocol
 
-from flight_core.errors import BrokenRunError
-from flight_core.requests import Request, set_values
 from flight_core.signals import Event, unset
 from flightgraph.base.noise import normal_draws, stream_seed
-from flightgraph.graph.listener import Inlet, Listener, Subscribe
+from flightgraph.engines.compiled.node_lanes import OneLane
+from flightgraph.engines.instance import Instance
+from flightgraph.graph.listener import Subscribe
 from flightgraph.graph.model import Graph, Node, Topic
 
 
@@ -92,18 +92,10 @@ class BlockRunner:
         lockstep: bool = True,
         subscribe: Subscribe | None = None,
     ) -> None:
-        self.node = node
-        self._inlet: Inlet | None = node.block.open(node.setup, subscribe) if isinstance(node.block, Listener) else None
+        self.node, self.instance = node, Instance(node, subscribe)
         self.tick = 0
         """The next one to fire at."""
-        self.last_tick: int | None = None
         self.busy_s = 0.0
-        self.outside: list[Request] = []
-        """Requests for the gateway's next tick."""
-        self.on_change: Callable[[dict[str, Any]], None] = lambda values: None
-        self.setup = node.setup
-        self.params = node.block.configure(node.setup)
-        self.state = node.block.initial(node.setup)
         self._tick_hz = graph.tick_hz
         self._is_gateway = node is graph.gateway
         self._commands: EventInbox | None = connect(graph.events, False) if lockstep and not self._is_gateway else None
@@ -117,6 +109,7 @@ class BlockRunner:
             for port in node.block.inputs._fields
         ]
         self._make_inputs = partial(tuple.__new__, node.block.inputs)
+        self._lane = OneLane(self.instance)
 
     def _host_input(self, graph: Graph, port: str) -> Callable[[int], Any]:
         block = self.node.block
@@ -126,20 +119,16 @@ class BlockRunner:
             draws = normal_draws(stream_seed(graph.seed, self.node.vehicle, block.name), block.noise)
             return lambda tick: next(draws)
         if port == "outside":
-            return self._inlet.take if self._inlet else self._take_outside
+            return self.instance.take_outside
         nothing = unset(block.input_ports[port])
         return lambda tick: nothing
 
-    def _take_outside(self, tick: int) -> list[Request]:
-        requests, self.outside = self.outside, []
-        return requests
-
     @property
     def finished(self) -> bool:
-        return self.last_tick is not None and self.tick > self.last_tick
+        return self.instance.last_tick is not None and self.tick > self.instance.last_tick
 
     def ready(self) -> bool:
-        """Whether it can fire. The gateway's events up to this tick have then taken effect."""
+        """Return whether it can fire. The gateway's events up to this tick have then taken effect."""
         tick, commands = self.tick, self._commands
         if commands is not None:
             for event_tick, event in commands.take_stamped(tick):
@@ -149,54 +138,23 @@ class BlockRunner:
         for has in self._conditions:
             if not has(tick):
                 return False
-        return self.last_tick is None or tick <= self.last_tick
+        return not self.finished
 
     def obey(self, tick: int, event: Event) -> None:
-        try:
-            self._obey(tick, event)
-        except (ValueError, BrokenRunError) as error:  # A user's block may ask for anything.
-            what = "a change" if event.name == "set" else f"the event {event.name}"
-            raise BrokenRunError(f"node {self.node.name} refused {what} at tick {tick}: {error}") from error
-
-    def _obey(self, tick: int, event: Event) -> None:
-        block = self.node.block
-        if event.name == "end":
-            self.last_tick = tick
-            if self._inlet:
-                self._inlet.close()
-        elif event.vehicle not in ("", self.node.vehicle):
-            return
-        elif event.name == "set":
-            given = set_values(event)
-            changes = {each.name: each.check(given[each.name]) for each in block.parameters if each.name in given}
-            if changes:
-                self.setup = self.setup._replace(values={**self.setup.values, **changes})
-                self.params = block.configure(self.setup)
-                self.on_change(changes)
-        elif event.name == "reset":
-            self.state = block.on_reset(self.setup, self.state) if block.on_reset else block.initial(self.setup)
-            for source in self._sources:
-                source.forget(tick)
-        else:
-            self.state = block.on_event(self.state, event)
+        self._lane.obey(0, tick, event)
+        for source in self._sources if event.name == "reset" and self.instance.heeds(event) else ():
+            source.forget(tick)
 
     def fire(self) -> Any:
         """Step the block at `tick`, move on by its period, and return its outputs."""
-        tick, node = self.tick, self.node
+        tick = self.tick
         inputs = self._make_inputs([get(tick) for get in self._getters])
         started = perf_counter()
-        try:
-            results = node.block.step(self.params, self.state, inputs)
-            if node.block.renew and results[2]:
-                results = node.block.step(self.params, node.block.renew(self.setup, self.state, inputs), inputs)
-            self.state, outputs = results[0], results[1]
-        except Exception as error:
-            cause = error if isinstance(error, BrokenRunError) else f"{type(error).__name__}: {error}"
-            raise BrokenRunError(f"node {node.name} failed at tick {tick}: {cause}") from error
+        outputs = self._lane.step(tick, inputs)
         self.busy_s += perf_counter() - started
         if self._is_gateway and ends_flight(outputs.events):
-            self.last_tick = tick
-        self.tick = tick + node.period
+            self.instance.last_tick = tick
+        self.tick = tick + self.node.period
         return outputs
 
 

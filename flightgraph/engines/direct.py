@@ -1,75 +1,60 @@
-"""The `direct` engine: the blocks, called in order from Python."""
+"""The `direct` and `compiled` engines: one flight on a machine, with no ROS. Only `compiled` refuses a bad kernel."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from flight_core.errors import InputError
 from flight_core.signals import Event, Events
 from flightgraph.base.interruption import Interruption
 from flightgraph.base.options import Options
-from flightgraph.engines.block_runner import BlockRunner, Inbox, inbox_for
+from flightgraph.engines.compiled.logs import logged_runs, sampled_topics
 from flightgraph.engines.health import health
+from flightgraph.engines.one_flight import OneFlight
 from flightgraph.engines.pacing import Pacer
-from flightgraph.engines.recording import Recording
-from flightgraph.graph.model import Graph, Node, Topic
+from flightgraph.graph.model import Graph
+from flightgraph.runs.run import Run, health_figures
 
 
 class DirectEngine:
-    def __init__(self, graph: Graph, options: Options, hosted: Sequence[Node] | None = None) -> None:
-        """A subclass that hosts only some of the nodes gives the others' outputs in `outputs`."""
-        for node in graph.nodes:
-            if node.external is not None or node.sampled:
-                kind = "sampled" if node.sampled else "external"
-                raise InputError(f"{node.name} is {kind}, which needs the ros engine; drop --engine direct")
+    def __init__(self, graph: Graph, options: Options, in_memory: bool = False) -> None:
         self._graph, self._options = graph, options
-        self._readers: dict[str, list[Callable[[Any], None]]] = {name: [] for name in graph.topics}
-        self.runners = {node: BlockRunner(graph, node, self._connect) for node in hosted or graph.nodes}
+        self._flight = OneFlight(graph, options.engine == "compiled", sampled_topics(graph) if in_memory else ())
         self._pacer = Pacer(graph.pace(options.speed), graph.timekeeper.setup.dt)
 
-    def _connect(self, topic: Topic, delayed: bool) -> Inbox:
-        inbox = inbox_for(topic, delayed)
-        self._readers[topic.name].append(inbox.put)
-        return inbox
-
-    def outputs(self, tick: int, node: Node) -> Any:
-        runner = self.runners[node]
-        runner.ready()
-        return runner.fire()
-
-    def ticks(self, interruption: Interruption) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
-        """Each tick's samples, by topic, up to the end of the flight."""
-        graph, readers = self._graph, self._readers
-        gateway = self.runners[graph.gateway]
-        for tick, nodes in graph.schedule():
-            if interruption.since and graph.gateway is nodes[0]:
-                gateway.outside.append(Event("stop"))
+    def _due_ticks(self, interruption: Interruption) -> Iterator[int]:
+        """Yield the machine's next tick once it is time to fly that, up to the end of the flight."""
+        graph, machine = self._graph, self._flight.machine
+        while machine.flying:
+            tick = machine.tick
+            if interruption.since and tick % graph.gateway.period == 0:
+                self._flight.runners[graph.gateway].instance.outside.append(Event("stop"))
             if tick % graph.timekeeper.period == 0:
                 while (wait_s := self._pacer.wait_s(tick / graph.tick_hz)) and not interruption.since:
                     time.sleep(min(wait_s, 0.1))
                 self._pacer.begin(tick / graph.tick_hz)
-            samples: list[tuple[str, Any]] = []
-            for node in nodes:
-                for sample in zip(node.writes, self.outputs(tick, node), strict=True):
-                    samples.append(sample)
-                    for put in readers[sample[0]]:
-                        put(sample[1])
-            yield tick, samples
-            if gateway.finished:
-                return
+            yield tick
 
-    def health(self) -> Events:
-        for runner in self.runners.values():
-            runner.ready()
-        timed = self._graph.timekeeper if self._graph.timekeeper in self.runners else self._graph.gateway
-        return tuple(health(runner, self._pacer if node is timed else None) for node, runner in self.runners.items())
+    def _health(self) -> Events:
+        runners, timekeeper = self._flight.runners, self._graph.timekeeper
+        return tuple(health(runner, self._pacer if node is timekeeper else None) for node, runner in runners.items())
 
     def fly_into(self, directory: Path, interruption: Interruption) -> None:
-        encoders = {name: topic.codec.encode for name, topic in self._graph.topics.items()}
+        from flightgraph.engines.recording import Recording  # A flight in memory starts sooner without it.
+
         with closing(Recording(self._graph, directory, self._options)) as recording:
-            for tick, samples in self.ticks(interruption):
-                stamp = self._graph.stamp(tick)
-                recording.write_tick(tick, [(topic, encoders[topic](stamp, sample)) for topic, sample in samples])
-            recording.write_health(self.health())
+            for tick in self._due_ticks(interruption):
+                recording.write_tick(tick, self._flight.next_messages())
+            recording.write_health(self._health())
+
+    def fly_in_memory(self) -> Run:
+        """Return every sample, with no summary."""
+        machine, paced = self._flight.machine, self._graph.pace(self._options.speed)
+        for tick in self._due_ticks(Interruption()):
+            machine.advance(tick + 1 if paced else math.inf)
+        if not paced:
+            self._pacer.begin(0.0)  # Which ends the measurement of the wall time.
+        run = logged_runs(machine)[0]
+        run.health = health_figures(self._health())
+        return run

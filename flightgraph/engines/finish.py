@@ -14,7 +14,7 @@ from flightgraph.bags.reader import Bag, is_closed
 from flightgraph.bags.repair import originals, repair, undo_unfinished_repair
 from flightgraph.base import disk
 from flightgraph.base.folder import BAG, REPORT_FILE, SCENARIO_FILE, SUMMARY_FILE, scenario_of, write_summary
-from flightgraph.engines.block_runner import BlockRunner
+from flightgraph.engines.instance import Instance
 from flightgraph.engines.playback.feed import Feed, runnable
 from flightgraph.engines.playback.source import FlawError, Recorded
 from flightgraph.features.catalog import CATALOG
@@ -37,12 +37,17 @@ def _went_invalid(run: Run, vehicle: str) -> bool:
     )
 
 
-def _plant_steps(directory: Path) -> Iterator[tuple[int, BlockRunner]]:
+def _plant_steps(directory: Path) -> Iterator[tuple[int, Instance]]:
     """Replay the plants, and give each one after each tick."""
     recorded = Recorded(directory, trust=True, quiet=True)
     feed = Feed(recorded, [node for node in runnable(recorded.graph) if node.block.name == "plant"])
     with suppress(FlawError):
-        yield from ((tick, runner) for tick, _, _ in feed for runner in feed.runners)
+        for stretch in feed.stretches:
+            feed.load(stretch)
+            while (tick := feed.machine.tick) < stretch.end:
+                feed.advance(tick + 1)
+                yield from ((tick, node.current(0)) for node in feed.machine.nodes)
+            feed.today(stretch)
 
 
 def _violation(run: Run, directory: Path, import_blocks: bool) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError
 from flightgraph.base.folder import Out
-from flightgraph.base.interruption import Interruption, interruptible
+from flightgraph.base.interruption import interruptible
 from flightgraph.base.options import Options
 from flightgraph.engines import finish
 from flightgraph.engines.direct import DirectEngine
@@ -17,23 +17,15 @@ from flightgraph.features.catalog import load, load_graph
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import BROKEN
 from flightgraph.runs.folder import create_run
-from flightgraph.runs.run import Collector, Run
+from flightgraph.runs.run import Run
 from flightgraph.runs.summary import summarise
 from flightgraph.scenario.load import Source
-
-
-def _in_process(graph: Graph, options: Options) -> DirectEngine:
-    if options.engine == "compiled":
-        from flightgraph.engines.compiled.engine import CompiledEngine
-
-        return CompiledEngine(graph, options)
-    return DirectEngine(graph, options)
 
 
 def record(graph: Graph, out: Out, options: Options) -> Run:
     """Fly into a run's folder. The result is thinned, and a run that broke says so in its summary."""
     engine = (
-        ros_engine(graph, options) if options.engine == "ros" else nullcontext(_in_process(graph, options).fly_into)
+        ros_engine(graph, options) if options.engine == "ros" else nullcontext(DirectEngine(graph, options).fly_into)
     )
     with interruptible() as interruption, engine as fly_into:
         directory = create_run(graph, out)
@@ -44,23 +36,8 @@ def record(graph: Graph, out: Out, options: Options) -> Run:
         return finish.conclude(directory)
 
 
-def _collected(graph: Graph, options: Options) -> Run:
-    engine, collector = _in_process(graph, options), Collector()
-    for tick, samples in engine.ticks(Interruption()):
-        stamp = graph.stamp(tick)
-        for topic, sample in samples:
-            collector.add(topic, stamp, sample)
-    collector.add_health(engine.health())
-    return collector.run(graph.scenario, {})
-
-
 def fly_in_memory(graph: Graph, options: Options) -> Run:
-    if options.engine == "compiled" and not options.speed:
-        from flightgraph.engines.compiled.engine import flat_out
-
-        run = flat_out(graph)
-    else:
-        run = _collected(graph, options)
+    run = DirectEngine(graph, options, in_memory=True).fly_in_memory()
     run.summary = summarise(run)
     return run
 

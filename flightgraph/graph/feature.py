@@ -50,7 +50,7 @@ class Kind(VehicleFormat):
     flies: bool = True
     """Whether it moves among the obstacles in three dimensions, so that its clearance is its gap to them."""
     trace_violation: Callable[[Path, Iterable[tuple[int, Any]]], str | None] = lambda directory, steps: None
-    """Names the invariant that its plant broke, and leaves a file that repeats it. It gets each tick and runner."""
+    """Names the invariant that its plant broke, and leaves a file that repeats it, given each tick's Instance."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,10 @@ states, and `end` announces the last tick. Steering is checked, and lapses when 
 So does a joystick, which a vehicle with a receiver then hears as a lost signal.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple
 
 from flight_core.block import Block, Setup
@@ -22,6 +25,8 @@ from flight_core.transmitters import TOPICS, Move, Transmitter
 
 PARAMETERS = (fixed("CMD_TIMEOUT", 0.5, "s", 0.02, 60.0, "How long steering from outside lasts unless it is renewed"),)
 
+_EARLY_S = 1e-9
+"""So that a time that is a whole number of ticks is not missed by rounding."""
 REFUSED = "refused"
 SOURCES = {"follow": ("setpoint/follow", "follow"), "track": ("setpoint/trajectory", "trajectory")}
 """By command: the topic that it steers by, and the scenario key that provides that."""
@@ -78,9 +83,9 @@ def _accept(params: Params, state: State, requests: Sequence[Request], time_s: f
                 steering = {vehicle: steer for vehicle, steer in steering.items() if vehicle not in vehicles}
         elif not isinstance(request, Steer):
             for key in radios.keys() & {(vehicle, request.receiver) for vehicle in vehicles}:
-                radios[key] = radios[key].after(request, time_s + params.timeout_s - 1e-9)
+                radios[key] = radios[key].after(request, time_s + params.timeout_s - _EARLY_S)
         elif is_active(request.setpoint) and not any(abs(x) > WORLD_M for x in leaves(request.setpoint)):
-            lapses_s = time_s + (params.timeout_s if request.seconds is None else request.seconds) - 1e-9
+            lapses_s = time_s + (params.timeout_s if request.seconds is None else request.seconds) - _EARLY_S
             steering.update(dict.fromkeys(vehicles, (request, lapses_s)))
         else:
             events.append(Event(REFUSED, (), request.vehicle, "steering that is unset, not finite or absurd", WARNING))
@@ -94,7 +99,7 @@ def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
         own = zip(params.askers, asked, strict=True)
         outside = [*(event._replace(vehicle=vehicle) for vehicle, events in own for event in events), *outside]
     given = state.cues_given
-    while given < len(params.script) and params.script[given][0] <= time_s + 1e-9:
+    while given < len(params.script) and params.script[given][0] <= time_s + _EARLY_S:
         given += 1
     events: list[Event] = []
     if outside or given > state.cues_given:
@@ -102,12 +107,39 @@ def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
         state, events = _accept(params, state._replace(cues_given=given), requests, time_s)
 
     names = [event.name for event in events]
-    decided = all(verdict.outcome > OUTCOME.flying for verdict in sensed[1::2])
-    if time_s > params.last_s or "stop" in names or (decided and not params.open_ended and not names):
+    if time_s > params.last_s or "stop" in names or (_decided(sensed[1::2]) and not params.open_ended and not names):
         events.append(Event("end"))
     pilots = [_pilot(state, vehicle, time_s, own) for vehicle, own in zip(params.vehicles, sensed[::2], strict=True)]
     radios = [each.heard(time_s) for each in state.radios.values()]
     return state, params.outputs(tuple(events), *pilots, *radios)
+
+
+class Rest(NamedTuple):
+    """Until when a step without requests would only repeat the last outputs, unless it ends the flight."""
+
+    until_s: float
+    ends_when_decided: float
+
+
+AWAKE = Rest(-math.inf, 0.0)
+
+
+def rest(params: Params, state: State, time_s: float) -> Rest:
+    """Return the rest that the gateway may take after its step at this time."""
+    if params.askers or state.radios or any(time_s < lapses_s for _, lapses_s in state.steering.values()):
+        return AWAKE
+    cues_s = [cue_s - 2.0 * _EARLY_S for cue_s, _ in params.script[state.cues_given : state.cues_given + 1]]
+    return Rest(min([params.last_s, *cues_s]), float(not params.open_ended))
+
+
+def _decided(verdicts: Sequence[Verdict]) -> bool:
+    return reduce(and_, (verdict.outcome > OUTCOME.flying for verdict in verdicts), True)
+
+
+def wakes(params: Rest, state: tuple[()], inputs: tuple[Any, ...]) -> tuple[Any, Any, bool]:
+    """A kernel that asks for the gateway's step when its rest is over. Its inputs are the time and each verdict."""
+    time_s, *verdicts = inputs
+    return state, (), (time_s >= params.until_s) | (_decided(verdicts) & (params.ends_when_decided > 0.0))
 
 
 def _check_listeners(script: Sequence[tuple[float, Request]], radios: Mapping[str, Transmitter]) -> None:

@@ -26,6 +26,11 @@ def tick_at(stamp: int, tick_hz: int) -> int:
     return (stamp * tick_hz + NANOSECONDS // 2) // NANOSECONDS
 
 
+def steps_between(first: int, end: int, period: int) -> int:
+    """Return how many multiples of the period there are from the first tick to before the end."""
+    return (-first) // period - (-end) // period
+
+
 class Topic(NamedTuple):
     name: str
     """In full, without the leading slash."""
@@ -193,10 +198,14 @@ class Graph:
     def tick_at(self, stamp: int) -> int:
         return tick_at(stamp, self.tick_hz)
 
+    @cached_property
+    def cycle(self) -> int:
+        """The ticks from one at which every node fires to the next."""
+        return math.lcm(*(node.period for node in self.nodes))
+
     def schedule(self) -> Iterator[tuple[int, list[Node]]]:
         """Every tick at which anything fires, for ever, with the nodes that do."""
-        periods = [node.period for node in self.nodes]
-        length = math.lcm(*periods)
+        periods, length = [node.period for node in self.nodes], self.cycle
         cycle = [
             (tick, [node for node in self.nodes if tick % node.period == 0])
             for tick in range(0, length, math.gcd(*periods))

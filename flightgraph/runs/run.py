@@ -83,6 +83,10 @@ class Run:
         return holds(self, signal, **limits)
 
 
+def health_figures(health: Events) -> dict[str, dict[str, float]]:
+    return {event.name: {key: float(value) for key, value in event.values} for event in health}
+
+
 class Collector:
     """Gathers samples into a Run. Given `most`, it thins each topic evenly, in flat memory.
 
@@ -120,7 +124,7 @@ class Collector:
         self._count[topic] += 1
 
     def add_health(self, health: Events) -> None:
-        self._health |= {event.name: {key: float(value) for key, value in event.values} for event in health}
+        self._health |= health_figures(health)
 
     def run(
         self, scenario: Scenario, codecs: dict[str, Any], closed: bool = True, directory: Path | None = None

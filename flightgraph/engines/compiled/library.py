@@ -1,160 +1,91 @@
-"""Compiles one block's step to a native function, and keeps it in Numba's disk cache.
+"""Compiles LLVM text to a native function, and keeps the machine code on the disk.
 
-Numba would only watch this file for changes. So each function's name carries a fingerprint of the
-code and constants that the step reaches, as they are loaded: an edited kernel gets a new entry,
-and only the blocks that use it are compiled again.
+An entry is named by a hash of the text and the processor, so an edited kernel gets a new one and no source is watched.
+It ends in a hash of itself, since one flipped bit could change a flight. A cache that is damaged or cannot be written
+costs a compilation, and nothing else.
 """
 
 import hashlib
-import re
+import os
 import sys
-from collections.abc import Iterable
+import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
-import numba
-from numba import types
-from numba.core import event
-from numba.core.ccallback import CFunc
-from numba.extending import intrinsic, register_jitable
+import llvmlite
+from llvmlite import binding as llvm
 
-from flightgraph.engines.compiled.cache import cached
-from flightgraph.engines.compiled.lanes import Mask, mask_bits
-from flightgraph.engines.compiled.memory import INT64, OPTIONS, Cursor, numba_type, slot_count
-from flightgraph.engines.compiled.reach import reached
-from flightgraph.engines.compiled.shapes import Group, Shape
+from flightgraph.base import disk
 
-PARAMS, STATE, OUTPUTS, FIRST_INPUT = range(4)
-"""A native step gets the address of a list of addresses, in this order."""
+CPU_VARIABLE = "FLIGHTGRAPH_CPU"
+"""Names the processor to compile for in LLVM's words, such as `x86-64-v3`. By default it is this one."""
+_HASH_BYTES = hashlib.sha256().digest_size
+_lock = threading.Lock()
+_addresses: dict[str, int] = {}
 
 
-class Signature(NamedTuple):
-    step: Any
-    params: Shape
-    state: Shape
-    inputs: Group
-    outputs: Shape
+def _processor() -> tuple[str, str]:
+    named = os.environ.get(CPU_VARIABLE)
+    return (named, "") if named else (llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
 
 
 @cache
-def _own_source() -> bytes:
-    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+def target_machine(processor: tuple[str, str] | None = None) -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*(processor or _processor()), opt=2, reloc="pic", codemodel="small")
 
 
 @cache
-def _register(function: Any) -> None:
-    register_jitable(**OPTIONS)(function)
+def _linker() -> Any:
+    """The linker owns its machine, so it gets one of its own."""
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine.__wrapped__(), use_lmm=True)
 
 
-def _accessors(signature: Signature, width: int) -> dict[str, Any]:
-    """The three intrinsics that `_entry` calls, for these shapes."""
-    params, state, inputs, outputs = (numba_type(shape, width) for shape in signature[1:])
-
-    def cursor(context: Any, builder: Any, addresses: Any, index: int) -> Cursor:
-        pointer = builder.gep(builder.inttoptr(addresses, INT64.as_pointer()), [INT64(index)])
-        return Cursor(context, builder, builder.load(pointer), width)
-
-    @intrinsic
-    def load(typing: Any, addresses: Any) -> Any:
-        def emit(context: Any, builder: Any, own: Any, values: Any) -> Any:
-            def read(index: int, kind: Any) -> Any:
-                return cursor(context, builder, values[0], index).load(kind)
-
-            ports = context.make_tuple(builder, inputs, [read(*each) for each in enumerate(inputs, FIRST_INPUT)])
-            return context.make_tuple(builder, own.return_type, [read(PARAMS, params), read(STATE, state), ports])
-
-        return types.Tuple([params, state, inputs])(types.int64), emit
-
-    @intrinsic
-    def store(typing: Any, addresses: Any, results: Any) -> Any:
-        if (slot_count(results[0]), slot_count(results[1])) != (slot_count(state), slot_count(outputs)):
-            raise TypeError("its step returns a state or outputs of another shape than declared")
-
-        def emit(context: Any, builder: Any, own: Any, values: Any) -> Any:
-            for index, place in enumerate((STATE, OUTPUTS)):
-                cursor(context, builder, values[0], place).store(
-                    results[index], builder.extract_value(values[1], index)
-                )
-            return INT64(0)
-
-        return types.int64(types.int64, results), emit
-
-    @intrinsic
-    def lanes_to_renew(typing: Any, results: Any) -> Any:
-        def emit(context: Any, builder: Any, own: Any, values: Any) -> Any:
-            asks = isinstance(results[-1], Mask)
-            return mask_bits(builder, builder.extract_value(values[0], 2)) if asks else INT64(0)
-
-        return types.int64(results), emit
-
-    return {"step": signature.step, "load": load, "store": store, "lanes_to_renew": lanes_to_renew}
+def machine_code(text: str, processor: tuple[str, str] | None = None) -> bytes:
+    """Return an object file. A trace has no repeated work for LLVM's optimiser to find, so that is left out."""
+    return bytes(target_machine(processor).emit_object(llvm.parse_assembly(text)))
 
 
-step: Any = None
-load: Any = None
-store: Any = None
-lanes_to_renew: Any = None
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "flightgraph"  # noqa: PTH111
 
 
-def _entry(addresses: int, flying: int) -> Any:
-    """Steps every lane; or changes nothing, and returns those of the flying lanes whose state must be renewed."""
-    params, state, inputs = load(addresses)
-    results = step(params, state, inputs)
-    waiting = lanes_to_renew(results) & flying
-    return waiting if waiting else store(addresses, results)
-
-
-class _Notice(event.Listener):
-    said = False
-
-    def on_start(self, _: Any) -> None:
-        if not _Notice.said:
-            _Notice.said = True
-            print("Compiling the kernels. This happens once, and takes up to a minute.", file=sys.stderr, flush=True)
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-def _explained(error: Exception, kernels: Iterable[Any]) -> str:
-    """Numba's account runs from the innermost call outwards, and `kernels` starts with the step."""
-    text, files = str(error), [each.__code__.co_filename for each in kernels]
-    found = (re.search(rf"{re.escape(file)} \((\d+)\)", text) for file in files)
-    place = next((f"{file}, line {line[1]}: " for file, line in zip(files, found, strict=True) if line), "")
-    if re.search(r">>> (bool|truth|not_)\((Mask|Lanes)", text):
-        return f"{place}it branches on data; use `where` in place of `if`, and `&`, `|` and `negate` for logic"
-    if calls := re.findall(r">>> (.{1,200})", text):
-        return f"{place}there is no compiled form of {re.sub(r'Lanes[0-9]+', 'float', calls[-1])}"
-    return place + next((line for line in text.splitlines() if line and not line.startswith("Failed in")), text)
+def _sealed(name: str, code: bytes) -> bytes:
+    return code + hashlib.sha256(name.encode() + code).digest()
 
 
 @cache
-def fingerprint(signature: Signature) -> tuple[str, tuple[Any, ...]]:
-    """With the kernels that it covers, the step first."""
-    kernels: dict[Any, int] = {}
-    described = "\n".join([*reached("step", signature.step, kernels), repr(signature[1:]), numba.__version__])
-    return hashlib.sha256(described.encode() + _own_source()).hexdigest()[:24], tuple(kernels)
+def _say_that_it_cannot_be_kept() -> None:
+    cure = "set XDG_CACHE_HOME to a folder that you can write to, and that has room"
+    print(f"Warning: the compiled code cannot be kept, so each run compiles it again; {cure}", file=sys.stderr)
 
 
-@cache
-def native_step(signature: Signature, width: int) -> Any:
-    """A Numba `cfunc`. Raises TypeError if the step cannot be compiled."""
-    key, kernels = fingerprint(signature)
-    for function in kernels:
-        _register(function)
-    entry = FunctionType(_entry.__code__, {**globals(), **_accessors(signature, width)})
-    entry.__qualname__ = f"step_{key}_{width}"
-    native = cached(
-        CFunc(entry, ((types.int64, types.int64), types.int64), {}, {"error_model": "numpy", "_nrt": False})
-    )
+def _kept_or_compiled(name: str, text: str, processor: tuple[str, str]) -> bytes:
+    path = cache_folder() / name
+    with suppress(OSError):
+        if (kept := path.read_bytes()) == _sealed(name, kept[:-_HASH_BYTES]):
+            return kept[:-_HASH_BYTES]
+    code = machine_code(text.replace("@entry", f"@{name}"), processor)
     try:
-        with (
-            event.install_listener("numba:compile", _Notice()),
-            event.install_listener("numba:run_pass", _Notice()),
-        ):
-            native.compile()
-    except numba.NumbaError as error:
-        raise TypeError(f"Numba cannot compile its step: {_explained(error, kernels)}") from None
-    return native
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with disk.staging(path.parent) as scratch:
+            (scratch / name).write_bytes(_sealed(name, code))
+    except OSError:
+        _say_that_it_cannot_be_kept()
+    return code
+
+
+def native_address(text: str) -> int:
+    """Return the address of the text's function `entry`, which stays valid for as long as the process runs."""
+    processor = _processor()
+    name = f"f{hashlib.sha256(repr((text, processor, llvmlite.__version__)).encode()).hexdigest()[:40]}"
+    with _lock:
+        if name not in _addresses:
+            _linker().add_object_file(llvm.ObjectFileRef.from_data(_kept_or_compiled(name, text, processor)))
+            _linker().finalize_object()
+            _addresses[name] = _linker().get_function_address(name)
+        return _addresses[name]

@@ -1,13 +1,16 @@
 """Today's blocks on recorded inputs. Each reads the recording, never another's new output, so a change stays local."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 from flight_core.errors import InputError
-from flightgraph.engines.block_runner import BlockRunner, Inbox, inbox_for
-from flightgraph.engines.playback.source import Recorded, Sample
-from flightgraph.graph.model import Graph, Node, Topic
+from flight_core.signals import Events
+from flightgraph.bags.reader import decoded
+from flightgraph.engines.compiled.machine import Machine
+from flightgraph.engines.compiled.program import Program
+from flightgraph.engines.playback.source import Recorded, Stretch
+from flightgraph.graph.model import Graph, Node
 
 
 def runnable(graph: Graph, names: Sequence[str] = ()) -> list[Node]:
@@ -31,24 +34,48 @@ def outputs_of(nodes: Sequence[Node]) -> list[str]:
 
 class Feed:
     def __init__(self, recorded: Recorded, nodes: Sequence[Node]) -> None:
-        self._inboxes: dict[str, list[Inbox]] = defaultdict(list)
-        self.runners = [BlockRunner(recorded.graph, node, self._connect) for node in nodes]
-        self.topics = list(dict.fromkeys(inputs_of(recorded.graph, nodes) + outputs_of(nodes)))
-        self._ticks = recorded.ticks(self.topics)
+        self._recorded, graph = recorded, recorded.graph
+        self._inputs, self._outputs = inputs_of(graph, nodes), outputs_of(nodes)
+        self.topics = list(dict.fromkeys(self._inputs + self._outputs))
+        self.stretches = recorded.stretches(self.topics)
+        logged = [name for name in self._outputs if not graph.topics[name].carries_events]
+        self.machine = Machine(Program(graph, nodes, fed=self._inputs, logged=logged))
+        self._commands: deque[tuple[int, Events]] = deque()
 
-    def _connect(self, topic: Topic, delayed: bool) -> Inbox:
-        self._inboxes[topic.name].append(inbox_for(topic, delayed))
-        return self._inboxes[topic.name][-1]
+    def load(self, stretch: Stretch) -> dict[str, Any]:
+        """Give the machine a stretch's inputs, and return each topic's samples: rows of numbers, or a list of events."""
+        recorded, samples = self._recorded, {}
+        for name, messages in stretch.messages.items():
+            topic = recorded.graph.topics[name]
+            if not topic.carries_events:
+                samples[name] = decoded(recorded.bag.path, name, topic.codec.decode_rows, messages)
+                if name in self._inputs:
+                    self.machine.feed(name, samples[name])
+                continue
+            samples[name] = decoded(recorded.bag.path, name, lambda x, at=topic: [*map(at.codec.decode, x)], messages)
+            told = [(stretch.first + row * topic.period, events) for row, events in enumerate(samples[name]) if events]
+            self._commands += told if topic is recorded.graph.events else ()
+            for tick, events in told:
+                self.machine.tell(0, tick, name, events)
+        return samples
 
-    def __iter__(self) -> Iterator[tuple[int, dict[str, Sample], dict[str, Any]]]:
-        """Each tick, with the recorded samples and today's signals by topic."""
-        for tick, samples in self._ticks:
-            for name in samples.keys() & self._inboxes.keys():
-                value = samples[name].value
-                for inbox in self._inboxes[name]:
-                    inbox.put(value)
-            today: dict[str, Any] = {}
-            for runner in self.runners:
-                if runner.tick == tick and runner.ready():
-                    today.update(zip(runner.node.writes, runner.fire(), strict=True))
-            yield tick, samples, today
+    def advance(self, until: int) -> None:
+        """Run the ticks before this one, which the stretch that was loaded last must reach."""
+        while self._commands and self._commands[0][0] < until:
+            tick, events = self._commands.popleft()
+            self.machine.advance(tick)
+            self.machine.obey(0, events)
+        self.machine.advance(until)
+
+    def today(self, stretch: Stretch) -> dict[str, Any]:
+        """Run a stretch that has been loaded, and return the nodes' outputs in the form that `load` gives."""
+        self.advance(stretch.end)
+        machine, topics = self.machine, self._recorded.graph.topics
+        today: dict[str, Any] = {
+            name: [()] * len(stretch.messages[name]) if topics[name].carries_events else machine.take_log(name)[..., 0]
+            for name in self._outputs
+        }
+        for tick, name, events in machine.lanes[0].events:
+            today[name][(tick - stretch.first) // topics[name].period] = events
+        machine.lanes[0].events.clear()
+        return today

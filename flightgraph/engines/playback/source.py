@@ -1,11 +1,15 @@
 """A recording as whole ticks, in whatever order its topics were received. Time comes from stamps alone."""
 
+import math
 import os
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, count, groupby, islice, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from flight_core.errors import InputError
 from flightgraph.bags import cdr
@@ -18,13 +22,14 @@ from flightgraph.engines.block_runner import ends_flight
 from flightgraph.engines.playback.outline import outline_graph
 from flightgraph.features.catalog import CATALOG
 from flightgraph.graph.build import checked_graph
-from flightgraph.graph.model import Graph
+from flightgraph.graph.model import NANOSECONDS, Graph, steps_between
 from flightgraph.scenario.load import Reader, Source
 from flightgraph.scenario.model import Scenario
 from flightgraph.scenario.overrides import target_of
 
 Place = str | os.PathLike[str]
 
+_STRETCH_MESSAGES = 20_000
 _MOST_WAITING = 200_000
 """Messages held back while a topic lags, before it counts as having stopped. This bounds the memory."""
 
@@ -38,6 +43,24 @@ class Sample(NamedTuple):
     @property
     def value(self) -> Any:
         return self.decode(self.data)
+
+
+class Stretch(NamedTuple):
+    """By topic, the messages from a tick at which every node fires up to before another."""
+
+    first: int
+    end: int
+    messages: dict[str, list[bytes]]
+
+
+def by_tick(graph: Graph, first: int, messages: Mapping[str, Sequence[Any]]) -> list[tuple[int, str, Any]]:
+    """Return a stretch's messages, each after its tick and topic."""
+    timed = [
+        (first + row * graph.topics[name].period, name, data)
+        for name, own in messages.items()
+        for row, data in enumerate(own)
+    ]
+    return sorted(timed, key=itemgetter(0))
 
 
 class FlawError(Exception):
@@ -132,40 +155,65 @@ class Recorded:
             if found != wanted:
                 raise InputError(f"{self.bag.path}: /{name} is {found}, not {wanted}; it is from another graph")
 
-    def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
-        """Every tick's samples of these topics and of the gateway's events. Raises FlawError where they break off."""
-        queues: dict[str, deque[tuple[int, Sample]]] = {name: deque() for name in (self.graph.events.name, *names)}
-        self.require(queues)
-        return self._ticks(queues)
+    def stretches(self, names: Collection[str]) -> Iterator[Stretch]:
+        """Yield the messages of these topics and of the gateway's events. Raises FlawError where they break off."""
+        wanted = {self.graph.events.name, *names}
+        self.require(list(dict.fromkeys((self.graph.events.name, *names))))
+        return self._stretches({name: [] for node in self.graph.nodes for name in node.writes if name in wanted})
 
-    def _ticks(self, queues: dict[str, deque[tuple[int, Sample]]]) -> Iterator[tuple[int, dict[str, Sample]]]:
-        graph, messages, waiting = self.graph, self.bag.messages(queues), 0
-        decoders = {name: partial(decoded, self.bag.path, name, graph.topics[name].codec.decode) for name in queues}
-        for tick, nodes in graph.schedule():
-            samples, due = {}, graph.stamp(tick)
-            for name in (name for node in nodes for name in node.writes if name in queues):
-                while not queues[name]:
-                    message = next(messages, None)
-                    if message is None or waiting > _MOST_WAITING:
-                        raise FlawError(f"{self.bag.path} is cut short: /{name} stops before {when(graph, tick)}")
-                    topic, _, _, data = message
-                    queues[topic].append(
-                        (decoded(self.bag.path, topic, cdr.stamp_of, data), Sample(data, decoders[topic]))
-                    )
-                    waiting += 1
-                stamp, samples[name] = queues[name].popleft()
-                waiting -= 1
-                if stamp != due:
-                    raise self._out_of_step(name, tick, stamp)
-            yield tick, samples
-            if graph.events.name in samples and ends_flight(samples[graph.events.name].value):
-                break
-        extra = [name for name, queue in queues.items() if queue] or [
-            each.topic for each in [next(messages, None)] if each
-        ]
-        if extra:
+    def sample(self, name: str, data: bytes) -> Sample:
+        return Sample(data, partial(decoded, self.bag.path, name, self.graph.topics[name].codec.decode))
+
+    def ticks(self, names: Collection[str]) -> Iterator[tuple[int, dict[str, Sample]]]:
+        """Yield the same as `stretches`, tick by tick."""
+        return (
+            (tick, {name: self.sample(name, data) for _, name, data in messages})
+            for stretch in self.stretches(names)
+            for tick, messages in groupby(by_tick(self.graph, stretch.first, stretch.messages), itemgetter(0))
+        )
+
+    def _flaw(self, name: str, ticks: range, messages: list[bytes]) -> tuple[int, Exception] | None:
+        """Return the first of these ticks that a topic lacks a message for, and what is wrong there."""
+        due: Any = np.arange(ticks.start, ticks.stop, ticks.step)
+        stamps = np.column_stack(np.divmod(self.graph.stamp(due), NANOSECONDS)).astype("<i4")
+        if b"".join([data[4:12] for data in messages[: len(ticks)]]) == stamps.tobytes():
+            return None
+        for tick, data in zip_longest(ticks, messages[: len(ticks)]):
+            if data is None:
+                return tick, FlawError(f"{self.bag.path} is cut short: /{name} stops before {when(self.graph, tick)}")
+            if (stamp := decoded(self.bag.path, name, cdr.stamp_of, data)) != self.graph.stamp(tick):
+                return tick, self._out_of_step(name, tick, stamp)
+        return None
+
+    def _stretches(self, queues: dict[str, list[bytes]]) -> Iterator[Stretch]:
+        graph, messages, events = self.graph, self.bag.messages(queues), self.graph.events
+        periods = {name: graph.topics[name].period for name in queues}
+        span = graph.cycle * math.ceil(_STRETCH_MESSAGES / sum(graph.cycle // each for each in periods.values()))
+        for first in count(0, span):
+            while any(len(queues[name]) < span // period for name, period in periods.items()):
+                more = list(islice(messages, 1000)) if _waiting(queues, span, periods) < _MOST_WAITING else []
+                for topic, _, _, data in more:
+                    queues[topic].append(data)
+                if not more:
+                    break
+            found = (self._flaw(name, range(first, first + span, periods[name]), queues[name]) for name in queues)
+            end, flaw = min(filter(None, found), key=itemgetter(0), default=(first + span, None))
+            told = zip(range(first, end, events.period), queues[events.name], strict=False)
+            last = next((tick for tick, data in told if ends_flight(self.sample(events.name, data).value)), None)
+            end = end if last is None else last + 1
+            counts = {name: steps_between(first, end, period) for name, period in periods.items()}
+            if end > first:
+                yield Stretch(first, end, {name: queues[name][: counts[name]] for name in queues})
+            queues = {name: queues[name][counts[name] :] for name in queues}
+            if last is not None:
+                return self._check_end(last, chain(filter(queues.get, queues), (each.topic for each in messages)))
+            if flaw:
+                raise flaw
+
+    def _check_end(self, last_tick: int, topics_left: Iterator[str]) -> None:
+        if (extra := next(topics_left, None)) is not None:
             raise FlawError(
-                f"{self.bag.path}: /{extra[0]} has a sample too many after the flight's end, {when(graph, tick)}"
+                f"{self.bag.path}: /{extra} has a sample too many after the flight's end, {when(self.graph, last_tick)}"
             )
         if self.bag.lost:
             raise FlawError(f"{self.bag.path} has lost messages")
@@ -182,6 +230,11 @@ class Recorded:
         return FlawError(
             f"{self.bag.path}: /{name} {flaw}: {when(self.graph, tick)} was due, but {stamp / 1e9:.6f} s came next"
         )
+
+
+def _waiting(queues: Mapping[str, Sequence[bytes]], span: int, periods: Mapping[str, int]) -> int:
+    """Return how many messages lie beyond the next stretch."""
+    return sum(max(len(queues[name]) - span // period, 0) for name, period in periods.items())
 
 
 def when(graph: Graph, tick: int) -> str:

@@ -46,10 +46,10 @@ class Repro(NamedTuple):
 
 def find(steps: Iterable[tuple[int, Any]]) -> Repro | None:
     """Return the first violation in a replay of the plants. A plant keeps the state and inputs of the failed step."""
-    for tick, runner in steps:
-        if runner.node.block.step in _STEPS and (state := runner.state).violation:
-            step = Step(runner.params.quad, state.body, state.command, state.wind, runner.params.dt)
-            return Repro(runner.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
+    for tick, plant in steps:
+        if plant.node.block.step in _STEPS and (state := plant.state).violation:
+            step = Step(plant.params.quad, state.body, state.command, state.wind, plant.params.dt)
+            return Repro(plant.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
     return None
 
 

@@ -32,6 +32,5 @@ RULES = Feature(
     check=validate,
     tap=slot_writer,
     needs_recording=lambda craft: bool(KEY in craft.extras and craft.extras[KEY].folder),
-    not_compiled={"behaviors": "the scenario has `rules`, and those are not compiled"},
     panels=f"{__package__}.panels",
 )

@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.block import Setup
-from flight_core.errors import InputError
+from flight_core.errors import BrokenRunError, InputError
 from flight_core.vector import NO_VECTOR, Vec3
 from flightgraph.base.document import at
-from flightgraph.engines.compiled.engine import flat_out
-from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
-from flightgraph.engines.compiled.program import Filling, Program
+from flightgraph.engines.compiled.logs import logged_runs, sampled_topics
+from flightgraph.engines.compiled.machine import WIDTH, Machine
+from flightgraph.engines.compiled.program import Flight, Program
 from flightgraph.features.catalog import CATALOG
 from flightgraph.graph.build import build_graph, check_start
 from flightgraph.graph.model import Graph
 from flightgraph.params.resolver import Rank
-from flightgraph.runs.decision import Decision, of_flight, of_vehicle
+from flightgraph.runs.decision import BROKEN, Decision, of_flight, of_vehicle
+from flightgraph.runs.run import Run
 from flightgraph.runs.summary import judged
 from flightgraph.scenario.inputs import Stored, stored
 from flightgraph.scenario.load import Reader, reseeded
@@ -69,18 +70,18 @@ class Batch:
         self.graph = build_graph(self._reader.under({"seed": scenario.lock["seed"]}), scored=True)
         self._shaping = [(craft.name, name) for craft in self.graph.scenario.crafts for name in craft.consulted]
         """The parameters that the wiring, a rate or a start depends on."""
-        self._programs = [Program(self.graph)]
+        self._programs = [_program(self.graph)]
         self._world = lru_cache(64)(lambda seed: reseeded(self.graph.scenario, seed))
-        self._renewals: dict[Any, Any] = {}
+        self._renewals: dict[Any, Any] | None = None
+        """Is kept only for orders that share worlds, as a calibration's do."""
 
     def compile(self) -> None:
-        for _ in self._programs[0].steps(WIDTH):
-            pass
+        self._programs[0].compile(WIDTH)
 
     @property
     def fingerprints(self) -> list[str]:
-        """The fingerprint of each node's kernels."""
-        return Program(self.graph).fingerprints
+        """The fingerprint of each kernel."""
+        return [each.kernel.fingerprint for each in _program(self.graph).placed if each.kernel]
 
     def _revised(self, order: Order) -> Graph | None:
         """Return what building would give, much more quickly, unless the changes could alter the graph's shape."""
@@ -110,65 +111,91 @@ class Batch:
         check_start(graph)
         return graph
 
-    def _filled(self, graph: Graph) -> tuple[Program, Filling]:
+    def _placed(self, graph: Graph) -> tuple[Program, Flight]:
+        """Return a program that suits a graph, and its flight in that."""
         for program in self._programs:
-            if filling := program.fill(graph):
-                return program, filling
-        self._programs = [Program(graph), *self._programs[:_MOST_PROGRAMS]]
-        return self._filled(graph)
+            if (flight := program.flight(graph)) and program.suits(flight):
+                return program, flight
+        self._programs = [program := _program(graph), *self._programs[:_MOST_PROGRAMS]]
+        return program, program.first
+
+    def _flown(self, program: Program, flights: Sequence[Flight]) -> list[Result]:
+        """A block in Python may break one flight. The others of its machine then fly again, each by itself."""
+        machine = Machine(program, flights, WIDTH, self._renewals)
+        try:
+            machine.advance()
+        except BrokenRunError as error:
+            if len(flights) == 1:
+                return [Result(BROKEN, machine.tick / program.graph.tick_hz, reason=str(error))]
+            again = (self._placed(each.graph) for each in flights)
+            return [result for own, flight in again for result in self._flown(own, [flight])]
+        runs = logged_runs(machine) if program.logs else [None] * len(flights)
+        return [result_of(machine, lane, run) for lane, run in enumerate(runs)]
 
     def fly(self, orders: Sequence[Order]) -> list[Result]:
         results = [Result(REFUSED)] * len(orders)
-        waiting: dict[Program, dict[int, Filling]] = {}
+        waiting: dict[Program, dict[int, Flight]] = {}
+        self._renewals = {} if len({order.seed for order in orders}) < len(orders) else None
 
         def launch(program: Program) -> None:
-            fillings = waiting.pop(program)
-            group = LaneGroup(program, list(fillings.values()), renewals=self._renewals)
-            group.fly()
-            for lane, index in enumerate(fillings):
-                results[index] = _result(group, lane)
+            flights = waiting.pop(program)
+            for index, result in zip(flights, self._flown(program, list(flights.values())), strict=True):
+                results[index] = result
 
         for index, order in enumerate(orders):
             try:
-                graph = self.graph_for(order)
-                program, filling = self._filled(graph)
+                program, flight = self._placed(self.graph_for(order))
             except InputError as error:
                 results[index] = Result(REFUSED, reason=str(error))
                 continue
-            waiting.setdefault(program, {})[index] = filling
+            waiting.setdefault(program, {})[index] = flight
             if len(waiting[program]) == WIDTH:
                 launch(program)
         for program in list(waiting):
             launch(program)
-        self._renewals.clear()
         return results
 
 
-def _judged(graph: Graph, decision: Decision) -> Decision:
-    """A lane keeps no samples. So a flight that came through is flown again alone, if a feature must judge those."""
-    topics = [
-        x for craft in graph.scenario.crafts for each in CATALOG.of(craft.kind) for x in each.judged_topics(craft)
-    ]
-    if (
-        not decision.passed
-        or not topics
-        or (summary := judged(flat_out(graph, (*topics,)), {"passed": True}))["passed"]
-    ):
+def check_batchable(graph: Graph) -> None:
+    """Refuse a flight that depends on something outside, which many flights at once cannot share."""
+    for node in graph.nodes:
+        if not node.replayable:
+            raise InputError(
+                f"a batch cannot run {node.name}, which takes its data from outside the flight; "
+                "fly this scenario with `flightgraph fly`"
+            )
+
+
+def judged_topics(graph: Graph) -> list[str]:
+    """Return the topics whose samples a feature needs to judge a flight."""
+    crafts = graph.scenario.crafts
+    return sampled_topics(
+        graph, (*(x for own in crafts for each in CATALOG.of(own.kind) for x in each.judged_topics(own)),)
+    )
+
+
+def _program(graph: Graph) -> Program:
+    check_batchable(graph)
+    return Program(graph, logged=judged_topics(graph), strict=True)
+
+
+def decision_of(machine: Machine, lane: int, run: Run | None) -> Decision:
+    """Decide a lane that has ended. `run` has its judged topics, if there are any."""
+    graph = machine.lanes[lane].graph
+    end_s = graph.stamp(machine.lanes[lane].last_tick or 0) / 1e9
+    verdicts = {name: machine.sample(lane, graph.path(name, "verdict")) for name in graph.values}
+    decision = of_flight(graph.scenario, {k: of_vehicle(graph.scenario, x, end_s) for k, x in verdicts.items()}, end_s)
+    if not decision.passed or not run or (summary := judged(run, {"passed": True}))["passed"]:
         return decision
     return decision._replace(outcome=MISSED_CRITERIA, passed=False, reason=summary["reason"])
 
 
-def _result(group: LaneGroup, lane: int) -> Result:
-    graph = group.graphs[lane]
-    vehicles = list(graph.values)
-
-    def last(topic: str, vehicle: str = vehicles[0]) -> Any:
-        return group.last_sample(lane, graph.path(vehicle, topic))
-
-    sim_time = graph.stamp(group.last_tick(lane)) / 1e9
-    to_goal_m, rms = CATALOG.kinds[graph.scenario.crafts[0].kind].score.figures(last, sim_time)
-    members = {vehicle: of_vehicle(graph.scenario, last("verdict", vehicle), sim_time) for vehicle in vehicles}
-    outcome, passed, reason, clearance_m, separation_m, _ = _judged(graph, of_flight(graph.scenario, members, sim_time))
+def result_of(machine: Machine, lane: int, run: Run | None) -> Result:
+    graph = machine.lanes[lane].graph
+    first, sim_time = graph.scenario.crafts[0], graph.stamp(machine.lanes[lane].last_tick or 0) / 1e9
+    figures = CATALOG.kinds[first.kind].score.figures
+    to_goal_m, rms = figures(lambda topic: machine.sample(lane, graph.path(first.name, topic)), sim_time)
+    outcome, passed, reason, clearance_m, separation_m, _ = decision_of(machine, lane, run)
     return Result(outcome, sim_time, clearance_m, to_goal_m, rms, passed, reason, separation_m)
 
 

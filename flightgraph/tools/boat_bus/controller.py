@@ -58,7 +58,7 @@ class _Recorder:
 def answer(blocks: BlockSubset, period: Period) -> Answer:
     assert blocks.gateway is not None
     blocks.samples.update(period.samples)
-    blocks.gateway.outside += period.requests
+    blocks.gateway.instance.outside += period.requests
     blocks.fire(blocks.gateway.tick)
     return Answer(period.sent_at, {topic: blocks.samples[topic] for topic in boat_nodes.ANSWERED})
 

@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import can
+import numpy as np
 
 from flight_core.boat import Pin
 from flight_core.errors import InputError
@@ -17,11 +17,14 @@ from flight_core.signals import Imu, unset
 from flight_core.vector import UP, ZERO, Vec3, scale
 from flightgraph.bags.codec import spell
 from flightgraph.base.disk import new_file
+from flightgraph.engines.compiled.machine import Machine
+from flightgraph.engines.compiled.program import Program
+from flightgraph.engines.compiled.shapes import packer, signal_shape
+from flightgraph.engines.playback.feed import outputs_of
 from flightgraph.features.boat import boat_nodes, frames
 from flightgraph.features.boat.can_log import CHANNEL
-from flightgraph.graph.build import build_graph
 from flightgraph.graph.model import Graph
-from flightgraph.tools.boat_bus.block_subset import BlockSubset, real_boat
+from flightgraph.tools.boat_bus.block_subset import real_boat
 from flightgraph.tools.boat_bus.logs import ENDINGS, Log
 from foil_control import ahrs, codec
 
@@ -79,19 +82,26 @@ class _Logged:
         yield "A log has no accelerometer, so the Kalman height and climb rate here rest on the ranges alone."
 
 
-def _controller(graph: Graph, length_s: float) -> Any:
-    """Return a BlockSubset, or for a long log the same blocks compiled, which give the same bits."""
-    craft = graph.scenario.crafts[0]
-    if length_s < COMPILED_FROM_S or craft.plugins:
-        return BlockSubset(graph, boat_nodes.CONTROLLER)
-    from flightgraph.engines.compiled.stepper import Stepper
+class _Controller:
+    """The controller's blocks on a machine. The host puts their inputs into `samples`, and finds their answers there."""
 
-    simulated = replace(graph.scenario, crafts=(replace(craft, sampled=[]),))
-    return Stepper(build_graph(simulated), boat_nodes.CONTROLLER, boat_nodes.ANSWERED)
+    def __init__(self, graph: Graph) -> None:
+        nodes = [node for node in graph.nodes if node.name in boat_nodes.CONTROLLER]
+        given = {read.topic for node in nodes for read in node.reads.values()} - {*outputs_of(nodes)}
+        self._machine = Machine(Program(graph, nodes))
+        self.samples: dict[str, Any] = {name: unset(topic.signal) for name, topic in graph.topics.items()}
+        heard = self._machine.program.heard
+        self._inputs = [(name, packer(signal_shape(graph.topics[name].signal)), heard[name]) for name in given]
+
+    def fire(self, tick: int) -> None:
+        for name, pack, slots in self._inputs:
+            self._machine.memory[slots, 0] = np.frombuffer(pack(self.samples[name])[0])  # type: ignore[index]
+        self._machine.advance(tick + 1)
+        self.samples.update((name, self._machine.sample(0, name)) for name in boat_nodes.ANSWERED)
 
 
 def _sent(graph: Graph, log: Log, logged: _Logged, causes: Counter[float]) -> Iterator[can.Message]:
-    blocks = _controller(graph, log.end_s - log.start_s)
+    blocks = _Controller(graph)
     receiver, sender = frames.Receiver(), frames.Sender(graph.values[""])
     samples, period, dt = blocks.samples, graph.gateway.period, graph.gateway.setup.dt
     waiting = iter(log)

@@ -177,7 +177,7 @@ def run_boat(graph: Graph, address: Address, ros_arguments: list[str]) -> tuple[
         def tick() -> float:
             if not pacer.wait_s(boat.next_s):
                 pacer.begin(boat.next_s)
-                gateway.outside = [Event("stop")] if interruption.since else []
+                gateway.instance.outside = [Event("stop")] if interruption.since else []
                 if boat_nodes.IMU in boat.tick(front.take(0)):
                     imu.publish(_imu_message(samples, graph.topics[boat_nodes.IMU].frame))
                     outputs.publish(samples)

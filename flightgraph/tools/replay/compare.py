@@ -85,9 +85,12 @@ class Comparison:
         """Why the comparison is incomplete."""
         self.notes: list[str] = []
 
+    def add_alike(self, name: str, count: int, last_tick: int) -> None:
+        self.counts[name] += count
+        self._last_tick = max(self._last_tick, last_tick)
+
     def add(self, tick: int, name: str, first: Sample, second: Sample) -> None:
-        self.counts[name] += 1
-        self._last_tick = tick
+        self.add_alike(name, 1, tick)
         if first.data == second.data:
             return
         topic = self._graph.topics[name]

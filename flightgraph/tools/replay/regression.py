@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.bags.storage import REPLAYED
@@ -15,13 +18,15 @@ from flightgraph.engines.playback.source import (
     Place,
     Recorded,
     Sample,
+    Stretch,
+    by_tick,
     find_bag,
     find_scenario,
     require_trust,
     when,
 )
 from flightgraph.graph.build import build_graph
-from flightgraph.graph.model import Graph
+from flightgraph.graph.model import NANOSECONDS, Graph
 from flightgraph.runs.folder import create_run
 from flightgraph.scenario.load import Source
 from flightgraph.tools.replay.compare import Comparison, Tolerances
@@ -61,6 +66,39 @@ def _note_unchecked(comparison: Comparison, *recordings: Recorded) -> None:
             comparison.notes.append(f"{bag.path} has no checksums, so damage to it would show as a difference too")
 
 
+def _encoded(graph: Graph, name: str, tick: int, sample: Any) -> bytes:
+    """Encode a row of numbers, or some events."""
+    numbers = (*sample.tolist(),) if isinstance(sample, np.ndarray) else sample
+    return graph.topics[name].codec.encode_numbers(divmod(graph.stamp(tick), NANOSECONDS), numbers)
+
+
+def _with_outputs(graph: Graph, stretch: Stretch, today: Mapping[str, Any]) -> Iterator[tuple[int, str, bytes]]:
+    """Yield a stretch's messages in order, with today's outputs in place of the recorded ones."""
+    for tick, name, sample in by_tick(graph, stretch.first, {**stretch.messages, **today}):
+        yield tick, name, _encoded(graph, name, tick, sample) if name in today else sample
+
+
+def _unlike_rows(before: Any, today: Any) -> list[int]:
+    if not isinstance(today, np.ndarray):
+        return [row for row, (a, b) in enumerate(zip(before, today, strict=True)) if a != b]
+    unlike = (before.view(np.int64) != today.view(np.int64)) & ~(np.isnan(before) & np.isnan(today))
+    return list(np.flatnonzero(unlike.any(axis=1)).tolist())
+
+
+def _compare(
+    comparison: Comparison, recorded: Recorded, stretch: Stretch, before: Mapping[str, Any], today: Mapping[str, Any]
+) -> None:
+    """Only the samples whose numbers are unlike are compared as messages."""
+    graph, unlike = recorded.graph, []
+    for name, samples in today.items():
+        ticks, rows = range(stretch.first, stretch.end, graph.topics[name].period), _unlike_rows(before[name], samples)
+        comparison.add_alike(name, len(ticks) - len(rows), max(ticks, default=0))
+        unlike += [(ticks[row], name, row) for row in rows]
+    for tick, name, row in sorted(unlike, key=itemgetter(0)):
+        new = Sample(_encoded(graph, name, tick, today[name][row]), graph.topics[name].codec.decode)
+        comparison.add(tick, name, recorded.sample(name, stretch.messages[name][row]), new)
+
+
 def replay(
     place: Place,
     *,
@@ -90,15 +128,13 @@ def replay(
     )
     with _saving(graph, feed.topics, out) as save:
         try:
-            for tick, samples, today in feed:
-                stamp = graph.stamp(tick)
-                for name, sample in samples.items():
-                    data = sample.data
-                    if name in today:
-                        codec = graph.topics[name].codec
-                        data = codec.encode(stamp, today[name])
-                        comparison.add(tick, name, sample, Sample(data, codec.decode))
-                    save(name, stamp, data)
+            for stretch in feed.stretches:
+                before = feed.load(stretch)
+                today = feed.today(stretch)
+                _compare(comparison, recorded, stretch, before, today)
+                if out is not None:
+                    for tick, name, data in _with_outputs(graph, stretch, today):
+                        save(name, graph.stamp(tick), data)
         except FlawError as flaw:
             comparison.flaws.append(str(flaw))
     _note_unchecked(comparison, recorded)
