@@ -21,6 +21,11 @@ from flightgraph.base import disk
 
 CPU_VARIABLE = "FLIGHTGRAPH_CPU"
 """Names the processor to compile for in LLVM's words, such as `x86-64-v3`. By default it is this one."""
+_CALLS_BY_TABLE = """
+attributes #0 = { nonlazybind }
+!llvm.module.flags = !{!0}
+!0 = !{i32 7, !"RtLibUseGOT", i32 1}"""
+"""The linker reserves no room for call stubs, so a C function is declared with `#0`, and called through a table."""
 _HASH_BYTES = hashlib.sha256().digest_size
 _lock = threading.Lock()
 _addresses: dict[str, int] = {}
@@ -41,13 +46,13 @@ def target_machine(processor: tuple[str, str] | None = None) -> Any:
 
 @cache
 def _linker() -> Any:
-    """The linker owns its machine, so it gets one of its own."""
+    """Return the linker, which owns its machine. llvmlite's memory manager keeps code within reach of its constants."""
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine.__wrapped__(), use_lmm=True)
 
 
 def machine_code(text: str, processor: tuple[str, str] | None = None) -> bytes:
     """Return an object file. A trace has no repeated work for LLVM's optimiser to find, so that is left out."""
-    return bytes(target_machine(processor).emit_object(llvm.parse_assembly(text)))
+    return bytes(target_machine(processor).emit_object(llvm.parse_assembly(text + _CALLS_BY_TABLE)))
 
 
 def cache_folder() -> Path:

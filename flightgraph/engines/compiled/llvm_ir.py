@@ -162,7 +162,7 @@ class _Writer:
         return self._vector(numbers)
 
     def _call(self, name: str, kind: str, x: str) -> str:
-        self.declared.add(f"declare {kind} @{name}({kind})")
+        self.declared.add(f"declare {kind} @{name}({kind}) #0")
         return f"call {kind} @{name}({kind} {x})"
 
     def _instruction(self, index: int, name: str, arguments: Sequence[Any]) -> str:

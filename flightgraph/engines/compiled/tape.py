@@ -58,7 +58,7 @@ leave:
 }}"""
 
 _MOVE = f"""
-declare i64 @memmove(i64, i64, i64)
+declare i64 @memmove(i64, i64, i64) #0
 define i64 @entry(i64* %arguments, i64 %flying) nounwind {{
   {_words("arguments", "source", "target", "bytes", "source_step", "target_step")}
   call i64 @memmove(i64 %target, i64 %source, i64 %bytes)
@@ -70,7 +70,7 @@ define i64 @entry(i64* %arguments, i64 %flying) nounwind {{
 }}"""
 
 _LAP = f"""
-declare i32 @clock_gettime(i32, i64*)
+declare i32 @clock_gettime(i32, i64*) #0
 define i64 @entry(i64* %arguments, i64 %flying) nounwind {{
   %clock = alloca i64, i32 2
   call i32 @clock_gettime(i32 {time.CLOCK_MONOTONIC}, i64* %clock)
