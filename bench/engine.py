@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numba
+from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
+from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -28,8 +30,6 @@ from flight_core.scalar import kernel, select
 from flight_core.signals import Setpoint, go_to
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3, norm, sub
-from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
-from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
 from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_scenario
 from flightgraph.features.multirotor.multirotor_nodes import WIRES

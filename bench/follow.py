@@ -10,12 +10,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+from flightgraph.engines.compiled.lane_group import LaneGroup
 
 from flight_core.signals import unset
 from flight_core.table import leaves, rebuild
 from flight_core.vector import norm, sub
 from flightgraph import fly
-from flightgraph.engines.compiled.lane_group import LaneGroup
 from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_graph
 from flightgraph.tools.batch.sweep import sweep

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import pytest
 from _pytest.runner import runtestprotocol
-
 from flightgraph.engines.compiled.reach import reached
+
 from quad_plant import detailed, invariants, model
 from verification.survivors import EXPLAINED
 

@@ -74,8 +74,6 @@ class Feature:
     tap: Callable[[Any, Path], Tap | None] = lambda graph, directory: None
     needs_recording: Callable[[Craft], bool] = lambda craft: False
     """Whether its tap must run even for a flight that is kept in memory."""
-    not_compiled: Mapping[str, str] = field(default_factory=dict)
-    """Its nodes that the compiled engine cannot fly, each with the reason."""
     figures: Callable[[Any, str], Summary] = lambda run, vehicle: {}
     judge: Callable[[Any, Summary], Summary] = lambda run, summary: summary
     """Gives the summary again, failed if the flight missed something that this feature asks for."""

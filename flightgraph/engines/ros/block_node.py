@@ -1,4 +1,4 @@
-"""The one node class that hosts any block in lockstep."""
+"""The one node class for any block: its publishers, parameters and health. A driver makes it fire."""
 
 import time
 from collections.abc import Callable
@@ -9,16 +9,13 @@ from flight_core.errors import InputError
 from flight_core.requests import set_event
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.base.document import at
-from flightgraph.engines.block_runner import BlockRunner, Inbox, inbox_for
-from flightgraph.engines.health import health
+from flightgraph.engines.health import Runner, health
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.member import Member
-from flightgraph.engines.ros.newest import Newest
 from flightgraph.engines.ros.parameters import BlockParameters, take_overrides
-from flightgraph.graph.model import Graph, Node, Topic
-from flightgraph.graph.sampler import RAW
+from flightgraph.graph.model import Graph, Node
 from flightgraph.graph.wire import HEALTH_TOPIC
 from flightgraph.params.resolver import checked
 
@@ -28,10 +25,12 @@ class Outlet:
 
     def __init__(self, ros: Any, graph: Graph, node: Node) -> None:
         self._stamp = graph.stamp
+        self.publishers: dict[str, Any] = {}
         self._ports = []
         for topic in map(graph.topics.__getitem__, node.writes):
             qos = ports.kept(graph.queue_depth(topic))
             publisher = ports.publisher(ros, topic.codec.message_type, ports.relative(topic.name, node.namespace), qos)
+            self.publishers[topic.name] = publisher
             self._ports.append((publisher.publish, topic.codec.encode))
 
     def publish(self, tick: int, outputs: Any) -> None:
@@ -41,28 +40,30 @@ class Outlet:
 
 
 class BlockNode(Member):
+    runner: Runner
+    pump: Callable[[], None]
+    """Fires it for as long as its inputs and its gates allow."""
+
     def __init__(self, host: Host, graph: Graph, node: Node) -> None:
         super().__init__(host, graph, node.name)
-        self.runner = BlockRunner(graph, node, self._connect, subscribe=partial(ports.listen, host, self.ros))
+        self.node = node
         self.gates: list[Callable[[int], bool]] = []
         """Asked in order before each tick. The last is asked only if the others agree."""
         self.pacer: Pacer | None = None
-        self._outlet = Outlet(self.ros, graph, node)
-        sampled = map(graph.topics.__getitem__, node.writes if node.sampled else ())
-        self._newest = [Newest(host, self.ros, self.local(each.name + RAW), each, graph.tick_hz) for each in sampled]
+        self.outlet = Outlet(self.ros, graph, node)
+        self.listen = partial(ports.listen, host, self.ros)
 
         with at(f"the ROS parameters of {node.name}"):
             changes = self._changes(take_overrides(self.ros))
         self.overrides = set_event(changes).values
         values = {**graph.values_of(node), **changes}
-        parameters = BlockParameters(
+        self._parameters = BlockParameters(
             self.ros,
             node.block.parameters,
             values,
             partial(graph.checked_change, node.vehicle),
             lambda new: self.request(set_event(new, node.vehicle)),
         )
-        self.runner.on_change = parameters.show
 
         self._health = ports.publisher(self.ros, DIAGNOSTICS, f"/{HEALTH_TOPIC}", 100)
         self._health_due = 0.0
@@ -70,9 +71,13 @@ class BlockNode(Member):
         self._said_finished = False
         host.every(0.02, self._report_health)
 
+    def drive(self, runner: Runner, pump: Callable[[], None]) -> None:
+        self.runner, self.pump = runner, pump
+        runner.instance.on_change = self._parameters.show
+
     def _changes(self, overrides: dict[str, Any]) -> dict[str, Any]:
         """Those of this block's parameters that differ from the scenario."""
-        node = self.runner.node
+        node = self.node
         declared = self.graph.declared[self.graph.vehicle_of(node)]
         given = checked(overrides, declared)
         changes = {name: value for name, value in given.items() if node.setup.values.get(name, value) != value}
@@ -80,23 +85,6 @@ class BlockNode(Member):
             if not declared[name].live:
                 raise InputError(f"{name} differs from the run's scenario; give the file as its `params_file` instead")
         return changes
-
-    def _connect(self, topic: Topic, delayed: bool) -> Inbox:
-        inbox = inbox_for(topic, delayed, topic.codec.decode)
-        self.read(topic, inbox.put, self.pump)
-        return inbox
-
-    def pump(self) -> None:
-        """Fire for as long as the inputs allow."""
-        runner = self.runner
-        while runner.ready():
-            tick = runner.tick
-            for gate in self.gates:
-                if not gate(tick):
-                    return
-            if self._newest:
-                runner.outside = [each.take(tick) for each in self._newest]
-            self._outlet.publish(tick, runner.fire())
 
     def _report_health(self) -> None:
         """Once a second. Once finished it repeats quickly, since the recorder waits to hear that."""

@@ -14,8 +14,10 @@ from flightgraph.base.streams import excuse_lost_output
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.alone import Alone
 from flightgraph.engines.ros.block_node import BlockNode
+from flightgraph.engines.ros.composed import Composed, can_compose
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.outside import Outside
+from flightgraph.engines.ros.over_dds import OverDds
 from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
 from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
@@ -52,7 +54,7 @@ def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -
     host.every(0.1, check)
 
 
-def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
+def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: list[str]) -> bool:
     """Whether every node here saw the flight to its end."""
     graph = checked_graph(load_scenario(scenario_of(args.run)), quiet=True)
     options = Options("ros", args.speed, False, args.foxglove, args.paused, args.progress).checked()
@@ -62,12 +64,9 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
         names = [known((args.node or graph.path(executable)).strip("/"), names, "node")]
 
     blocks = {node: BlockNode(host, graph, node) for node in graph.nodes if node.name in names}
-    if graph.gateway in blocks:
-        Outside(blocks[graph.gateway])
-    if graph.timekeeper in blocks:
-        Timekeeper(blocks[graph.timekeeper], graph.pace(options.speed), options.paused, args.clock)
     with ExitStack() as cleanup:
         recorder = None
+        composed = len(names) > 1 and can_compose(graph, ros_arguments)
         if graph.path("recorder") in names:
             if (args.run / BAG).exists():
                 raise InputError(
@@ -75,10 +74,18 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
                 )
             from flightgraph.engines.ros.recorder import Recorder  # A block's own process starts sooner without it.
 
-            recorder = Recorder(host, graph, args.run, options)
+            recorder = Recorder(host, graph, args.run, options, composed)
             cleanup.enter_context(closing(recorder.recording))
         elif blocks:
             _finish_after_recorder(host, graph, next(iter(blocks.values())))
+        if composed and recorder:
+            Composed(blocks, recorder.write, graph.pace(options.speed))
+        for block in () if composed else blocks.values():
+            OverDds(block)
+        if graph.gateway in blocks:
+            Outside(blocks[graph.gateway])
+        if graph.timekeeper in blocks:
+            Timekeeper(blocks[graph.timekeeper], graph.pace(options.speed), options.paused, args.clock)
         if graph.path("viewer") in names:
             viewer = Viewer(host, graph, recorder.recording.samples if recorder else None)
             if recorder is None:
@@ -120,7 +127,7 @@ def main(executable: str, arguments: list[str]) -> int:
             host.spin(patient=False)
             return 0
         try:
-            return 0 if _join(host, executable, args) else 3
+            return 0 if _join(host, executable, args, arguments[split:]) else 3
         except (BrokenRunError, InputError) as error:
             if _leave_reason(args.run, error) and args.progress:
                 return 3

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +31,18 @@ class _Chore:
     due: float = 0.0
 
 
+class _Node(Node):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        self.dormant: set[Any] = set()
+        """The subscriptions that the executor is not to serve."""
+        namespace, _, base = name.rpartition("/")
+        super().__init__(base, namespace=f"/{namespace}", automatically_declare_parameters_from_overrides=True)
+
+    @property
+    def subscriptions(self) -> Iterator[Any]:
+        return (each for each in super().subscriptions if each not in self.dormant)
+
+
 class Host:
     def __init__(self, ros_arguments: list[str], interruption: Interruption) -> None:
         os.environ.update(confinement(os.environ))
@@ -50,13 +62,23 @@ class Host:
 
     def create_node(self, name: str) -> Any:
         """Its parameter overrides are declared as they were given."""
-        namespace, _, base = name.rpartition("/")
-        self._nodes.append(Node(base, namespace=f"/{namespace}", automatically_declare_parameters_from_overrides=True))
+        self._nodes.append(_Node(name))
         return self._nodes[-1]
 
     def every(self, period_s: float, chore: Callable[[], None]) -> None:
         """On the wall clock, whatever `use_sim_time` says."""
         self._chores.append(_Chore(period_s, chore))
+
+    def soon(self, work: Callable[[], None]) -> None:
+        """Have the executor do this after whatever waits for it now."""
+        self._executor.create_task(self.guarded, work)
+
+    def guarded(self, work: Callable[[], None]) -> None:
+        try:
+            if not self._done.done():
+                work()
+        except Exception as error:
+            self.fail(error)
 
     def finish(self) -> None:
         if not self._done.done():
@@ -69,19 +91,16 @@ class Host:
 
     def _poll(self) -> None:
         now, interruption = time.monotonic(), self.interruption
-        try:
-            for chore in self._chores:
-                if now >= chore.due and not self._done.done():
-                    chore.due = now + 0.9 * chore.period_s
-                    chore.run()
-        except Exception as error:
-            self.fail(error)
+        for chore in self._chores:
+            if now >= chore.due:
+                chore.due = now + 0.9 * chore.period_s
+                self.guarded(chore.run)
         if interruption.since and (interruption.urgent or now > interruption.since + _GRACE_S):
             self.finish()
 
     def spin(self, patient: bool = True) -> None:
         """Until `finish`, an error or a signal. If `patient`, Ctrl-C leaves time to drain."""
-        executor = EventsExecutor()
+        executor = self._executor = EventsExecutor()
         # A busy executor ignores its timeout, so the chores need a timer.
         self._nodes[0].create_timer(_POLL_S, self._poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for node in self._nodes:

@@ -7,7 +7,7 @@ from flight_core.signals import Event
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.host import Host
-from flightgraph.graph.model import Graph
+from flightgraph.graph.model import Graph, Topic
 
 READY = "ready"
 _SETTLING_S = 1.0
@@ -38,6 +38,12 @@ class Member:
 
     def read(self, topic: Any, put: Any, then: Any = None) -> None:
         self.readers.append(ports.LockstepReader(self.host, self.ros, self.namespace, self.graph, topic, put, then))
+
+    def show_as_reader(self, topic: Topic) -> None:
+        """Subscribe to a topic whose samples are handed over in memory, so that the ROS graph shows the connection."""
+        message_class = ports.message_class(topic.codec.message_type)
+        subscription = self.ros.create_subscription(message_class, self.local(topic.name), id, ports.kept(1), raw=True)
+        self.ros.dormant.add(subscription)
 
     def request(self, event: Event) -> None:
         self._requests.publish(ports.EVENTS_CODEC.encode(0, (event,)))

@@ -50,7 +50,7 @@ def serve(node: Any, name: str, act: Callable[[], str]) -> None:
 
 class Outside:
     def __init__(self, gateway: BlockNode) -> None:
-        self._gateway, self._graph = gateway, gateway.graph
+        self._gateway, self._graph, self._instance = gateway, gateway.graph, gateway.runner.instance
         graph = self._graph
         self._awaited = {node.name: node.vehicle for node in graph.nodes if node.external is None} | {
             graph.path("recorder"): ""
@@ -91,17 +91,15 @@ class Outside:
 
     def _add(self, request: Request) -> None:
         """Only the newest steering for a vehicle matters, and the newest frame of each joystick."""
-        runner = self._gateway.runner
+        own = self._instance
         if isinstance(request, Steer):
-            runner.outside = [
-                each for each in runner.outside if not (isinstance(each, Steer) and each.vehicle == request.vehicle)
+            own.outside = [
+                each for each in own.outside if not (isinstance(each, Steer) and each.vehicle == request.vehicle)
             ]
         elif isinstance(request, Frame):
-            runner.outside = [
-                each for each in runner.outside if not (isinstance(each, Frame) and each[:2] == request[:2])
-            ]
-        if len(runner.outside) < _MOST_PENDING or (isinstance(request, Event) and request.name == "stop"):
-            runner.outside.append(request)
+            own.outside = [each for each in own.outside if not (isinstance(each, Frame) and each[:2] == request[:2])]
+        if len(own.outside) < _MOST_PENDING or (isinstance(request, Event) and request.name == "stop"):
+            own.outside.append(request)
         else:
             self._gateway.ros.get_logger().warning(
                 f"refused: {_MOST_PENDING} requests wait for the next tick", once=True
@@ -109,7 +107,7 @@ class Outside:
 
     def _command(self, event: Event) -> str:
         self._add(event)
-        if (event.vehicle, event.name) in self._gateway.runner.params.unable:
+        if (event.vehicle, event.name) in self._instance.params.unable:
             raise InputError(lack_of(event.name))
         return f"{event.name} at {self._gateway.runner.tick / self._graph.tick_hz:.3f} s"
 
@@ -134,7 +132,7 @@ class Outside:
             self._overrides[report.message] = Event("set", report.values, vehicle)
         if not self._awaited:
             # By name, so that the first tick does not depend on the order of start-up.
-            self._gateway.runner.outside[:0] = dict.fromkeys(self._overrides[name] for name in sorted(self._overrides))
+            self._instance.outside[:0] = dict.fromkeys(self._overrides[name] for name in sorted(self._overrides))
             self._gateway.pump()
 
     def _on_twist(self, vehicle: str, data: bytes) -> None:
@@ -157,6 +155,6 @@ class Outside:
         if message.header.frame_id not in ("", WORLD):
             raise InputError(f"a goal must be in the frame {WORLD}, not {message.header.frame_id!r}")
         place = message.pose.position
-        bounds = self._gateway.runner.setup.scene.bounds
+        bounds = self._instance.setup.scene.bounds
         goal = read_place("goal", [place.x, place.y, place.z or max(bounds.low.z, 0.0)], bounds)
         self._add(go_event(goal if place.z else goal._replace(z=math.nan), vehicle))

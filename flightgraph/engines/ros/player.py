@@ -26,6 +26,7 @@ from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.block_node import BlockNode
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.outside import serve
+from flightgraph.engines.ros.over_dds import OverDds
 from flightgraph.engines.ros.playback import prepare
 from flightgraph.graph.model import NANOSECONDS, Node
 
@@ -57,7 +58,7 @@ class Player:
         self._clock = ports.publisher(self._ros, ports.CLOCK, clock, 10)
         self._publishers = self._advertise({"clock", clock.strip("/"), *outputs_of(live)})
         blocks = [BlockNode(host, self._graph, node) for node in live]
-        self._runners = [block.runner for block in blocks]
+        self._runners = [OverDds(block).runner for block in blocks]
         self._nodes = [self._ros, *(block.ros for block in blocks)]
         needed = inputs_of(self._graph, live) if live else []
         self._unsent = {name: 0 for name in needed if name in self._publishers}

@@ -1,12 +1,12 @@
 """The recorder node. It writes whole ticks in the order of the `direct` engine, and tells the plant how far it is."""
 
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
 from flight_core.signals import Event
 from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
 from flightgraph.base.options import Options
-from flightgraph.engines.block_runner import ends_flight
 from flightgraph.engines.health import FINISHED
 from flightgraph.engines.recording import Recording
 from flightgraph.engines.ros import ports
@@ -21,7 +21,8 @@ _FROM_FOXGLOVE = {"goal_pose": POSE, "cmd_vel": TWIST}
 
 
 class Recorder(Member):
-    def __init__(self, host: Host, graph: Graph, directory: Path, options: Options) -> None:
+    def __init__(self, host: Host, graph: Graph, directory: Path, options: Options, composed: bool) -> None:
+        """If it is `composed`, it is given each tick through `write`."""
         super().__init__(host, graph, graph.path("recorder"))
         steering = {
             graph.path(vehicle, topic): message_type
@@ -35,7 +36,10 @@ class Recorder(Member):
         }
         self._queues: dict[str, deque[bytes]] = {name: deque() for name in graph.topics}
         for name, topic in graph.topics.items():
-            self.read(topic, self._queues[name].append, self._drain if topic is graph.events else None)
+            if composed:
+                self.show_as_reader(topic)
+            else:
+                self.read(topic, self._queues[name].append, self._drain if topic is graph.events else None)
         self._schedule = ((tick, [name for node in nodes for name in node.writes]) for tick, nodes in graph.schedule())
         self._tick, self._due = next(self._schedule)
         self._reported_tick = 0
@@ -54,17 +58,20 @@ class Recorder(Member):
 
     def _awaited(self) -> tuple[int, str | None]:
         """The next tick, and the first topic that it lacks."""
-        return self._tick, next((name for name in self._due if not self._queues[name]), None)
+        due = self._due if self.readers else self.graph.timekeeper.writes  # Composed nodes wait only for that one.
+        return self._tick, next((name for name in due if not self._queues[name]), None)
 
     def _drain(self) -> None:
-        queues, events = self._queues, self.graph.events
-        while not self._has_last_tick and all(map(queues.__getitem__, self._due)):
-            messages = [(name, queues[name].popleft()) for name in self._due]
-            self.recording.write_tick(self._tick, messages)
-            self._has_last_tick = messages[0][0] == events.name and ends_flight(events.codec.decode(messages[0][1]))
-            if self._tick >= self._reported_tick + self.graph.lead // 4:
-                self._report_progress()
-            self._tick, self._due = next(self._schedule)
+        while not self._has_last_tick and all(map(self._queues.__getitem__, self._due)):
+            self.write([(name, self._queues[name].popleft()) for name in self._due])
+
+    def write(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """Write the next tick."""
+        self.recording.write_tick(self._tick, messages)
+        self._has_last_tick = self.recording.samples.ended
+        if self._tick >= self._reported_tick + self.graph.lead // 4:
+            self._report_progress()
+        self._tick, self._due = next(self._schedule)
 
     def _report_progress(self) -> None:
         self._reported_tick = self._tick

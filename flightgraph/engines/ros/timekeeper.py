@@ -13,8 +13,8 @@ from flightgraph.engines.ros.outside import serve
 class Timekeeper:
     def __init__(self, node: BlockNode, speed: float, paused: bool, clock_topic: str) -> None:
         self._node, self._graph, self._runner = node, node.graph, node.runner
-        self._period = node.runner.node.period
-        self._pacer = node.pacer = Pacer(speed, node.runner.setup.dt)
+        self._period = node.node.period
+        self._pacer = node.pacer = Pacer(speed, node.node.setup.dt)
         self._paced = speed > 0.0
         self._recorded_tick = 0
         self._last_allowed: float = 0 if paused else math.inf
@@ -73,7 +73,7 @@ class Timekeeper:
         if self._last_allowed == math.inf:
             self._pause()
         reply = self._hold_at(self._last_allowed + self._period)
-        self._pump_from_service()
+        self._node.host.guarded(self._node.pump)
         return reply
 
     def _resume(self) -> str:
@@ -87,9 +87,3 @@ class Timekeeper:
         self._node.request(Event("stop"))
         self._resume()
         return "stopping"
-
-    def _pump_from_service(self) -> None:
-        try:
-            self._node.pump()
-        except Exception as error:
-            self._node.host.fail(error)

@@ -28,8 +28,6 @@ from flightgraph.tools.boat_bus.block_subset import real_boat
 from flightgraph.tools.boat_bus.logs import ENDINGS, Log
 from foil_control import ahrs, codec
 
-COMPILED_FROM_S = 900.0
-"""The length of log from which the blocks are compiled. A shorter one is done before compilation would be."""
 _LASTS_S = 0.5
 """How long a logged attitude or enable stands."""
 _UNMEASURED_ACCEL = 0.1

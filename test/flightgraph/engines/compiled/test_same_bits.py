@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 import pytest
+from flightgraph.engines.compiled.lane_group import LaneGroup
 from helpers.flights import assert_same_flight, brief_duration
 
 import flightgraph
@@ -12,7 +13,6 @@ from flight_core.errors import InputError
 from flight_core.table import leaves, same_bits
 from flightgraph.base import shipped
 from flightgraph.cli import main
-from flightgraph.engines.compiled.lane_group import LaneGroup
 from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_graph
 
