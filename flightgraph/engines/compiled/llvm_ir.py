@@ -62,7 +62,7 @@ class _Writer:
         self.sources: set[int] = set()
         self._block = "entry"
         self._known: dict[str, str] = {}
-        """The name of each instruction of this basic block. An input is loaded again in the next, to spare registers."""
+        """The name of each instruction of this basic block. The next loads its inputs again, to spare registers."""
         self._open: dict[int, tuple[str, list[str], int]] = {}
         """For each `if` and `loop`: the block before it, the values there, and its first line."""
 

@@ -104,7 +104,7 @@ class Machine:
         if self.tick % program.cycle:
             every_s = program.cycle / program.graph.tick_hz
             raise InputError(f"a flight can begin only when all blocks fire together, which is every {every_s:g} s")
-        for lane, flight in flights.items():
+        for lane in flights:
             if self.lanes:
                 self.memory[:, lane : lane + 1] = self._blank
             self._finals.pop(lane, None)

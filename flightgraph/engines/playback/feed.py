@@ -43,7 +43,7 @@ class Feed:
         self._commands: deque[tuple[int, Events]] = deque()
 
     def load(self, stretch: Stretch) -> dict[str, Any]:
-        """Give the machine a stretch's inputs, and return each topic's samples: rows of numbers, or a list of events."""
+        """Give the machine a stretch's inputs, and return each topic's samples: rows of numbers, or events."""
         recorded, samples = self._recorded, {}
         for name, messages in stretch.messages.items():
             topic = recorded.graph.topics[name]

@@ -41,9 +41,8 @@ class Composed:
         self._has_turn = False
         for node, block in blocks.items():
             block.drive(self._flight.runners[node], self._pump)
-            for name in [read.topic for read in node.reads.values()] + [graph.events.name] * (
-                node is not graph.gateway
-            ):
+            commands = [] if node is graph.gateway else [graph.events.name]
+            for name in commands + [read.topic for read in node.reads.values()]:
                 block.show_as_reader(graph.topics[name])
 
     def _pump(self) -> None:

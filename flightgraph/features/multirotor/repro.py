@@ -46,10 +46,10 @@ class Repro(NamedTuple):
 
 def find(steps: Iterable[tuple[int, Any]]) -> Repro | None:
     """Return the first violation in a replay of the plants. A plant keeps the state and inputs of the failed step."""
-    for tick, plant in steps:
-        if plant.node.block.step in _STEPS and (state := plant.state).violation:
-            step = Step(plant.params.quad, state.body, state.command, state.wind, plant.params.dt)
-            return Repro(plant.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
+    for tick, each in steps:
+        if each.node.block.step in _STEPS and (state := each.state).violation:
+            step = Step(each.params.quad, state.body, state.command, state.wind, each.params.dt)
+            return Repro(each.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
     return None
 
 

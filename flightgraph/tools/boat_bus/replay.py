@@ -81,7 +81,7 @@ class _Logged:
 
 
 class _Controller:
-    """The controller's blocks on a machine. The host puts their inputs into `samples`, and finds their answers there."""
+    """The controller's blocks on a machine. `samples` takes their inputs from the host, and their answers."""
 
     def __init__(self, graph: Graph) -> None:
         nodes = [node for node in graph.nodes if node.name in boat_nodes.CONTROLLER]
