@@ -15,7 +15,7 @@ import numpy as np
 
 from flightgraph import fly
 from flightgraph.features.catalog import load_graph
-from flightgraph.tools.batch.batch import Batch, Order, portable
+from flightgraph.tools.batch.orders import Dispatcher, Order, portable
 from foil_control.analysis import linear
 
 HEADINGS = {"head": 180, "beam": 90, "quartering": 60, "following": 0, "worst": 75}
@@ -28,7 +28,7 @@ def ride(seeds: str = "10", first: str = "1") -> None:
     for height, period in SEAS:
         print(f"Hs {height:.2f} m")
         scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
-        batch = Batch(portable(load_graph(scenario)))
+        batch = Dispatcher(portable(load_graph(scenario)))
         for name, direction in HEADINGS.items() if height else [("calm", 0)]:
             results = batch.fly([Order(seed, {"SIM_SEA_TURN": float(direction)}) for seed in numbers])
             heaves = 1e3 * np.array([each.rms.x for each in results if each.outcome == "completed"])

@@ -8,6 +8,7 @@ __version__ = "0.3.0"
 _EXPORTS = {
     "fly": "flightgraph.engines.flight",
     "sweep": "flightgraph.tools.batch.sweep",
+    "Batch": "flightgraph.tools.batch.batch",
     "calibrate": "flightgraph.tools.calibration.calibrate",
     "linearize": "flightgraph.tools.plant",
     "Plant": "flightgraph.tools.plant",

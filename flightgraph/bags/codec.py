@@ -137,10 +137,12 @@ class _Numbers:
         size = self._struct.size
         usual = np.fromiter(map(len, messages), int, len(messages)) == size
         wire = np.frombuffer(b"".join(itertools.compress(messages, usual.tolist())), np.uint8).reshape(-1, size)
-        rows = np.empty((len(messages), len(self._layout)))
+        rows = np.empty((len(messages), len(self._mirror.paths)))
         rows[usual] = structured_to_unstructured(wire.view(self._layout)[:, 0], float)
         usual[usual] = ~((wire ^ self._template) & self._constant_bits).any(axis=1)
-        rows[~usual] = _distinct_rows(self, list(itertools.compress(messages, (~usual).tolist())), len(self._layout))
+        rows[~usual] = _distinct_rows(
+            self, list(itertools.compress(messages, (~usual).tolist())), len(self._mirror.paths)
+        )
         return rows
 
     def decode_table(self, messages: Sequence[bytes]) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from flight_core.signals import Event, Events
 from flightgraph.base.interruption import Interruption
 from flightgraph.base.options import Options
-from flightgraph.engines.compiled.logs import logged_runs, sampled_topics
+from flightgraph.engines.compiled.logs import logged_run, sampled_topics
 from flightgraph.engines.health import health
 from flightgraph.engines.one_flight import OneFlight
 from flightgraph.engines.pacing import Pacer
@@ -55,6 +55,6 @@ class DirectEngine:
             machine.advance(tick + 1 if paced else math.inf)
         if not paced:
             self._pacer.begin(0.0)  # Which ends the measurement of the wall time.
-        run = logged_runs(machine)[0]
+        run = logged_run(machine)
         run.health = health_figures(self._health())
         return run

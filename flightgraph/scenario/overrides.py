@@ -160,7 +160,12 @@ def _replaced(entry: Any, path: Sequence[str], value: Any) -> Any:
     if not path:
         return value
     if isinstance(entry, list | tuple) or path[0].isdecimal():
-        raise InputError("a list is replaced whole; give all of it, as KEY=[...]")
+        listed = list(entry) if isinstance(entry, list | tuple) else []
+        if path[0] not in map(str, range(len(listed))):
+            own = f"one of its entries by a number from 0 to {len(listed) - 1}, or " if listed else ""
+            raise InputError(f"the list has no entry {path[0][:80]}; name {own}all of it, as KEY=[...]")
+        listed[int(path[0])] = _replaced(listed[int(path[0])], path[1:], value)
+        return listed
     entries = mapping({} if entry is None else entry)
     key = _spelled(path[0], entries)
     return {**entries, key: _replaced(entries.get(key), path[1:], value)}

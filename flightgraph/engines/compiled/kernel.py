@@ -114,7 +114,7 @@ class Kernel:
         return hashlib.sha256(llvm_ir(self.function, 1).encode()).hexdigest()[:24]
 
 
-def _line_of(error: Exception, step: Any) -> str:
+def _line_of(error: BaseException, step: Any) -> str:
     """Return the innermost line that is the kernel's own, and not a library's."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [x for x in frames if x.filename == step.__code__.co_filename or not x.filename.startswith(_LIBRARIES)]

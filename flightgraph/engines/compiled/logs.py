@@ -1,4 +1,4 @@
-"""Turns what a machine has logged into a Run for each lane."""
+"""Turns what a machine has logged into a Run."""
 
 from typing import Any
 
@@ -33,15 +33,10 @@ def _series(graph: Graph, name: str, samples: np.ndarray) -> Series:
     return Series(stamps / 1e9, assembler(signal_shape(topic.signal))(columns))
 
 
-def logged_runs(machine: Machine) -> list[Run]:
-    """Return each lane's flight, with no summary. All of them began at the machine's tick 0, and have ended."""
-    runs = []
-    for lane in machine.lanes.values():
-        graph, told = lane.graph, [each for each in lane.events if not each[1].endswith(REQUESTS)]
-        events = [(graph.stamp(tick) * 1e-9, event) for tick, _, sample in told for event in sample]
-        runs.append(Run(graph.scenario, {}, events, {}, graph.stamp(lane.last_tick or 0) / 1e9, complete=True))
-    for name in machine.program.logs:
-        samples, period = machine.take_log(name), machine.program.graph.topics[name].period
-        for (number, lane), run in zip(machine.lanes.items(), runs, strict=True):
-            run.series[name] = _series(lane.graph, name, samples[: (lane.last_tick or 0) // period + 1, :, number])
-    return runs
+def logged_run(machine: Machine, number: int = 0) -> Run:
+    """Return the flight of a lane that has ended, with no summary."""
+    lane = machine.lanes[number]
+    graph, told = lane.graph, [each for each in lane.events if not each[1].endswith(REQUESTS)]
+    events = [(graph.stamp(tick) * 1e-9, event) for tick, _, sample in told for event in sample]
+    series = {name: _series(graph, name, machine.take_log(number, name)) for name in machine.program.logs}
+    return Run(graph.scenario, series, events, {}, graph.stamp(lane.last_tick or 0) / 1e9, complete=True)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from flight_core.errors import InputError
 from flight_core.signals import Event, Events
 from flightgraph.base.noise import stream_seed
 from flightgraph.engines.compiled import tape
@@ -37,6 +36,7 @@ class Lane:
         self.unread: dict[tuple[int, str], deque[tuple[int, Events]]] = defaultdict(deque)
         """By hosted node and port, the events that it is still to be given."""
         self.randoms: dict[int, np.random.Generator] = {}
+        self.logs: dict[str, list[np.ndarray]] = defaultdict(list)
 
 
 class Machine:
@@ -62,14 +62,13 @@ class Machine:
         """`tick` is the next at which a node fires, and `flying` has a bit for each lane that has not ended."""
         self._chunk = _CHUNK_SAMPLES * min(node.period for node in program.graph.nodes)
         self._draws = {
-            index: aligned(self._chunk // node.period + 1, node.block.noise, width)
-            for index in program.noises
-            if (node := program.placed[index].node)
+            index: aligned(self._chunk // each.node.period + 1, each.node.block.noise, width)
+            for index, each in enumerate(program.placed)
+            if index in program.noises
         }
         self._fed: dict[str, np.ndarray] = {}
-        self._logs: dict[str, list[np.ndarray]] = {name: [] for name in program.logs}
         self.lanes: dict[int, Lane] = {}
-        self.start(dict(enumerate(flights or [program.first])))
+        self._start(dict(enumerate(flights or [program.first])))
 
     def _link(self) -> None:
         program, base, slot_bytes = self.program, address_of(self.memory), 8 * self._width
@@ -98,12 +97,24 @@ class Machine:
         calls = [each.call for each in self.program.placed[first:]]
         self._calls[calls, tape.IN_PYTHON] = [node.in_python for node in self.nodes[first:]]
 
-    def start(self, flights: Mapping[int, Flight]) -> None:
-        """Begin a flight in each of these lanes, at its own tick 0."""
+    def restart(self, flights: Mapping[int, Flight], tick: int) -> None:
+        """Give these lanes new flights, and fly their first tick.
+
+        That stands for this tick, at which every node fires, and which is the last that the other lanes have flown.
+        """
+        others = self.flying & ~sum(1 << lane for lane in flights)
+        self.flying, self.tick, self._position = 0, tick, self.program.position(tick)
+        self._drawn_until = max(self._drawn_until, tick)
+        for index, draws in self._draws.items():
+            used = steps_between(self._drawn_until - self._chunk, tick, self.program.placed[index].node.period)
+            self._stream(self.program.noises[index], draws[used:])
+        self._start(flights)
+        kept = self.memory[:, columns := list(lanes_in(others))]
+        self.advance(tick + 1)
+        self.memory[:, columns], self.flying = kept, self.flying | others
+
+    def _start(self, flights: Mapping[int, Flight]) -> None:
         program = self.program
-        if self.tick % program.cycle:
-            every_s = program.cycle / program.graph.tick_hz
-            raise InputError(f"a flight can begin only when all blocks fire together, which is every {every_s:g} s")
         for lane in flights:
             if self.lanes:
                 self.memory[:, lane : lane + 1] = self._blank
@@ -111,7 +122,8 @@ class Machine:
             self.flying |= 1 << lane
         self.lanes |= {lane: Lane(flight, self.tick) for lane, flight in flights.items()}
         for index, node in enumerate(self.nodes):
-            node.start(*({lane: x[part][index] for lane, x in flights.items()} for part in (1, 2)))  # type: ignore[index]
+            instances = {lane: each.instances[index] for lane, each in flights.items()}
+            node.start(instances, {lane: each.packed[index] for lane, each in flights.items()})
         self._note_python_lanes()
         for index in self._draws:
             for lane, flight in flights.items():
@@ -138,9 +150,10 @@ class Machine:
         self._fed[topic] = np.ascontiguousarray(rows, float)
         self._stream(self.program.feeds[topic], self._fed[topic])
 
-    def hold(self, topic: str) -> np.ndarray:
-        """Return the slots whose numbers a fed topic publishes at each of its ticks, unless it is given rows."""
-        return self.memory[self.program.given[topic]]
+    def hold(self, topic: str, numbers: np.ndarray) -> None:
+        """Make a fed topic's readers see these numbers, by slot and lane, from their next step on."""
+        for slots in self.program.slots_of(topic):
+            self.memory[slots, : numbers.shape[1]] = numbers
 
     def advance(self, until: float = math.inf) -> None:
         """Fly every tick before this one, or until every lane has ended."""
@@ -150,28 +163,30 @@ class Machine:
                 self.memory[program.watch, lane] = gateway.AWAKE
         while self.flying and self.tick < until:
             if self.tick >= self._drawn_until:
-                self._drawn_until = self.tick + self._chunk * (1 if self._draws or self._logs else 1024)
+                self._drawn_until = self.tick + self._chunk * (1 if self._draws or program.logs else 1024)
                 for index, draws in self._draws.items():
                     self._stream(program.noises[index], draws)
                     for lane in lanes_in(self.flying):
                         self._draw(index, lane)
             end = until if until < self._drawn_until else self._drawn_until
-            (self._follow_and_log if self._logs else self._follow)(int(end))
+            (self._follow_and_log if program.logs else self._follow)(int(end))
 
     def _follow_and_log(self, end: int) -> None:
-        program, first, rows = self.program, self.tick, {}
+        program, first, flying, rows = self.program, self.tick, self.flying, {}
         for name, call in program.logs.items():
             count = steps_between(first, end, program.graph.topics[name].period)
             rows[name] = np.empty((count, *self.memory[program.written[name]].shape))
             self._arguments[call, tape.TARGET] = address_of(rows[name])
         self._follow(end)
         for name, own in rows.items():
-            self._logs[name].append(own[: steps_between(first, self.tick, program.graph.topics[name].period)])
+            count = steps_between(first, self.tick, program.graph.topics[name].period)
+            for lane in lanes_in(flying):
+                self.lanes[lane].logs[name].append(own[:count, :, lane])
 
-    def take_log(self, topic: str) -> np.ndarray:
-        """Return a logged topic's samples since the last call, by slot and lane. An ended lane's mean nothing."""
-        parts, self._logs[topic] = self._logs[topic], []
-        return np.concatenate(parts) if parts else np.empty((0, *self.memory[self.program.written[topic]].shape))
+    def take_log(self, lane: int, topic: str) -> np.ndarray:
+        """Return a row for each sample of a logged topic since the last call."""
+        parts = self.lanes[lane].logs.pop(topic, None)
+        return np.concatenate(parts or [np.empty((0, len(self.memory[self.program.written[topic]])))])
 
     def _follow(self, end: int) -> None:
         """Follow the tape up to a tick, or to the end of the tick at which a lane ends."""
@@ -258,8 +273,8 @@ class Machine:
                 self.memory[slots, lane] = math.nan
 
     def newest(self, topic: str) -> np.ndarray:
-        """Return the newest sample that a topic's producer gave, by slot and lane. An ended lane keeps its last."""
-        numbers = self.memory[slots := self.program.written[topic]].copy()
+        """Return a topic's newest sample, by slot and lane. An ended lane keeps its last."""
+        numbers = self.memory[slots := self.program.heard[topic]].copy()
         for lane, final in self._finals.items():
             numbers[:, lane] = final[slots]
         return numbers
@@ -268,7 +283,7 @@ class Machine:
         """Return one lane of `newest` as a signal."""
         numbers = self._finals[lane] if lane in self._finals else self.memory[:, lane]
         shape = signal_shape(self.program.graph.topics[topic].signal)
-        return assembler(shape)(numbers[self.program.written[topic]].tolist())
+        return assembler(shape)(numbers[self.program.heard[topic]].tolist())
 
     def busy_s(self, index: int) -> float:
         """Return the time that a hosted node of a timed program has taken."""

@@ -60,7 +60,8 @@ class NodeLanes:
         self._push(packed or {lane: self._packed(lane) for lane in instances})
 
     def _packed(self, lane: int) -> Packed | None:
-        return self._kernel and self._kernel.pack((self.instances[lane].params, self.instances[lane].state))
+        instance = self.instances[lane]
+        return self._kernel.pack((instance.params, instance.state)) if self._kernel else None
 
     def _push(self, packed: Mapping[int, Packed | None]) -> None:
         native = {lane: each for lane, each in packed.items() if each}

@@ -149,6 +149,10 @@ class Program:
         copies = [slots for (_, own), slots in self._copies.items() if own in {node.vehicle for node in nodes}]
         return [*(self.heard[name] for node in nodes for name in node.writes), *copies]
 
+    def slots_of(self, fed: str) -> list[slice]:
+        """Return every place that holds a fed topic's sample on its way to a reader."""
+        return [self.given[fed], self.heard[fed], *(x for (read, _), x in self._copies.items() if read.topic == fed)]
+
     def _port(self, node: Node, name: str) -> Port:
         signal = node.block.input_ports.get(name)
         if name == "time_s":

@@ -1,7 +1,8 @@
 """Today's blocks on recorded inputs. Each reads the recording, never another's new output, so a change stays local."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from flight_core.errors import InputError
@@ -32,6 +33,10 @@ def outputs_of(nodes: Sequence[Node]) -> list[str]:
     return [name for node in nodes for name in node.writes]
 
 
+def _each(decode: Callable[[bytes], Events], messages: Sequence[bytes]) -> list[Events]:
+    return list(map(decode, messages))
+
+
 class Feed:
     def __init__(self, recorded: Recorded, nodes: Sequence[Node]) -> None:
         self._recorded, graph = recorded, recorded.graph
@@ -52,7 +57,7 @@ class Feed:
                 if name in self._inputs:
                     self.machine.feed(name, samples[name])
                 continue
-            samples[name] = decoded(recorded.bag.path, name, lambda x, at=topic: [*map(at.codec.decode, x)], messages)
+            samples[name] = decoded(recorded.bag.path, name, partial(_each, topic.codec.decode), messages)
             told = [(stretch.first + row * topic.period, events) for row, events in enumerate(samples[name]) if events]
             self._commands += told if topic is recorded.graph.events else ()
             for tick, events in told:
@@ -72,7 +77,7 @@ class Feed:
         self.advance(stretch.end)
         machine, topics = self.machine, self._recorded.graph.topics
         today: dict[str, Any] = {
-            name: [()] * len(stretch.messages[name]) if topics[name].carries_events else machine.take_log(name)[..., 0]
+            name: [()] * len(stretch.messages[name]) if topics[name].carries_events else machine.take_log(0, name)
             for name in self._outputs
         }
         for tick, name, events in machine.lanes[0].events:

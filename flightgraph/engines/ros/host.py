@@ -31,7 +31,7 @@ class _Chore:
     due: float = 0.0
 
 
-class _Node(Node):  # type: ignore[misc]
+class _Node(Node):
     def __init__(self, name: str) -> None:
         self.dormant: set[Any] = set()
         """The subscriptions that the executor is not to serve."""

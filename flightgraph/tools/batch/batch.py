@@ -1,209 +1,159 @@
-"""Turns orders, each a seed and some changes to one scenario, into results. This is what a worker runs."""
+"""Many flights of one scenario that Python steps together, reads, writes to and resets one by one."""
 
-import json
 import math
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from flight_core.block import Setup
-from flight_core.errors import BrokenRunError, InputError
-from flight_core.vector import NO_VECTOR, Vec3
-from flightgraph.base.document import at
-from flightgraph.engines.compiled.logs import logged_runs, sampled_topics
-from flightgraph.engines.compiled.machine import WIDTH, Machine
-from flightgraph.engines.compiled.program import Flight, Program
-from flightgraph.features.catalog import CATALOG
-from flightgraph.graph.build import build_graph, check_start
-from flightgraph.graph.model import Graph
-from flightgraph.params.resolver import Rank
-from flightgraph.runs.decision import BROKEN, Decision, of_flight, of_vehicle
-from flightgraph.runs.run import Run
-from flightgraph.runs.summary import judged
-from flightgraph.scenario.inputs import Stored, stored
-from flightgraph.scenario.load import Reader, reseeded
-from flightgraph.scenario.overrides import Overrides
-from flightgraph.scenario.parameters import with_sources
+from flight_core.errors import InputError, known
+from flight_core.requests import set_event
+from flight_core.signals import unset
+from flight_core.table import leaves, rebuild
+from flightgraph.base.document import at, number, whole
+from flightgraph.base.streams import say
+from flightgraph.engines.compiled.logs import sampled_topics
+from flightgraph.engines.compiled.machine import WIDTH, Lane, Machine
+from flightgraph.engines.compiled.program import Flight
+from flightgraph.features.catalog import load_graph
+from flightgraph.scenario.load import MAX_SEED, Source
+from flightgraph.tools.batch.orders import Dispatcher, Result, portable, program_for, result_of
+from flightgraph.tools.batch.ranges import Vary, notes_on, order_for, read_ranges
 
-MISSED_CRITERIA = "missed_criteria"
-REFUSED = "refused"
-"""The outcome of an order whose values make no valid scenario."""
-_MOST_PROGRAMS = 32
-_KEPT_BYTES = 16_000_000
-
-
-class Order(NamedTuple):
-    seed: int
-    changes: dict[str, Any]
-    """As for `--set`."""
-
-
-class Result(NamedTuple):
-    """Of a fleet, the first failure, the least gaps and the first vehicle's other figures."""
-
-    outcome: str
-    sim_time: float = math.nan
-    min_clearance: float = math.nan
-    to_goal_m: float = math.nan
-    """For a boat, this and the next are its Ride."""
-    rms: Vec3 = NO_VECTOR
-    """Of the velocity error, the attitude error, and the torque as a share of the most."""
-    passed: bool = False
-    reason: str = ""
-    """Why it failed, or was refused."""
-    min_separation: float = math.nan
-
-
-def portable(graph: Graph) -> Stored:
-    """Return the scenario as a batch's workers get it. Its JSON is the `document` that names a batch."""
-    return stored(graph.scenario, keep_forest=True)
+MAX_LANES = 65_536
+_LONGEST_STEP_S = 1e6
 
 
 class Batch:
-    def __init__(self, scenario: Stored) -> None:
-        # Freeing one large block makes the C allocator keep its pages, rather than fault them in for each route.
-        np.empty(_KEPT_BYTES, np.uint8)
-        self._reader = Reader(scenario, CATALOG)
-        self.graph = build_graph(self._reader.under({"seed": scenario.lock["seed"]}), scored=True)
-        self._shaping = [(craft.name, name) for craft in self.graph.scenario.crafts for name in craft.consulted]
-        """The parameters that the wiring, a rate or a start depends on."""
-        self._programs = [_program(self.graph)]
-        self._world = lru_cache(64)(lambda seed: reseeded(self.graph.scenario, seed))
-        self._renewals: dict[Any, Any] | None = None
-        """Is kept only for orders that share worlds, as a calibration's do."""
+    """Each lane is a flight. Lane i starts with the seed `seed` + i, as run i of a sweep does."""
 
-    def compile(self) -> None:
-        self._programs[0].compile(WIDTH)
+    def __init__(
+        self,
+        scenario: Source,
+        lanes: int,
+        *,
+        seed: int | None = None,
+        vary: Vary = None,
+        params: Mapping[str, Any] | None = None,
+        writes: str | Iterable[str] = (),
+    ) -> None:
+        """The readers of each topic in `writes` hear what `write` gives, in place of the topic's producer."""
+        self.lanes = whole("lanes", lanes, 1, MAX_LANES)
+        graph = load_graph(scenario, params, seed)
+        self._dispatcher, self._ranges = Dispatcher(portable(graph)), read_ranges(vary, graph)
+        say(*notes_on(self._ranges, self._dispatcher, graph))
+        self._graph = self._dispatcher.graph
+        self.topics = sampled_topics(self._graph)
+        written = dict.fromkeys(map(self._topic, [writes] if isinstance(writes, str) else writes))
+        self._program = program_for(self._graph, written)
+        self.period_s = self._graph.cycle / graph.tick_hz
+        """The time from one tick at which all blocks fire to the next."""
+        self._tick, self._next_seed, self._results = 0, graph.seed, dict[int, Result]()
+        flights = self._flights(self.lanes, None)
+        self._machines = [Machine(self._program, flights[k : k + WIDTH], WIDTH) for k in range(0, self.lanes, WIDTH)]
+        for machine in self._machines:
+            machine.advance(1)
+
+    def _topic(self, topic: str) -> str:
+        name = topic.strip("/")
+        return known(name if name in self.topics else self._graph.path(name), self.topics, "topic")
+
+    def _flights(self, count: int, seeds: Sequence[int] | None) -> list[Flight]:
+        flights = []
+        for given in range(self._next_seed, self._next_seed + count) if seeds is None else seeds:
+            seed = whole("a seed", given, 0, MAX_SEED)
+            with at(f"seed {seed}"):
+                flight = self._program.flight(self._dispatcher.graph_for(order_for(seed, self._ranges)))
+                if flight is None:
+                    raise InputError("its draw changes the wiring or a rate, which all lanes share; use `sweep`")
+            flights.append(flight)
+        self._next_seed += count * (seeds is None)
+        return flights
+
+    def _chosen(self, lanes: Any) -> list[int]:
+        """Return the lanes that a mask, a number or a list of numbers names, or without any of them all."""
+        try:
+            return list(np.arange(self.lanes)[slice(None) if lanes is None else np.atleast_1d(lanes).tolist()].tolist())
+        except IndexError:
+            cure = f"give a mask of {self.lanes} bools, or whole numbers below {self.lanes}"
+            raise InputError(f"these are no lanes of the batch; {cure}") from None
 
     @property
-    def fingerprints(self) -> list[str]:
-        """The fingerprint of each kernel."""
-        return [each.kernel.fingerprint for each in _program(self.graph).placed if each.kernel]
+    def _lanes(self) -> list[Lane]:
+        return [lane for machine in self._machines for lane in machine.lanes.values()]
 
-    def _revised(self, order: Order) -> Graph | None:
-        """Return what building would give, much more quickly, unless the changes could alter the graph's shape."""
-        overrides, scenario = Overrides(order.changes, CATALOG, Rank.DRAW), self._world(order.seed)
-        if overrides.changed_keys:
-            return None
-        crafts, kinds = {craft.name: craft for craft in scenario.crafts}, [craft.kind for craft in scenario.crafts]
-        with at(scenario.source):
-            overrides.check_reach({name: (craft.kind, {}) for name, craft in crafts.items()})
-            for name, craft in crafts.items() if overrides else ():
-                crafts[name] = with_sources(craft, CATALOG, kinds, overrides.sources(name))
-                CATALOG.kinds[craft.kind].check(crafts[name].parameters.values)
-        if any(
-            crafts[member].parameters.values[name] != self.graph.values[member][name] for member, name in self._shaping
-        ):
-            return None
-        nodes = []
-        for node in self.graph.nodes:
-            craft, own = crafts[self.graph.vehicle_of(node)], node.setup.values
-            values = {name: craft.parameters.values[name] for name in own} if overrides else own
-            nodes.append(replace(node, setup=Setup(values, node.setup.dt, craft.scene)))
-        return replace(self.graph, scenario=replace(scenario, crafts=tuple(crafts.values())), nodes=tuple(nodes))
+    @property
+    def seeds(self) -> list[int]:
+        return [lane.graph.seed for lane in self._lanes]
 
-    def graph_for(self, order: Order) -> Graph:
-        if (graph := self._revised(order)) is None:
-            graph = build_graph(self._reader.under({**order.changes, "seed": order.seed}, Rank.DRAW), scored=True)
-        check_start(graph)
-        return graph
+    @property
+    def time(self) -> np.ndarray:
+        """Each flight's own time in s, which stops when the flight ends."""
+        ticks = [self._tick - lane.origin if lane.last_tick is None else lane.last_tick for lane in self._lanes]
+        return np.asarray(np.divide(ticks, self._graph.tick_hz))
 
-    def _placed(self, graph: Graph) -> tuple[Program, Flight]:
-        """Return a program that suits a graph, and its flight in that."""
-        for program in self._programs:
-            if (flight := program.flight(graph)) and program.suits(flight):
-                return program, flight
-        self._programs = [program := _program(graph), *self._programs[:_MOST_PROGRAMS]]
-        return program, program.first
+    @property
+    def ended(self) -> np.ndarray:
+        flying = np.array([machine.flying for machine in self._machines], np.uint8)
+        return np.unpackbits(~flying, count=self.lanes, bitorder="little").view(bool)
 
-    def _flown(self, program: Program, flights: Sequence[Flight]) -> list[Result]:
-        """A block in Python may break one flight. The others of its machine then fly again, each by itself."""
-        machine = Machine(program, flights, WIDTH, self._renewals)
+    def result(self, lane: int) -> Result | None:
+        """Return a lane's verdict and figures, or None while it flies."""
+        machine = self._machines[(lane := whole("lane", lane, 0, self.lanes - 1)) // WIDTH]
+        if lane not in self._results and not machine.flying >> lane % WIDTH & 1:
+            self._results[lane] = result_of(machine, lane % WIDTH)
+        return self._results.get(lane)
+
+    def step(self, seconds: float | None = None) -> None:
+        """Fly every lane that has not ended for this long, by default for `period_s`."""
+        tick_hz = self._graph.tick_hz
+        ticks = tick_hz * (self.period_s if seconds is None else number("seconds", seconds, 0.0, _LONGEST_STEP_S))
+        if not math.isclose(ticks, round(ticks)):
+            raise InputError(f"{seconds:g} s is no whole number of ticks; give a multiple of 1/{tick_hz} s")
+        self._tick += round(ticks)
+        for machine in self._machines:
+            machine.advance(self._tick + 1)
+
+    def read(self, topic: str) -> Any:
+        """Return a topic's newest signal, with an array of the lanes in place of each number."""
+        name = self._topic(topic)
+        numbers = np.concatenate([machine.newest(name) for machine in self._machines], axis=1)
+        return rebuild(unset(self._graph.topics[name].signal), iter(numbers[:, : self.lanes]))
+
+    def write(self, topic: str, signal: Any) -> None:
+        """Give a topic this signal until the next write. Each number is one for all lanes, or an array of them."""
+        if (name := self._topic(topic)) not in self._program.feeds:
+            raise InputError(f"{name} is not one of the batch's `writes`; name it there")
+        like = unset(self._graph.topics[name].signal)
+        if type(signal) is not type(like):
+            raise InputError(f"{name} takes a {type(like).__name__}, not a {type(signal).__name__}")
         try:
-            machine.advance()
-        except BrokenRunError as error:
-            if len(flights) == 1:
-                return [Result(BROKEN, machine.tick / program.graph.tick_hz, reason=str(error))]
-            again = (self._placed(each.graph) for each in flights)
-            return [result for own, flight in again for result in self._flown(own, [flight])]
-        runs = logged_runs(machine) if program.logs else [None] * len(flights)
-        return [result_of(machine, lane, run) for lane, run in enumerate(runs)]
-
-    def fly(self, orders: Sequence[Order]) -> list[Result]:
-        results = [Result(REFUSED)] * len(orders)
-        waiting: dict[Program, dict[int, Flight]] = {}
-        self._renewals = {} if len({order.seed for order in orders}) < len(orders) else None
-
-        def launch(program: Program) -> None:
-            flights = waiting.pop(program)
-            for index, result in zip(flights, self._flown(program, list(flights.values())), strict=True):
-                results[index] = result
-
-        for index, order in enumerate(orders):
-            try:
-                program, flight = self._placed(self.graph_for(order))
-            except InputError as error:
-                results[index] = Result(REFUSED, reason=str(error))
-                continue
-            waiting.setdefault(program, {})[index] = flight
-            if len(waiting[program]) == WIDTH:
-                launch(program)
-        for program in list(waiting):
-            launch(program)
-        return results
-
-
-def check_batchable(graph: Graph) -> None:
-    """Refuse a flight that depends on something outside, which many flights at once cannot share."""
-    for node in graph.nodes:
-        if not node.replayable:
-            raise InputError(
-                f"a batch cannot run {node.name}, which takes its data from outside the flight; "
-                "fly this scenario with `flightgraph fly`"
+            numbers = np.array(
+                [np.broadcast_to(x, self.lanes) for _, x in zip(leaves(like), leaves(signal), strict=True)], float
             )
+        except (TypeError, ValueError):
+            raise InputError(f"each number of {name} must be a float, or an array of {self.lanes}") from None
+        for index, machine in enumerate(self._machines):
+            machine.hold(name, numbers[:, WIDTH * index : WIDTH * (index + 1)])
 
+    def set(self, values: Mapping[str, Any], lanes: Any = None) -> None:
+        """Change parameters in flight, at the gateway's next tick, as `ros2 param set` does."""
+        gateways = [self._machines[lane // WIDTH].nodes[0].instances[lane % WIDTH] for lane in self._chosen(lanes)]
+        graphs = [self._machines[lane // WIDTH].lanes[lane % WIDTH].graph for lane in self._chosen(lanes)]
+        changes = [set_event(graph.checked_change("", values)) for graph in graphs]
+        for gateway, change in zip(gateways, changes, strict=True):
+            gateway.outside.append(change)
 
-def judged_topics(graph: Graph) -> list[str]:
-    """Return the topics whose samples a feature needs to judge a flight."""
-    crafts = graph.scenario.crafts
-    return sampled_topics(
-        graph, (*(x for own in crafts for each in CATALOG.of(own.kind) for x in each.judged_topics(own)),)
-    )
-
-
-def _program(graph: Graph) -> Program:
-    check_batchable(graph)
-    return Program(graph, logged=judged_topics(graph), strict=True)
-
-
-def decision_of(machine: Machine, lane: int, run: Run | None) -> Decision:
-    """Decide a lane that has ended. `run` has its judged topics, if there are any."""
-    graph = machine.lanes[lane].graph
-    end_s = graph.stamp(machine.lanes[lane].last_tick or 0) / 1e9
-    verdicts = {name: machine.sample(lane, graph.path(name, "verdict")) for name in graph.values}
-    decision = of_flight(graph.scenario, {k: of_vehicle(graph.scenario, x, end_s) for k, x in verdicts.items()}, end_s)
-    if not decision.passed or not run or (summary := judged(run, {"passed": True}))["passed"]:
-        return decision
-    return decision._replace(outcome=MISSED_CRITERIA, passed=False, reason=summary["reason"])
-
-
-def result_of(machine: Machine, lane: int, run: Run | None) -> Result:
-    graph = machine.lanes[lane].graph
-    first, sim_time = graph.scenario.crafts[0], graph.stamp(machine.lanes[lane].last_tick or 0) / 1e9
-    figures = CATALOG.kinds[first.kind].score.figures
-    to_goal_m, rms = figures(lambda topic: machine.sample(lane, graph.path(first.name, topic)), sim_time)
-    outcome, passed, reason, clearance_m, separation_m, _ = decision_of(machine, lane, run)
-    return Result(outcome, sim_time, clearance_m, to_goal_m, rms, passed, reason, separation_m)
-
-
-@lru_cache(4)
-def batch_for(document: str) -> Batch:
-    """Return the batch of a portable scenario in JSON, which a worker keeps for its next job."""
-    return Batch(Stored(*json.loads(document)))
-
-
-def fly_orders(document: str, orders: Sequence[Order]) -> list[Result]:
-    return batch_for(document).fly(orders)
+    def reset(self, lanes: Any = None, seeds: Sequence[int] | None = None) -> None:
+        """Start a new flight in each of these lanes, with these seeds or else with the next unused ones."""
+        chosen = self._chosen(lanes)
+        if chosen and self._tick % self._graph.cycle:
+            raise InputError(f"a lane can be reset only after steps that add up to a multiple of {self.period_s:g} s")
+        if seeds is not None and len(seeds) != len(chosen):
+            raise InputError(f"there are {len(seeds)} seeds for {len(chosen)} lanes; give one for each")
+        by_machine: dict[int, dict[int, Flight]] = {}
+        for lane, flight in zip(chosen, self._flights(len(chosen), seeds), strict=True):
+            by_machine.setdefault(lane // WIDTH, {})[lane % WIDTH] = flight
+            self._results.pop(lane, None)
+        for index, flights in by_machine.items():
+            self._machines[index].restart(flights, self._tick)

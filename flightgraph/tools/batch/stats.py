@@ -8,7 +8,7 @@ from typing import Any
 
 from scipy.special import betaincinv
 
-from flightgraph.tools.batch.batch import REFUSED, Order, Result
+from flightgraph.tools.batch.orders import REFUSED, Order, Result
 
 SAMPLE = 3000
 """How many flights the report plots one by one."""

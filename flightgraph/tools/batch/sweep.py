@@ -13,21 +13,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from flight_core.errors import BrokenRunError, InputError
+from flight_core.errors import BrokenRunError
 from flightgraph.base import disk, folder
-from flightgraph.base.document import at, whole
+from flightgraph.base.document import whole
 from flightgraph.base.folder import REPORT_FILE, SCENARIO_FILE, Out
 from flightgraph.base.interruption import Interruption, interruptible
 from flightgraph.base.streams import say
 from flightgraph.features.catalog import load_graph
-from flightgraph.graph.model import Graph
-from flightgraph.graph.notes import parameter_notes
 from flightgraph.runs.folder import create_run
 from flightgraph.scenario.load import MAX_SEED, Source
-from flightgraph.scenario.overrides import target_of
-from flightgraph.tools.batch.batch import REFUSED, Batch, Order, Result, batch_for, fly_orders, portable
 from flightgraph.tools.batch.command_line import set_options
-from flightgraph.tools.batch.ranges import Range, read_ranges
+from flightgraph.tools.batch.orders import REFUSED, Order, Result, dispatcher_for, fly_orders, portable
+from flightgraph.tools.batch.ranges import Range, Vary, notes_on, order_for, read_ranges
 from flightgraph.tools.batch.report import refusal_text, write_sweep_report
 from flightgraph.tools.batch.stats import SweepStats
 from flightgraph.tools.batch.workers import Map, WorkerLostError, job_count, workers
@@ -81,26 +78,12 @@ def _fill_table(
             table.writerow([order.seed, *order.changes.values(), result.outcome, *figures, rerun, separation, reason])
 
 
-def _notes_on(ranges: Sequence[Range], batch: Batch, graph: Graph) -> list[str]:
-    """Refuse a range that could change nothing, and return what else its ends add to the graph's notes, each once."""
-    notes = {note.partition(":")[0]: note for note in graph.scenario.notes}
-    said = {*parameter_notes(batch.graph), *graph.scenario.notes}
-    for each in ranges:
-        with at(f"--vary {each.key}"):
-            ends = [batch.graph_for(Order(graph.seed, {each.key: int(x) if each.whole else x})) for x in each[1:3]]
-            member, name, _ = target_of(each.key, graph.catalog)
-            if all(name in end.idle_parameters(member) for end in ends):
-                raise InputError("no block of this flight has it, so it would change nothing; leave it out")
-        notes |= {x.partition(":")[0]: x for end in ends for x in parameter_notes(end) if x not in said}
-    return [note for note in notes.values() if note not in said]
-
-
 def sweep(
     scenario: Source,
     runs: int,
     *,
     seed: int | None = None,
-    vary: Mapping[str, Sequence[Any]] | Sequence[tuple[str, Sequence[Any]]] | None = None,
+    vary: Vary = None,
     params: Mapping[str, Any] | None = None,
     out: Out = None,
     jobs: int | None = None,
@@ -115,17 +98,16 @@ def sweep(
     jobs = min(job_count(jobs), math.ceil(runs / _JOB_FLIGHTS))
     graph = load_graph(scenario, params, seed)
     first = whole("the last seed", graph.seed + runs - 1, 0, MAX_SEED) - runs + 1
-    declared = {name: parameter for each in graph.declared.values() for name, parameter in each.items()}
-    ranges = read_ranges(vary.items() if isinstance(vary, Mapping) else vary or (), declared, graph.catalog)
+    ranges = read_ranges(vary, graph)
     text = portable(graph).to_json()
-    batch = batch_for(text)
-    notes = _notes_on(ranges, batch, graph)
+    dispatcher = dispatcher_for(text)
+    notes = notes_on(ranges, dispatcher, graph)
     say(*notes)
     graph = replace(graph, scenario=replace(graph.scenario, notes=(*graph.scenario.notes, *notes)))
     if not scheduler:
-        batch.compile()
+        dispatcher.compile()
 
-    orders = (Order(number, {each.key: each.draw(number) for each in ranges}) for number in range(first, first + runs))
+    orders = (order_for(number, ranges) for number in range(first, first + runs))
     with workers(jobs, scheduler) as run, interruptible() as interruption:
         directory = create_run(graph, out, "sweep")
         columns = graph.catalog.kinds[graph.scenario.crafts[0].kind].score.columns

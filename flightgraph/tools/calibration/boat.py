@@ -19,7 +19,7 @@ from flightgraph.base.noise import stream_seed
 from flightgraph.features.boat import boat_nodes
 from flightgraph.features.boat.parameters import GAINS
 from flightgraph.runs.decision import PASSING
-from flightgraph.tools.batch.batch import Order, Result, portable
+from flightgraph.tools.batch.orders import Order, Result, portable
 from flightgraph.tools.calibration.cost import levelled
 from flightgraph.tools.calibration.search import Stage
 from flightgraph.tools.calibration.session import TRAINING_SEED_OFFSET, Job, failures, open_session, score

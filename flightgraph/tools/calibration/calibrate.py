@@ -21,8 +21,8 @@ from flightgraph.features.multirotor.derivation import CASCADE, FIELD
 from flightgraph.graph.model import Graph
 from flightgraph.params.px4 import write_qgc
 from flightgraph.scenario.load import MAX_SEED, Source
-from flightgraph.tools.batch.batch import portable
 from flightgraph.tools.batch.command_line import set_options
+from flightgraph.tools.batch.orders import portable
 from flightgraph.tools.calibration import boat
 from flightgraph.tools.calibration.cost import mission_objective
 from flightgraph.tools.calibration.report import outcomes_text

@@ -22,7 +22,7 @@ from flightgraph.base.noise import stream_seed
 from flightgraph.features.multirotor.checks import MOST_HOVER_SHARE
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import PASSING
-from flightgraph.tools.batch.batch import Order, Result
+from flightgraph.tools.batch.orders import Order, Result
 
 _ROOMY_M = 0.6
 _KNEE, _MOST_PASSING = 45.0, 49.0

@@ -9,7 +9,7 @@ import numpy as np
 from cmaes import CMA
 from threadpoolctl import threadpool_limits
 
-from flightgraph.tools.batch.batch import Order, Result, fly_orders
+from flightgraph.tools.batch.orders import Order, Result, fly_orders
 from flightgraph.tools.batch.workers import Map
 from flightgraph.tools.calibration.space import Space
 

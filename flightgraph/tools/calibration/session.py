@@ -15,7 +15,7 @@ from flightgraph.base.document import dump
 from flightgraph.base.folder import REPORT_FILE, Out, write_summary
 from flightgraph.graph.model import Graph
 from flightgraph.runs.decision import PASSING
-from flightgraph.tools.batch.batch import Result, batch_for, portable
+from flightgraph.tools.batch.orders import Result, dispatcher_for, portable
 from flightgraph.tools.batch.workers import Map, WorkerLostError, workers
 from flightgraph.tools.calibration.checkpoint import Checkpoint, source_hash
 from flightgraph.tools.calibration.report import outcomes_text, write_calibration_report
@@ -84,7 +84,7 @@ class Session(NamedTuple):
 @contextmanager
 def open_session(job: Job, start: Candidate) -> Iterator[Session]:
     """Start the workers, and make a new folder or resume in an unfinished one of the same job."""
-    started, batch = time.perf_counter(), batch_for(portable(job.graph).to_json())
+    started, batch = time.perf_counter(), dispatcher_for(portable(job.graph).to_json())
     if not job.scheduler:
         batch.compile()
     identity = [start, job.generations, batch.fingerprints, source_hash(job.graph)]

@@ -19,7 +19,7 @@ from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight
 from flightgraph.features.catalog import load_graph
 from flightgraph.graph.build import build_graph
 from flightgraph.runs.folder import create_run
-from flightgraph.tools.batch.batch import Batch, Order, portable
+from flightgraph.tools.batch.orders import Dispatcher, Order, portable
 
 RANKS = ["gains", "vehicle", "file", "rules", "scenario", "command line file", "command line"]
 FIRST = {"MC_ROLL_P": 3.0, "mass": 1.7, "rotor_drag_x": 1e-6, "FOLL_OFS_Y": -4.0, "MPC_THR_MIN": 0.1}
@@ -144,11 +144,11 @@ def test_the_highest_rank_wins_and_every_entry_point_builds_the_same_graph(setup
             draws = {key: value for key, value in overrides.items() if isinstance(value, float)}
             fixed = {key: value for key, value in overrides.items() if key not in draws}
             if not draws or not any(key.endswith(".params") for key in fixed):  # A draw outranks even a member's own.
-                graphs["sweep"] = Batch(portable(load_graph("flight.yaml", fixed))).graph_for(Order(0, draws))
+                graphs["sweep"] = Dispatcher(portable(load_graph("flight.yaml", fixed))).graph_for(Order(0, draws))
         assert [way for way, other in graphs.items() if built(other) != built(graph)] == []
 
 
 def test_a_draw_wins_even_over_a_members_own_value_on_the_command_line():
     fleet = {"vehicle": "x500", "fleet": {"a": {"start": [0, 0, 2]}, "b": {"start": [5, 0, 2]}}}
-    graph = Batch(portable(load_graph(fleet, {"fleet.a.MC_ROLL_P": 7}))).graph_for(Order(0, {"MC_ROLL_P": 4.5}))
+    graph = Dispatcher(portable(load_graph(fleet, {"fleet.a.MC_ROLL_P": 7}))).graph_for(Order(0, {"MC_ROLL_P": 4.5}))
     assert [values["MC_ROLL_P"] for values in graph.values.values()] == [4.5, 4.5]

@@ -13,7 +13,7 @@ from flightgraph import fly, sweep
 from flightgraph.features.catalog import SHIPPED_PARAMETERS, load_graph
 from flightgraph.features.multirotor.derivation import GAINS
 from flightgraph.params import px4
-from flightgraph.tools.batch.batch import Batch, Order, portable
+from flightgraph.tools.batch.orders import Dispatcher, Order, portable
 
 FLEET = {"vehicle": "x500", "duration": 0.1, "fleet": {"a": {"start": [0, 0, 2]}, "b": {"start": [5, 0, 2]}}}
 MOVED = "keeps that file's gains"
@@ -96,7 +96,7 @@ def test_a_members_constant_on_the_command_line_wins_over_shared_params():
 
 def test_a_parameter_of_one_kind_can_be_varied_in_a_fleet_of_two_kinds():
     mixed = FLEET | {"fleet": {"a": {"start": [0, 9, 2]}, "boat": {"vehicle": "solar_boat"}}}
-    drawn = Batch(portable(load_graph(mixed))).graph_for(Order(0, {"MC_ROLL_P": 5.0}))
+    drawn = Dispatcher(portable(load_graph(mixed))).graph_for(Order(0, {"MC_ROLL_P": 5.0}))
     assert built(drawn) == built(load_graph(mixed, {"MC_ROLL_P": 5.0})) != built(load_graph(mixed))
 
 

@@ -135,8 +135,14 @@ def test_a_mistake_in_a_parameter_file(refusal, content, expected):
         (["hover", "--set", "MC_ROL_P=6"], "--set: unknown parameter 'MC_ROL_P'; did you mean 'MC_ROLL_P'?"),
         (["hover", "--set", "duraton=6"], "did you mean 'duration'?"),
         (["hover", "--set", "goal=[1, 2"], "--set goal=[1, 2: line 2: not valid YAML"),
-        (["hover", "--set", "start.z=1"], "--set start.z: a list is replaced whole"),
-        (["hover", "--set", "obstacles.0.radius=1"], "--set obstacles.0.radius: a list is replaced whole"),
+        (
+            ["hover", "--set", "start.z=1"],
+            "--set start.z: the list has no entry z; name one of its entries by a number",
+        ),
+        (
+            ["hover", "--set", "obstacles.0.radius=1"],
+            "--set obstacles.0.radius: the list has no entry 0; name all of it",
+        ),
         (["escort", "--set", "sea.period=2"], "only members have `sea`; set fleet.NAME.sea.period"),
         (["follow_forest", "--set", "follow.link.loss=0.5"], "set fleet.NAME.follow.link.loss"),
         (["follow_forest", "--set", "fleet.folower.params.FOLL_OFS_Y=-8"], "did you mean 'follower'?"),

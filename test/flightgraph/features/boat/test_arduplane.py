@@ -16,7 +16,7 @@ from flightgraph.base.document import dump, read
 from flightgraph.cli import main
 from flightgraph.features.boat import autopilot_table
 from flightgraph.features.catalog import load_graph
-from flightgraph.tools.batch.batch import portable
+from flightgraph.tools.batch.orders import portable
 from foil_control import ahrs, attitude
 
 RELEASED = Path(__file__).parents[2] / "tools/replay/released/0.2.0/scenario.yaml"

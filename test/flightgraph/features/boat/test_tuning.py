@@ -10,7 +10,7 @@ from scipy.signal import lsim
 import flightgraph
 from flight_core.errors import InputError
 from flightgraph.features.catalog import load_graph
-from flightgraph.tools.batch.batch import Order, batch_for, portable
+from flightgraph.tools.batch.orders import Order, dispatcher_for, portable
 from foil_control.analysis import linear
 
 VALUES = load_graph("foil_calm").values[""]
@@ -37,7 +37,7 @@ LULLS = (285, 309, 559, 586)
 def rides(height, period, headings=HEADINGS, seeds=range(1, 11), **changes):
     scenario = {"vehicle": "solar_boat", "sea": {"wave_height": height, "period": period, "direction_deg": 0}}
     orders = [Order(seed, {"SIM_SEA_TURN": heading, **changes}) for heading in headings for seed in seeds]
-    return batch_for(portable(load_graph(scenario)).to_json()).fly(orders)
+    return dispatcher_for(portable(load_graph(scenario)).to_json()).fly(orders)
 
 
 @pytest.mark.parametrize(("height", "most_m"), [(0.0, 0.010), (0.15, 0.025)])

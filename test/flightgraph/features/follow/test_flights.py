@@ -15,7 +15,7 @@ from flightgraph.bags.reader import read_bag
 from flightgraph.cli import main
 from flightgraph.features.catalog import load, load_graph
 from flightgraph.testing import assert_replays
-from flightgraph.tools.batch.batch import Batch, portable
+from flightgraph.tools.batch.orders import Dispatcher, portable
 from flightgraph.tools.batch.sweep import sweep
 from flightgraph.viewing import shapes
 
@@ -221,7 +221,7 @@ def test_a_viewer_shows_the_lead_and_its_estimate_until_it_is_lost(tmp_path):
 
 def test_a_batch_has_follows_nodes():
     graph = load_graph("follow_forest")
-    assert {node.name for node in Batch(portable(graph)).graph.nodes} >= {node.name for node in graph.nodes}
+    assert {node.name for node in Dispatcher(portable(graph)).graph.nodes} >= {node.name for node in graph.nodes}
 
 
 @pytest.mark.long

@@ -21,8 +21,8 @@ from flightgraph.base.arguments import overrides_from
 from flightgraph.cli import main
 from flightgraph.features.catalog import load_graph
 from flightgraph.scenario.inputs import Stored
-from flightgraph.tools.batch.batch import Order, Result, portable
 from flightgraph.tools.batch.command_line import set_options
+from flightgraph.tools.batch.orders import Order, Result, portable
 from flightgraph.tools.batch.stats import SweepStats, confidence_bounds, median
 
 

@@ -16,7 +16,7 @@ from flightgraph.base import shipped
 from flightgraph.cli import main
 from flightgraph.features.catalog import load_graph
 from flightgraph.features.multirotor.derivation import CASCADE, FIELD
-from flightgraph.tools.batch.batch import Result
+from flightgraph.tools.batch.orders import Result
 from flightgraph.tools.batch.workers import WorkerLostError
 from flightgraph.tools.calibration.calibrate import closing_text
 from flightgraph.tools.calibration.cost import mission_objective
