@@ -17,7 +17,7 @@ follows the trace in IEEE arithmetic gets the bits that Python gets.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
@@ -48,9 +48,8 @@ class Symbol:
     """A number whose value is not known yet."""
 
     __slots__ = ("index", "owner")
-    __array_ufunc__ = (
-        None  # NumPy's scalars then defer to it, and its functions, which may round differently, refuse it.
-    )
+    __array_ufunc__ = None
+    """NumPy's scalars then defer to it, and NumPy's functions, which may round differently, refuse it."""
 
     def __init__(self, trace: "Trace", index: int) -> None:
         self.owner, self.index = trace, index
@@ -70,13 +69,13 @@ class Symbol:
         return self
 
     def __bool__(self) -> bool:
-        raise TypeError("it branches on data; use `where` in place of `if`, and `&`, `|` and `negate` for logic")
+        self.owner.refuse("it branches on data; use `where` in place of `if`, and `&`, `|` and `negate` for logic")
 
     def __float__(self) -> float:
-        raise TypeError("it needs the value of a number; use the functions of flight_core in place of `math`")
+        self.owner.refuse("it needs the value of a number; use the functions of flight_core in place of `math`")
 
     def __pow__(self, other: Any) -> Any:
-        raise TypeError("it uses `**`, which has no compiled form with the same bits; multiply instead")
+        self.owner.refuse("it uses `**`, which has no compiled form with the same bits; multiply instead")
 
     __rpow__ = __pow__
 
@@ -134,6 +133,12 @@ class Trace:
         """The operations that give a bool."""
         self._known: dict[Operation, Symbol] = {}
         self._mapped: set[Any] = set()
+        self.refusal: TypeError | None = None
+        """Stands even if the function catches it, since the function then takes a way that Python would not."""
+
+    def refuse(self, reason: str) -> NoReturn:
+        self.refusal = TypeError(reason)
+        raise self.refusal
 
     def append(self, operation: Operation, gives_truth: bool = False) -> Symbol:
         if (index := len(self.operations)) > MOST_OPERATIONS:

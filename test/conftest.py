@@ -38,3 +38,9 @@ def cli(capsys):
         return status, "".join(capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def plain_python(monkeypatch):
+    """Runs every block as Python, so that a test may patch what a kernel calls."""
+    monkeypatch.setenv("FLIGHTGRAPH_PYTHON", "1")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import dataflow
 
 from flight_core.quaternion import Quat, yaw_of, z_axis
 from flight_core.requests import Steer
@@ -9,9 +10,6 @@ from flight_core.signals import Setpoint, world_velocity
 from flight_core.status import MODE
 from flight_core.vector import NO_VECTOR, Vec3, with_z
 from flightgraph import fly
-from flightgraph.base.interruption import Interruption
-from flightgraph.base.options import Options
-from flightgraph.engines.direct import DirectEngine
 from flightgraph.features.catalog import load_graph
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 3]}
@@ -100,9 +98,8 @@ def test_the_failsafe_goes_before_the_pilot():
 def steered_by(setpoint, seconds):
     """The last true state, after a pilot's setpoint and again after the vehicle has been left to hold."""
     graph = load_graph(HOVER, {"duration": seconds + 5, "start": [0, 0, 10]})
-    engine = DirectEngine(graph, Options())
-    engine.runners[graph.gateway].outside.append(Steer("", setpoint, seconds))
-    truth = {tick / graph.tick_hz: dict(samples)["ground_truth/odom"] for tick, samples in engine.ticks(Interruption())}
+    ticks = dataflow.ticks(graph, [Steer("", setpoint, seconds)])
+    truth = {tick / graph.tick_hz: samples["ground_truth/odom"] for tick, samples in ticks}
     assert np.linalg.norm(truth[seconds + 5].linear) < 0.3
     return truth[seconds]
 

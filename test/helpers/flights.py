@@ -59,3 +59,10 @@ def built(graph):
         (node.name, node.block.step.__qualname__, node.period, node.reads, node.writes, repr(node.setup))
         for node in nodes
     ]
+
+
+def in_python(fly, *arguments, **keys):
+    """Call a function with every block as plain Python."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FLIGHTGRAPH_PYTHON", "1")
+        return fly(*arguments, **keys)

@@ -53,6 +53,7 @@ class Signature(NamedTuple):
     outputs: Shape
     may_ask: bool = False
     """Whether the step's third result asks for Python."""
+    is_users: bool = False
 
 
 def _symbols(trace: Trace, shape: Shape, source: int) -> Any:
@@ -85,6 +86,8 @@ def _traced(signature: Signature) -> Function:
     params, state = _symbols(trace, signature.own, OWN)
     ports = [_symbols(trace, shape, source) for source, shape in enumerate(signature.inputs.parts, FIRST_INPUT)]
     results = signature.step(params, state, tuple.__new__(signature.inputs.kind, ports))
+    if trace.refusal:
+        raise trace.refusal
     if type(results) is not tuple or len(results) < 2:
         raise UntraceableError("it does not return a state and outputs")
     params_shape, state_shape = signature.own.parts
@@ -102,6 +105,8 @@ class Kernel:
 
     def __init__(self, signature: Signature) -> None:
         self.signature, self.function = signature, _traced(signature)
+        if signature.is_users and _traced(signature) != self.function:
+            raise UntraceableError("it does not compute the same each time; take noise from the input `noise`")
         self.pack, self.assemble = packer(signature.own), assembler(signature.own)
         self.size = size(signature.own)
         self.table_slots = [slot for part, slot in placed(signature.own) if isinstance(part, Table)]
@@ -164,10 +169,10 @@ def _signature(instance: Instance, step: Any) -> Signature:
     block, own = instance.node.block, shape_of((instance.params, instance.state))
     if Events in block.input_ports.values():
         raise UntraceableError("it reads events")
-    if hasattr(block.step, "__wrapped__"):
+    if is_users := hasattr(block.step, "__wrapped__"):
         _check_users(block, own)
     inputs = Group(block.inputs, tuple(input_shapes(block)))
-    return Signature(step, own, inputs, signal_shape(block.outputs), bool(block.renew or block.usual_step))
+    return Signature(step, own, inputs, signal_shape(block.outputs), bool(block.renew or block.usual_step), is_users)
 
 
 @cache

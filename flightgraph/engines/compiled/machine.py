@@ -112,6 +112,8 @@ class Machine:
         kept = self.memory[:, columns := list(lanes_in(others))]
         self.advance(tick + 1)
         self.memory[:, columns], self.flying = kept, self.flying | others
+        for node in self.nodes:
+            node.write_tables()
 
     def _start(self, flights: Mapping[int, Flight]) -> None:
         program = self.program

@@ -73,8 +73,12 @@ class NodeLanes:
         if self._kernel.table_slots:
             spare = next(iter(native.values()))[1]  # A lane without a flight computes too.
             self._tables = [native[k][1] if k in native else old or spare for k, old in enumerate(self._tables)]
-            for slot, tables in zip(self._kernel.table_slots, zip(*self._tables, strict=True), strict=True):
-                self._write_table(slot, list(tables))
+            self.write_tables()
+
+    def write_tables(self) -> None:
+        """Bring the tables' memory up to date, and their slots, which all lanes share."""
+        for index, slot in enumerate(self._kernel.table_slots if self._kernel and all(self._tables) else ()):
+            self._write_table(slot, [each[index] for each in self._tables])
 
     def _write_table(self, slot: int, tables: list[Any]) -> None:
         """A lane with fewer rows than another repeats its last."""

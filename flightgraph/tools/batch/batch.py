@@ -73,10 +73,13 @@ class Batch:
     def _chosen(self, lanes: Any) -> list[int]:
         """Return the lanes that a mask, a number or a list of numbers names, or without any of them all."""
         try:
-            return list(np.arange(self.lanes)[slice(None) if lanes is None else np.atleast_1d(lanes).tolist()].tolist())
+            chosen = np.arange(self.lanes)[slice(None) if lanes is None else np.ravel(lanes).tolist()].tolist()
         except IndexError:
             cure = f"give a mask of {self.lanes} bools, or whole numbers below {self.lanes}"
             raise InputError(f"these are no lanes of the batch; {cure}") from None
+        if len(set(chosen)) < len(chosen):
+            raise InputError("a lane is named twice; a mask must be of bools")
+        return list(chosen)
 
     @property
     def _lanes(self) -> list[Lane]:
@@ -128,9 +131,8 @@ class Batch:
         if type(signal) is not type(like):
             raise InputError(f"{name} takes a {type(like).__name__}, not a {type(signal).__name__}")
         try:
-            numbers = np.array(
-                [np.broadcast_to(x, self.lanes) for _, x in zip(leaves(like), leaves(signal), strict=True)], float
-            )
+            pairs = zip(leaves(like), leaves(signal), strict=True)
+            numbers = np.array([np.broadcast_to(x, self.lanes) for _, x in pairs]).astype(float, casting="safe")
         except (TypeError, ValueError):
             raise InputError(f"each number of {name} must be a float, or an array of {self.lanes}") from None
         for index, machine in enumerate(self._machines):
@@ -138,11 +140,10 @@ class Batch:
 
     def set(self, values: Mapping[str, Any], lanes: Any = None) -> None:
         """Change parameters in flight, at the gateway's next tick, as `ros2 param set` does."""
-        gateways = [self._machines[lane // WIDTH].nodes[0].instances[lane % WIDTH] for lane in self._chosen(lanes)]
-        graphs = [self._machines[lane // WIDTH].lanes[lane % WIDTH].graph for lane in self._chosen(lanes)]
-        changes = [set_event(graph.checked_change("", values)) for graph in graphs]
-        for gateway, change in zip(gateways, changes, strict=True):
-            gateway.outside.append(change)
+        places = [(self._machines[lane // WIDTH], lane % WIDTH) for lane in self._chosen(lanes)]
+        changes = [set_event(machine.lanes[lane].graph.checked_change("", values)) for machine, lane in places]
+        for (machine, lane), change in zip(places, changes, strict=True):
+            machine.nodes[0].instances[lane].outside.append(change)
 
     def reset(self, lanes: Any = None, seeds: Sequence[int] | None = None) -> None:
         """Start a new flight in each of these lanes, with these seeds or else with the next unused ones."""

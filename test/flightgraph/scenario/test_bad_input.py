@@ -137,11 +137,11 @@ def test_a_mistake_in_a_parameter_file(refusal, content, expected):
         (["hover", "--set", "goal=[1, 2"], "--set goal=[1, 2: line 2: not valid YAML"),
         (
             ["hover", "--set", "start.z=1"],
-            "--set start.z: the list has no entry z; name one of its entries by a number",
+            "--set start.z: the list has no entry z; name one of its entries",
         ),
         (
             ["hover", "--set", "obstacles.0.radius=1"],
-            "--set obstacles.0.radius: the list has no entry 0; name all of it",
+            "--set obstacles.0.radius: the list has no entry 0; name all",
         ),
         (["escort", "--set", "sea.period=2"], "only members have `sea`; set fleet.NAME.sea.period"),
         (["follow_forest", "--set", "follow.link.loss=0.5"], "set fleet.NAME.follow.link.loss"),

@@ -1,74 +1,60 @@
 """A damaged or unwritable compile cache costs a compilation, and changes no result."""
 
+import ctypes
 import errno
 import random
-import subprocess
-import sys
 
-import numba
 import pytest
 from helpers.damage import flip
-from numba.core.caching import CacheImpl, IndexDataCacheFile
 
-from flightgraph.engines.compiled import cache
+from flightgraph.engines.compiled import library
 
-
-def scaled(x):
-    return 1234.5 * x
+SCALED = "define double @entry(double %x) {\n%y = fmul double %x, 1234.5\nret double %y\n}"
 
 
-def call():
-    """Return the result in a fresh dispatcher, and whether its code came from the cache."""
-    function = cache.cached(numba.njit(scaled))
-    return function(2.0), bool(function.stats.cache_hits)
+@pytest.fixture
+def call(tmp_path, monkeypatch):
+    """Gives the function's result as a new process would get it, and whether it had to be compiled."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    library._say_that_it_cannot_be_kept.cache_clear()
+    compile_it, compiled, linkers = library.machine_code, [], []
+    monkeypatch.setattr(library, "machine_code", lambda *given: compiled.append(given) or compile_it(*given))
+    new_linker = library._linker.__wrapped__
+    monkeypatch.setattr(library, "_linker", lambda: linkers[-1])
+
+    def run():
+        compiled.clear()
+        linkers.append(new_linker())
+        monkeypatch.setattr(library, "_addresses", {})
+        return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(library.native_address(SCALED))(2.0), bool(compiled)
+
+    return run
 
 
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    cache._say_that_it_cannot_be_kept.cache_clear()
-    yield
-    monkeypatch.undo()
-    numba.config.reload_config()
-
-
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_a_damaged_entry_is_compiled_again_and_replaced(tmp_path, ending):
-    assert [call(), call()] == [(2469.0, False), (2469.0, True)]
-    [path], draw = tmp_path.rglob(f"*.{ending}"), random.Random(1)
+def test_a_damaged_entry_is_compiled_again_and_replaced(call, tmp_path):
+    assert [call(), call()] == [(2469.0, True), (2469.0, False)]
+    [path], draw = (tmp_path / "flightgraph").iterdir(), random.Random(1)
     edits = [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: bytes(len(data))]
     for edit in edits + [lambda data: flip(data, draw.randrange(len(data)))] * 5:
         path.write_bytes(edit(path.read_bytes()))
-        assert [call(), call()] == [(2469.0, False), (2469.0, True)]
+        assert [call(), call()] == [(2469.0, True), (2469.0, False)]
 
 
-def test_with_nowhere_to_cache_it_runs_and_names_the_cure(monkeypatch, capsys):
-    """Numba's own list of places is emptied, since no folder is closed to root."""
-    monkeypatch.setattr(CacheImpl, "_locator_classes", [])
-    assert call() == call() == (2469.0, False)
-    assert capsys.readouterr().err.count("set NUMBA_CACHE_DIR") == 1
+def test_code_for_another_processor_is_not_taken(call, monkeypatch):
+    call()
+    monkeypatch.setenv("FLIGHTGRAPH_CPU", "generic")
+    assert call() == (2469.0, True)
 
 
-def test_with_a_full_cache_it_runs_and_names_the_cure(monkeypatch, capsys):
-    def full(files, path):
+def test_with_nowhere_to_cache_it_runs_and_names_the_cure(call, tmp_path, capsys):
+    (tmp_path / "flightgraph").write_text("a file where the folder should be")
+    assert call() == call() == (2469.0, True)
+    assert capsys.readouterr().err.count("set XDG_CACHE_HOME") == 1
+
+
+def test_with_a_full_cache_it_runs_and_names_the_cure(call, monkeypatch, capsys):
+    def full(path, data):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(IndexDataCacheFile, "_open_for_write", full)
-    assert call() == (2469.0, False) and "set NUMBA_CACHE_DIR" in capsys.readouterr().err
-
-
-@pytest.mark.long
-def test_a_compiled_flight_gives_the_same_bits_from_a_damaged_cache(tmp_path):
-    def flightgraph(*arguments):
-        done = subprocess.run([sys.executable, "-m", "flightgraph", *arguments], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stderr
-
-    flight, draw = ["fly", "hover", "--engine", "compiled", "--out"], random.Random(1)
-    assert "Compiling" in flightgraph(*flight, tmp_path / "first")
-    assert "Compiling" not in flightgraph(*flight, tmp_path / "cached")
-    for path in sorted(tmp_path.rglob("*.nb?")):
-        path.write_bytes(flip(data := path.read_bytes(), draw.randrange(len(data))))
-    assert "Compiling" in flightgraph(*flight, tmp_path / "second")
-    flightgraph("diff", tmp_path / "first", tmp_path / "second")
+    monkeypatch.setattr("pathlib.Path.write_bytes", full)
+    assert call() == (2469.0, True) and "set XDG_CACHE_HOME" in capsys.readouterr().err

@@ -11,9 +11,7 @@ from flight_core.errors import InputError
 from flight_core.follow import NO_FIX
 from flight_core.vector import ZERO
 from flightgraph import fly
-from flightgraph.base.interruption import Interruption
-from flightgraph.base.options import Options
-from flightgraph.engines.direct import DirectEngine
+from flightgraph.engines.one_flight import OneFlight
 from flightgraph.features.catalog import load, load_graph
 from flightgraph.features.follow.live import MavlinkInlet
 from flightgraph.features.follow.sources import Udp
@@ -79,11 +77,14 @@ def test_it_listens_on_loopback_and_names_a_port_that_is_taken(hear, port):
 def test_it_follows_the_chosen_sender_whose_first_fix_is_the_origin(port, send):
     params = {"FOLL_SYSID": 2, "FOLL_OFS_TYPE": 1, "FOLL_OFS_X": -5}
     graph = load_graph({"vehicle": "x500", "follow": f"udp:{port}", "params": params, "duration": 12})
-    for tick, samples in DirectEngine(graph, Options("direct")).ticks(Interruption()):
+    flight = OneFlight(graph)
+    while flight.machine.flying:
+        tick = flight.machine.tick
+        flight.machine.advance(tick + 1)
         if tick % 120 == 0:
             at, ms = tick / 600, 5000 + tick * 1000 // 600
             send(global_position(ms, 900, 900), global_position(ms, 50, 50 + 2 * at, ned=(2, 0, 0), sysid=2))
-        truth = dict(samples).get("ground_truth/odom")
+    truth = flight.machine.sample(0, "ground_truth/odom")
     assert truth.position == pytest.approx((0, 24 - 5, 5), abs=0.5)
     MavlinkInlet(Udp("127.0.0.1", port, ()), ZERO, 0).close()  # The flight has let go of its port.
 
