@@ -23,7 +23,7 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <exec_depend>python3-numba</exec_depend>  <!-- For llvmlite, which has no rosdep key. -->
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-plotly</exec_depend>

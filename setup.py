@@ -33,7 +33,7 @@ setup(
         "mcap>=1.5",
         "zstandard>=0.19",
         "lz4>=4.3.2",
-        "numba>=0.59",
+        "llvmlite>=0.42",
         "cmaes>=0.11",
         "threadpoolctl>=3.1",
         "python-can>=4.3",

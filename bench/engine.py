@@ -5,31 +5,25 @@ state, with the outer loops at 100 Hz and the inner ones at 500 Hz. For physics 
 publishes at 50 Hz. Each figure is the best of 7.
 """
 
-import functools
+import ctypes
 import os
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import numba
-from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
-from flightgraph.engines.compiled.lanes import INT32, Lanes, spread
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-
 from drone_control import allocation, attitude, modes, rate, velocity
 from flight_core.block import Block
-from flight_core.scalar import kernel, select
+from flight_core.scalar import kernel
 from flight_core.signals import Setpoint, go_to
-from flight_core.table import leaves, rebuild
+from flight_core.trace import Trace
 from flight_core.vector import ZERO, Vec3, norm, sub
+from flightgraph.engines.compiled.library import native_address
+from flightgraph.engines.compiled.machine import WIDTH, Machine
 from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_scenario
 from flightgraph.features.multirotor.multirotor_nodes import WIRES
@@ -95,12 +89,14 @@ def ours(work, flights, threads=1):
     graph = graph_of(work, seconds)
     program, times = Program(graph), []
     for _ in range(REPEATS):
-        groups = [LaneGroup(program, [program.fill(graph)] * width, width) for _ in range(flights // width)]
+        groups = [
+            Machine(program, [program.flight(graph) for _ in range(width)], width) for _ in range(flights // width)
+        ]
         with ThreadPoolExecutor(threads) as pool:
             started = time.perf_counter()
-            list(pool.map(LaneGroup.fly, groups))
+            list(pool.map(Machine.advance, groups))
             times.append(time.perf_counter() - started)
-    end = groups[-1].last_sample(width - 1, "ground_truth/odom").position
+    end = groups[-1].sample(width - 1, "ground_truth/odom").position
     assert norm(sub(end, graph.scenario.crafts[0].scene.start if work == "physics" else TARGET)) < 0.1, end
     return flights * seconds * HZ / min(times)
 
@@ -115,59 +111,28 @@ def peer(python, work, flights, integrator):
     return float(done.stdout.split()[-1])
 
 
-class Counted:
-    """A number that counts the arithmetic done with it."""
-
-    counts = Counter()
-
-    def sqrt(self):
-        return self.count("sqrt")
-
-    def count(self, kind):
-        self.counts[kind] += 1
-        return self
-
-
-for kind, names in {
-    "add": "add radd sub rsub",
-    "multiply": "mul rmul",
-    "divide": "truediv rtruediv",
-    "other": "lt le gt ge and or neg abs",
-}.items():
-    for name in names.split():
-        setattr(Counted, f"__{name}__", lambda self, *other, kind=kind: self.count(kind))
-select.register(Counted, lambda condition, a, b: rebuild(a, iter([condition] * len(leaves(a)))))
-
-
 def flops_per_step():
     setup = graph_of("physics", 1).node("plant").setup
     state = plant.initial(setup)
     arguments = (plant.configure(setup).quad, state.body, state.command, ZERO, 0.002)
-    model.step(*rebuild(arguments, iter(Counted, None)))
-    return Counted.counts.total() - Counted.counts["other"]
-
-
-@intrinsic
-def spin(typing, count, start):
-    """Eight chains of vector multiplies and eight of adds. Fused ones are left out: they would change the bits."""
-
-    def emit(context, builder, signature, values):
-        one = spread(context, builder, values[1], types.float64, Lanes(WIDTH))
-        chains = [
-            cgutils.alloca_once_value(builder, builder.fadd(one, one.type([float(n)] * WIDTH))) for n in range(16)
-        ]
-        with cgutils.for_range(builder, values[0]):
-            for index, chain in enumerate(chains):
-                builder.store((builder.fmul if index % 2 else builder.fadd)(builder.load(chain), one), chain)
-        total = functools.reduce(builder.fadd, map(builder.load, chains))
-        return functools.reduce(builder.fadd, (builder.extract_element(total, INT32(lane)) for lane in range(WIDTH)))
-
-    return types.float64(types.int64, types.float64), emit
+    model.step(*(trace := Trace()).inputs(arguments, 0))
+    return sum(name in ("add", "sub", "mul", "div", "sqrt") for name, *_ in trace.operations)
 
 
 def peak_flops():
-    run, count = numba.njit(lambda count, start: spin(count, start)), 20_000_000
-    return count * 16 * WIDTH / min(timeit.repeat(lambda: run(count, 1.0), number=1, repeat=REPEATS))
+    """Eight chains of vector multiplies and eight of adds. Fused ones are left out: they would change the bits."""
+    real, chains, count = f"<{WIDTH} x double>", range(16), 20_000_000
+    lines = [f"define void @entry({real}* %numbers) {{", "entry:", f"%one = load {real}, {real}* %numbers, align 8"]
+    lines += [f"%start{k} = load volatile {real}, {real}* %numbers, align 8" for k in chains]
+    lines += ["br label %loop", "loop:", "%turn = phi i64 [0, %entry], [%next, %loop]"]
+    lines += [f"%x{k} = phi {real} [%start{k}, %entry], [%y{k}, %loop]" for k in chains]
+    lines += [f"%y{k} = {'fmul' if k % 2 else 'fadd'} {real} %x{k}, %one" for k in chains]
+    lines += ["%next = add i64 %turn, 1", f"%more = icmp slt i64 %next, {count}"]
+    lines += ["br i1 %more, label %loop, label %end", "end:"]
+    lines += [f"store volatile {real} %y{k}, {real}* %numbers, align 8" for k in chains]
+    spin = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(native_address("\n".join([*lines, "ret void", "}"])))
+    seconds = timeit.repeat(lambda: spin((ctypes.c_double * WIDTH)(*[1.0] * WIDTH)), number=1, repeat=REPEATS)
+    return count * len(chains) * WIDTH / min(seconds)
 
 
 def main():

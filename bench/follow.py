@@ -10,14 +10,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from flightgraph.engines.compiled.lane_group import LaneGroup
 
-from flight_core.signals import unset
 from flight_core.table import leaves, rebuild
 from flight_core.vector import norm, sub
 from flightgraph import fly
-from flightgraph.engines.compiled.program import Program
-from flightgraph.features.catalog import load_graph
 from flightgraph.tools.batch.sweep import sweep
 
 PLAIN = Path(__file__).parents[1] / "examples/plain_follow.yaml"
@@ -38,19 +34,13 @@ CASES = {
 
 
 def flown(scenario, changes):
-    """Every topic at Follow's ticks, straight from the compiled engine's log, which is many times as quick as `fly`."""
-    graph = load_graph(scenario, changes)
-    program = Program(graph)
-    group, dt = LaneGroup(program, [program.fill(graph)], width=1), graph.node("follow").setup.dt
-    log, kept = np.empty((group.chunk_ticks, program.logged_slots)), []
-    while group.flying:
-        rows = log[: group.fly_chunk(log)]
-        kept.append(rows[np.abs(rows[:, 0] / dt - np.rint(rows[:, 0] / dt)) < 1e-6])
-    columns, topics = np.vstack(kept).T, {}
-    for name, first in program.topics.items():
-        like = unset(graph.topics[name].signal)
-        topics[name] = rebuild(like, iter(columns[first : first + len(leaves(like))]))
-    return {"time": columns[0], **topics}
+    """Every topic's newest sample at each of Follow's ticks."""
+    run = fly(scenario, params=changes)
+    flight = {"time": run[ERROR].time}
+    for name, (times, value) in run.series.items():
+        rows = np.searchsorted(times, flight["time"], side="right") - 1
+        flight[name] = rebuild(value, (column[rows] for column in leaves(value)))
+    return flight
 
 
 def rms(flight):
