@@ -8,9 +8,7 @@ import numpy as np
 from golden.traces import FLIGHTS
 
 from flight_core.table import leaves, rebuild
-from flightgraph.base.interruption import Interruption
-from flightgraph.base.options import Options
-from flightgraph.engines.direct import DirectEngine
+from flightgraph.engines.one_flight import OneFlight
 from flightgraph.features.catalog import load_graph
 from flightgraph.tools.export.c_source import identifier
 from flightgraph.tools.export.files import c_files
@@ -47,9 +45,13 @@ class Flight(NamedTuple):
 
 def recorded(scenario, **keys):
     graph = load_graph(scenario, keys)
-    engine = DirectEngine(graph, Options("direct"))
-    plant = engine.runners[graph.timekeeper]
-    states = [plant.state for tick, _ in engine.ticks(Interruption()) if tick % plant.node.period == 0]
+    machine = OneFlight(graph).machine
+    lanes, states = machine.nodes[graph.nodes.index(graph.timekeeper)], []
+    while machine.flying:
+        machine.advance((tick := machine.tick) + 1)
+        if tick % graph.timekeeper.period == 0:
+            states.append(lanes.current(0).state)
+    plant = lanes.current(0)
     return Flight(
         graph.scenario.crafts[0].model,
         plant.params.dt,

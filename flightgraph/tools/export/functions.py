@@ -1,5 +1,6 @@
 """The plant's own kernels, traced into CasADi functions. The vehicle's constants are built in."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import casadi
@@ -9,7 +10,7 @@ from flight_core.rotors import STOPPED
 from flight_core.table import leaves
 from flight_core.vector import ZERO
 from flightgraph.base.document import number
-from flightgraph.tools.export.symbol import as_written, column, shaped
+from flightgraph.tools.export.expressions import as_written, column_of
 from flightgraph.tools.plant import Plant, Vehicle
 from quad_plant import linear
 from quad_plant.kernels import kernels_of
@@ -55,23 +56,25 @@ def _function(name: str, inputs: dict[str, Any], outputs: dict[str, Any]) -> Any
 def _step(plant: Plant, x: Any, u: Any, wind: Any) -> Any:
     quad, on_ground, dt = plant.quad._replace(ground_z=0.0), casadi.SX.sym("on_ground"), casadi.SX.sym("dt")
     with as_written():
-        state = State(shaped(hovering(quad), x), shaped(0.0, on_ground))
-        end = kernels_of(quad).step(quad, state, shaped(STOPPED, u), shaped(ZERO, wind), shaped(0.0, dt))
+        state = State(hovering(quad), 0.0), casadi.vertcat(x, on_ground)
+        end = column_of(partial(kernels_of(quad).step, quad), state, (STOPPED, u), (ZERO, wind), (0.0, dt))
         inputs = {"x": x, "on_ground": on_ground, "u": u, "wind": wind, "dt": dt}
-        return _function("step", inputs, {"x_next": column(end.motion), "on_ground_next": column(end.on_ground)})
+        return _function("step", inputs, {"x_next": end[:-1], "on_ground_next": end[-1]})
+
+
+def _coordinates(nominal: Motion, y: Motion) -> tuple[Any, ...]:
+    return linear.coordinates(y, linear.turn(nominal.q_world_body, y.q_world_body))
 
 
 def _linearize(like: Motion, inputs: dict[str, Any], rate: Any, end: Any) -> Any:
     """Trace `quad_plant.linear`'s matrices: the full Jacobians, between the maps to and from its 16 coordinates."""
     x, u = inputs["x"], inputs["u"]
     delta, varied = casadi.SX.sym("delta", len(linear.COORDINATES)), casadi.SX.sym("varied", x.numel())
-    displaced = column(linear.displaced(shaped(like, x), shaped((0.0,) * delta.numel(), delta)))
+    displaced = column_of(linear.displaced, (like, x), ((0.0,) * delta.numel(), delta))
     into = casadi.substitute(casadi.jacobian(displaced, delta), delta, casadi.SX.zeros(delta.shape))
 
     def out_of(nominal: Any) -> Any:
-        y = shaped(like, varied)
-        theta = linear.turn(shaped(like, nominal).q_world_body, y.q_world_body)
-        return casadi.jacobian(column(linear.coordinates(y, theta)), varied)
+        return casadi.jacobian(column_of(_coordinates, (like, nominal), (like, varied)), varied)
 
     here, there = out_of(x), out_of(end)
     turning = out_of(rate) - out_of(casadi.SX.zeros(x.shape))  # The nominal attitude turns too.
@@ -99,9 +102,9 @@ def casadi_model(vehicle: Vehicle | Plant, dt: float | None = None) -> Model:
         name: casadi.SX.sym(name, len(leaves(each))) for name, each in (("x", like), ("u", STOPPED), ("wind", ZERO))
     }
     x, u, wind = inputs.values()
-    motion, command, air = shaped(like, x), shaped(STOPPED, u), shaped(ZERO, wind)
-    rate = column(kernels_of(quad).derivative(quad, motion, command, air))
-    end = column(flown(quad, motion, [command] * steps, interval / steps, air))
+    arguments = (like, x), (STOPPED, u), (ZERO, wind)
+    rate = column_of(partial(kernels_of(quad).derivative, quad), *arguments)
+    end = column_of(lambda start, held, air: flown(quad, start, [held] * steps, interval / steps, air), *arguments)
     return Model(
         _step(plant, x, u, wind),
         _function("derivative", inputs, {"x_dot": rate}),

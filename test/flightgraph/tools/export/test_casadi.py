@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import re
 
 import numpy as np
@@ -12,14 +13,15 @@ casadi = pytest.importorskip("casadi")
 
 from embedded.rig import DETAILED
 
-from flight_core.scalar import clip, is_finite, negate, where
+from flight_core.scalar import clip, floor, is_finite, negate, repeat, when, where
 from flight_core.signals import Rotors
 from flight_core.table import leaves
+from flight_core.trace import UntraceableError
 from flight_core.vector import Vec3
 from flightgraph import casadi_model
 from flightgraph.cli import main
 from flightgraph.tools.export.c_source import identifier
-from flightgraph.tools.export.symbol import Symbol
+from flightgraph.tools.export.expressions import column_of
 from quad_plant.kernels import kernels_of
 from quad_plant.model import State
 
@@ -88,7 +90,23 @@ def test_the_jacobians_are_the_slopes(model, name):
 
 def test_a_kernel_that_branches_on_data_is_refused_and_not_half_traced():
     with pytest.raises(TypeError, match="use `where`"):
-        max(Symbol(casadi.SX.sym("x")), 1.0)
+        column_of(lambda x: max(x, 1.0), (0.0, casadi.SX.sym("x")))
+
+
+@pytest.mark.parametrize(("kernel", "name"), [(floor, "floor"), (lambda x: repeat(3, abs, x), "loop")])
+def test_an_operation_that_the_c_lacks_is_refused_by_name(kernel, name):
+    with pytest.raises(UntraceableError, match=f"`{name}`"):
+        column_of(kernel, (0.0, casadi.SX.sym("x")))
+
+
+def test_work_that_may_be_skipped_is_chosen_by_its_condition_and_infinity_leaves_no_branch():
+    def kernel(x, ground):
+        return when((x <= ground) | (x > math.inf), lambda: (x * x, 3.0), (x, 4.0))
+
+    x = casadi.SX.sym("x")
+    traced = casadi.Function("traced", [x], [column_of(lambda x: kernel(x, 0.0), (0.0, x))])
+    assert [list(flat(traced(each))) for each in (-2.0, 2.0)] == [[4.0, 3.0], [2.0, 4.0]]
+    assert str(column_of(lambda x: kernel(x, -math.inf), (0.0, x))) == "[x, 4]"
 
 
 def test_conditions_trace_as_they_compute():
@@ -98,7 +116,7 @@ def test_conditions_trace_as_they_compute():
         )
 
     x = casadi.SX.sym("x")
-    traced = casadi.Function("traced", [x], [kernel(Symbol(x)).sx])
+    traced = casadi.Function("traced", [x], [column_of(kernel, (0.0, x))])
     assert [float(traced(each)) for each in (-1.0, 1.0, 1.2, 1.8, 2.0)] == [0.0, 1.0, -1.2, -1.5, 7.0]
 
 
