@@ -1,7 +1,6 @@
 """The datasheet's figures of how exact the model is, and what it costs."""
 
 import math
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -98,7 +97,7 @@ def numeric_types(plant: Plant) -> Findings:
 def step_cost(plant: Plant) -> Findings:
     timed = {name: cost.latency(plant.quad, scalar) for name, scalar in SCALARS.items() if not scalar.lacks}
     counts = operation_counts(plant.quad)
-    compiled = cost.native(plant.entry) if find_spec("numba") else []
+    compiled = cost.native(plant.entry)
     kinds = sorted(counts["in the air"])
     in_python = [(name, *(number(ns / 1e3) for ns in each[1:]), f"{each.steps:,}") for name, each in timed.items()]
     native = [(str(each.lanes), number(each.step_ns), *(f"{size:,}" for size in each[2:])) for each in compiled]
@@ -114,11 +113,16 @@ def step_cost(plant: Plant) -> Findings:
             [
                 Table(("Lanes of float64", "ns for each vehicle", "Stack frame, bytes", "Code, bytes"), native),
             ],
-            "The plant's block under Numba, with its check of the invariants and its outputs."
+            "The plant's block as native code from its trace, with its check of the invariants and its outputs."
             if compiled
-            else "Numba is not installed, so nothing was compiled.",
+            else "FLIGHTGRAPH_PYTHON is 1, so nothing was compiled.",
         ),
-        Section("Operations in a step", [Table(("", *kinds, "in all"), by_way)], "By a counting scalar.", wide=True),
+        Section(
+            "Operations in a step",
+            [Table(("", *kinds, "in all"), by_way)],
+            "The arithmetic of the step's trace, which holds a repeated expression once.",
+            wide=True,
+        ),
     ]
     numbers = {
         "python_ns": {name: each._asdict() for name, each in timed.items()},

@@ -5,8 +5,13 @@ import time
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import binding as llvm
 
 from flight_core.vector import ZERO
+from flightgraph.engines.compiled.library import machine_code, target_machine
+from flightgraph.engines.compiled.llvm_ir import llvm_ir
+from flightgraph.engines.compiled.machine import WIDTH, Machine
+from flightgraph.engines.compiled.program import Program
 from flightgraph.features.catalog import load_scenario
 from flightgraph.features.multirotor import multirotor_nodes
 from flightgraph.graph.build import build_graph
@@ -34,7 +39,7 @@ class Latency(NamedTuple):
 
 
 class Native(NamedTuple):
-    """The plant block as the compiled engine runs it: the step, the check of the invariants, and the outputs."""
+    """The plant block as native code: the step, the check of the invariants, and the outputs."""
 
     lanes: int
     step_ns: float
@@ -55,45 +60,32 @@ def latency(quad: Quadrotor, scalar: Scalar) -> Latency:
     return Latency(len(taken), float(taken.mean()), float(np.quantile(taken, 0.999)), float(taken.max()))
 
 
-def _footprint(compiled: Any) -> tuple[int, int]:
-    """Stack and code bytes. Numba keeps no IR for what it loaded from its cache, so this compiles afresh."""
-    import numba
-    from llvmlite import binding as llvm
-
-    fresh = numba.cfunc("int64(int64, int64)", error_model="numpy", _nrt=False)(compiled.__wrapped__)
-    machine = llvm.Target.from_default_triple().create_target_machine(
-        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=3
-    )
-    module = llvm.parse_assembly(fresh.inspect_llvm())
-    for function in module.functions:
-        if not function.is_declaration and function.name != fresh.native_name:
-            function.linkage = "internal"
-    assembly = machine.emit_assembly(module)
-    frames = re.findall(r"subq\s+\$(\d+), %rsp|sub\s+sp, sp, #(\d+)", assembly)
-    sections = llvm.ObjectFileRef.from_data(machine.emit_object(llvm.parse_assembly(str(module)))).sections()
-    return max((int(x86 or arm) for x86, arm in frames), default=0), sum(s.size() for s in sections if s.is_text())
+def _footprint(text: str) -> tuple[int, int]:
+    """Return the stack and code bytes of a function in LLVM text. The stack is read from x86-64 or AArch64 assembly."""
+    assembly = target_machine().emit_assembly(llvm.parse_assembly(text))
+    reserved = re.findall(r"subq\s+\$(\d+), %rsp|sub\s+(?:sp|x9), sp, #(\d+)(, lsl #12)?", assembly)
+    red_zone = max(map(int, re.findall(r"-(\d+)\(%rsp\)", assembly)), default=0)
+    stack = red_zone + sum(int(x86 or arm) << 12 * bool(shifted) for x86, arm, shifted in reserved)
+    sections = llvm.ObjectFileRef.from_data(machine_code(text)).sections()
+    return stack, sum(each.size() for each in sections if each.is_text())
 
 
 def native(vehicle: Any) -> list[Native]:
-    """Time the compiled plant for one flight, and for a full set of lanes."""
-    from flightgraph.engines.compiled.lane_group import WIDTH, LaneGroup
-    from flightgraph.engines.compiled.library import native_step
-    from flightgraph.engines.compiled.program import Program
-
+    """Time the compiled plant for one flight, and for a full set of lanes. There is none if all runs as Python."""
     scenario = load_scenario({"vehicle": vehicle, "start": [0, 0, 2], "duration": _NATIVE_FLIGHT_S}, _NATIVE_RATES)
     graph = build_graph(scenario, multirotor_nodes.WIRES[:1])
     program = Program(graph)
-    filling = program.fill(graph)
-    assert filling is not None
-    placed = next(place for node, place in zip(program.nodes, program.placed, strict=True) if node.block is plant.BLOCK)
+    kernel = next(placed.kernel for placed in program.placed if placed.node.block is plant.BLOCK)
+    if kernel is None:
+        return []
     results = []
     for lanes in (1, WIDTH):
         times = []
         for _ in range(3):
-            group = LaneGroup(program, [filling] * lanes, lanes)
+            machine = Machine(program, [flight for _ in range(lanes) if (flight := program.flight(graph))], lanes)
             started = time.process_time_ns()
-            group.fly()
+            machine.advance()
             times.append(time.process_time_ns() - started)
         steps = lanes * _NATIVE_FLIGHT_S * _NATIVE_RATES["physics_hz"]
-        results.append(Native(lanes, min(times) / steps, *_footprint(native_step(placed.signature, lanes))))
+        results.append(Native(lanes, min(times) / steps, *_footprint(llvm_ir(kernel.function, lanes))))
     return results

@@ -44,6 +44,6 @@ def stamp() -> dict[str, str]:
         "model_sha256": hashlib.sha256(sources.encode()).hexdigest()[:16],
         "date": datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC"),
         "python": f"{platform.python_implementation()} {platform.python_version()}",
-        **{package: _version(package) for package in ("numpy", "numba", "llvmlite", "ml_dtypes", "softposit")},
+        **{package: _version(package) for package in ("numpy", "llvmlite", "ml_dtypes", "softposit")},
         "processor": _processor(),
     }
