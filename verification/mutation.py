@@ -1,7 +1,8 @@
 """Mutation testing of every kernel that the two steps and the invariants reach. A pytest plug-in: see stages.py.
 
 The tests are collected once. For each mutant a forked child swaps one kernel's code and runs them
-until one fails, starting with those that killed earlier mutants.
+until one fails, starting with those that killed earlier mutants. Blocks run as plain Python, since a
+trace is kept by its step function and would not see the swap.
 """
 
 import ast
@@ -10,16 +11,22 @@ import inspect
 import json
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import pytest
 from _pytest.runner import runtestprotocol
 
-from flightgraph.engines.compiled.reach import reached
+from flight_core import scalar, table, trace
+from flight_core.rotors import STOPPED
+from flight_core.vector import ZERO
+from flightgraph.engines.compiled.kernel import PYTHON_VARIABLE
+from flightgraph.tools.plant import Plant
 from quad_plant import detailed, invariants, model
+from quad_plant.rollout import hovering
 from verification.survivors import EXPLAINED
 
 _TIMEOUT_S = 300
@@ -96,18 +103,36 @@ def mutants_of(function: Any) -> Iterator[Mutant]:
             yield Mutant(function, name + f" #{seen[name]}" * (seen[name] > 1), code)
 
 
+def _is_mutated(function: Any) -> bool:
+    """The tracer's own code is not, nor are the primitives that hand over to it."""
+    module = inspect.getmodule(function)
+    if module in (scalar, table, trace):
+        return hasattr(function, "is_kernel")
+    return function.__module__.startswith(("flight_core.", "quad_plant."))
+
+
 def kernels() -> list[Any]:
-    found: dict[Any, int] = {}
-    for root in (
-        model.step,
-        model.derivative,
-        model.air_force,
-        invariants.violation,
-        detailed.step,
-        detailed.air_force,
-    ):
-        list(reached(root.__name__, root, found))
-    return list(found)
+    """Return the functions that are called while tracing, which enters every branch. A nested one is its parent's."""
+    found: dict[Any, None] = {}
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        function = frame.f_globals.get(frame.f_code.co_name)
+        if event == "call" and getattr(function, "__code__", None) is frame.f_code:
+            found[function] = None
+
+    like = detailed.in_free_flight(Plant("rp1").values)
+    quad, x, on_ground, command, wind, dt = trace.Trace().inputs((like, hovering(like), 0.0, STOPPED, ZERO, 0.0), None)
+    before = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        for module in (model, detailed):
+            module.step(quad, model.State(x, on_ground), command, wind, dt)
+            module.derivative(quad, x, command, wind)
+            module.air_force(quad, x, wind)
+        invariants.violation(quad, x, invariants.EPSILON)
+    finally:
+        sys.setprofile(before)
+    return list(filter(_is_mutated, found))
 
 
 def first_failure(items: list[pytest.Item], mutant: Mutant | None) -> int | None:
@@ -138,6 +163,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_runtestloop(session: pytest.Session) -> bool:
+    os.environ[PYTHON_VARIABLE] = "1"
     items = list(session.items)
     if session.testsfailed or not items or first_failure(items, None) is not None:
         raise pytest.UsageError("the tests must pass before anything is mutated")

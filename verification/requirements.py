@@ -93,7 +93,7 @@ REQUIREMENTS = (
         "C",
         "A step has a fixed count of operations",
         (Tests(_SCALARS, "the_operation_count"), Tests(_SCALARS, "the_operation_count", "long")),
-        "The count is of arithmetic. CPython allocates for each operation, so it bounds no time or memory",
+        "The count is of the arithmetic in the step's trace. It bounds no time or memory",
     ),
     Requirement("T1", "C", "Unit tests pass, and each violation is named", (Tests("quad_plant/*"),)),
     Requirement(
@@ -108,8 +108,8 @@ REQUIREMENTS = (
         "B",
         "It runs clean under run-time checks",
         (Tests("verification/test_strict.py", stage="strict"), *(each._replace(stage="strict") for each in _PORTABLE)),
-        "Numba's bounds checks and Python's development mode with warnings as errors, for ASan and UBSan. "
-        "They do not see the raw pointers of the compiled engine's tables",
+        "Every block as plain Python, in development mode with warnings as errors, for ASan and UBSan. "
+        "No run-time check sees native code: the kernels' own, or the loop that calls them and copies samples",
     ),
     Requirement(
         "T4",
@@ -207,7 +207,7 @@ REQUIREMENTS = (
         "A",
         "It has the cost of a step",
         (_in_datasheets("step_cost"), Tests(_SHEET, "the_cost")),
-        "CPython for each type and Numba's LLVM for float64, for three compilers and -fstack-usage",
+        "CPython for each type and llvmlite's LLVM for float64, for three compilers and -fstack-usage",
     ),
     Requirement(
         "C5a",

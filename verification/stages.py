@@ -6,12 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flightgraph.engines.compiled.kernel import PYTHON_VARIABLE
 from verification.evidence import Result, Tests, read_junit
 from verification.requirements import REQUIREMENTS
 
@@ -25,12 +25,12 @@ _COVERING = (
 _KILLING = (
     *(f"test/quad_plant/test_{name}.py" for name in ("model", "invariants", "plant", "effects")),
     *(f"test/flight_core/test_{name}.py" for name in ("scalar", "vector", "quaternion")),
-    "--deselect=test/quad_plant/test_effects.py::test_the_compiled_engine",  # It would compile each mutant.
+    "--deselect=test/quad_plant/test_effects.py::test_the_compiled_engine",  # It needs native code.
 )
 _OF_OUR_ROS = re.compile(r"_ROS_|ROS_(DISTRO|VERSION|PYTHON)|AMENT_|COLCON_|RMW_|LD_LIBRARY_PATH|PYTHONPATH")
 _TESTING = ("hypothesis", "transforms3d", "psutil")
 _UBUNTU_24_04 = ("pytest==7.4.4", "numpy==1.26.4", "scipy==1.11.4", "PyYAML==6.0.1", "plotly==5.15.0")
-_SHOWN = re.compile(r"(numpy|scipy|numba|pyyaml|ros[-_](jazzy[-_])?rclpy)==(.*)", re.IGNORECASE)
+_SHOWN = re.compile(r"(numpy|scipy|llvmlite|pyyaml|ros[-_](jazzy[-_])?rclpy)==(.*)", re.IGNORECASE)
 
 
 class Job(NamedTuple):
@@ -68,9 +68,8 @@ def wanted(stage: str) -> list[Tests]:
 
 
 def _strict(job: Job) -> Result:
-    with tempfile.TemporaryDirectory() as cache:  # Numba would otherwise load code that has no checks.
-        checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": cache, "PYTHONDEVMODE": "1"}
-        return job.pytest("-W", "error", environment=checked)
+    """Native code checks nothing, so every block runs as Python, which checks each index and each division."""
+    return job.pytest("-W", "error", environment={**os.environ, PYTHON_VARIABLE: "1", "PYTHONDEVMODE": "1"})
 
 
 @dataclass(frozen=True)

@@ -211,8 +211,10 @@ def test_only_a_vehicle_with_a_term_on_flies_the_detailed_plant(given, block):
     assert next(node.block for node in load_graph("hover", given).nodes if node.name == "plant") is block
 
 
-def test_the_compiled_engine_gives_the_same_bits():
+def test_the_compiled_engine_gives_the_same_bits(monkeypatch):
     scenario = {"vehicle": {"base": "x500", **ALL_ON}, "start": [0, 0, 0.5], "duration": 1}
-    direct, compiled = (fly(scenario, engine=engine)["ground_truth/odom"].value for engine in ("direct", "compiled"))
+    compiled = fly(scenario, engine="compiled")["ground_truth/odom"].value
+    monkeypatch.setenv("FLIGHTGRAPH_PYTHON", "1")
+    direct = fly(scenario, engine="direct")["ground_truth/odom"].value
     assert np.array_equal(leaves(direct), leaves(compiled))
     assert np.ptp(direct.angular.x) > 0.01

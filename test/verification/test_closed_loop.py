@@ -10,7 +10,6 @@ from flightgraph import fly, sweep
 from flightgraph.base import shipped
 from flightgraph.base.document import parse
 from flightgraph.cli import main
-from flightgraph.features.catalog import load_scenario
 from flightgraph.features.manoeuvres.manoeuvre_config import METRICS, PLANT_METRICS, STEPPED
 
 SUITE = (
@@ -29,14 +28,9 @@ SUITE = (
 )
 
 
-def flown(name, **keys):
-    """Compiled where that can be, as it has the same bits and is quicker."""
-    return fly(name, engine="direct" if load_scenario(name).crafts[0].faults else "compiled", **keys)
-
-
 @pytest.mark.parametrize("name", SUITE)
 def test_the_manoeuvre_meets_the_plants_criteria_and_its_own(name):
-    summary = flown(name).summary
+    summary = fly(name).summary
     print(json.dumps(summary["metrics"]))
     assert summary["passed"], summary.get("reason", summary["outcome"])
     assert [summary["metrics"][each] for each in PLANT_METRICS] == [0, 0, 0, 0]
@@ -47,7 +41,7 @@ def test_the_manoeuvre_meets_the_plants_criteria_and_its_own(name):
 @pytest.mark.parametrize("name", SUITE)
 def test_it_does_so_with_other_noise(name):
     for seed in (1, 2, 3):
-        summary = flown(name, seed=seed).summary
+        summary = fly(name, seed=seed).summary
         assert summary["passed"], (seed, summary.get("reason", summary["outcome"]))
 
 

@@ -47,7 +47,7 @@ def test_everything_passing_earns_a_and_says_what_the_top_grade_lacks():
     text = ledger.verdict_text(ledger.ledger(perfect()))
     assert text.startswith("Grade: A\n")
     assert "L5 (no evidence)" in text.partition("Grade A+ lacks:")[2]
-    assert "T3: Numba's bounds checks" in text
+    assert "T3: Every block as plain Python" in text
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ BREAKAGES = {
     "the_step_is_pure": (model, "sag_factor", lambda quad, energy: 1.0 - 1e-9 * next(CALLS)),
     "energy_never_falls": (model, "maximum", lambda a, b: b - 1.0),
     "rotors_approach_without_overshoot": (model, "clip4", lambda speeds, high: speeds),
-    "too_little_thrust_stays_grounded": (model, "anywhere", lambda condition: False),
+    "too_little_thrust_stays_grounded": (model, "when", lambda condition, work, otherwise: otherwise),
     "the_derivative_is_finite": (model, "battery_used", lambda quad, energy: energy * math.nan),
     "validators_draw_the_line_exactly": (invariants, "within4", lambda speeds, high: True),
 }

@@ -1,19 +1,18 @@
 """That the strict run of `make evidence` is strict."""
 
-import os
+import sys
 import warnings
 
-import numpy as np
 import pytest
 
-pytestmark = pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="only in the strict run")
+from flightgraph.engines.compiled.program import Program
+from flightgraph.features.catalog import load_graph
+
+pytestmark = pytest.mark.skipif(not sys.flags.dev_mode, reason="only in the strict run")
 
 
-def test_compiled_code_checks_its_indices():
-    import numba
-
-    with pytest.raises(IndexError):
-        numba.njit(lambda row: row[3])(np.zeros(4)[:3])
+def test_every_block_runs_as_python():
+    assert {placed.kernel for placed in Program(load_graph("flip")).placed} == {None}
 
 
 def test_a_warning_is_an_error():
