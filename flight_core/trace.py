@@ -127,6 +127,13 @@ def _is_truth(value: Any) -> bool:
     return isinstance(value, Condition | bool | np.bool_)
 
 
+def _nesting(value: Any) -> Any:
+    return [_nesting(part) for part in value] if isinstance(value, tuple) else None
+
+
+_OTHER_SHAPE = "a `where`, `when` or `repeat` joins two shapes; tuples and NILs must be in the same places"
+
+
 class Trace:
     def __init__(self) -> None:
         self.operations: list[Operation] = []
@@ -174,6 +181,8 @@ class Trace:
         return rebuild(row, (Cells(self, Column(table, is_scratch, position, count)) for position in range(count)))
 
     def select(self, condition: Any, a: Any, b: Any) -> Any:
+        if isinstance(a, tuple) != isinstance(b, tuple):
+            raise TypeError(_OTHER_SHAPE)
         if isinstance(a, tuple):
             return tuple.__new__(type(a), [self.select(condition, x, y) for x, y in zip(a, b, strict=True)])
         if a is b:
@@ -208,6 +217,8 @@ class Trace:
             if going:
                 self.append(("while", turn.index, self.truth(goes := going(value))))
             result = self.select(goes, body(turn, value), value) if going else body(turn, value)
+            if _nesting(result) != _nesting(value):
+                raise TypeError(_OTHER_SHAPE)
             self.append(("next", turn.index, *self._indices(leaves(result), first)))
         return value
 
