@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from flight_core import airframe
 from flight_core.block import Block, Setup
+from flight_core.matrix import Vector
 from flight_core.parameters import Parameter
-from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, clip4, dot4, each, scale4, sum4, within4
+from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, clip4, dot4, each, scale4, sum4, within4
 from flight_core.scalar import NAN, clip, is_finite, kernel, maximum, minimum, negate, sqrt, when, where
 from flight_core.signals import Rotors, Wrench
 from flight_core.vector import ZERO, Vec3, all_finite, scale, sub, times, with_z
@@ -61,39 +62,36 @@ def _distance_into_range(u: float, direction: float, upper: float) -> float:
     return where(strong, (clip(u, 0.0, upper) - u) / where(strong, direction, 1.0), 0.0)
 
 
-@kernel
-def _desaturation_gain(u: Rotors, direction: Rotors, upper: float) -> float:
-    """The furthest way back in each sense, summed. It has no loop, whose accumulator would fix the scalar type."""
-    a, b = _distance_into_range(u[0], direction[0], upper), _distance_into_range(u[1], direction[1], upper)
-    c, d = _distance_into_range(u[2], direction[2], upper), _distance_into_range(u[3], direction[3], upper)
+def _desaturation_gain(u: Vector, direction: Vector, upper: float) -> float:
+    """The furthest way back in each sense, summed."""
+    a, b, c, d = (_distance_into_range(output, share, upper) for output, share in zip(u, direction, strict=True))
     lowest, highest = minimum(minimum(a, b), minimum(c, d)), maximum(maximum(a, b), maximum(c, d))
     return minimum(lowest, 0.0) + maximum(highest, 0.0)
 
 
-@kernel
-def _desaturate(u: Rotors, direction: Rotors, upper: float, down_only: bool) -> Rotors:
+def _desaturate(u: Vector, direction: Vector, upper: float, down_only: bool) -> Vector:
     gain = _desaturation_gain(u, direction, upper)
-    moved = add_scaled4(u, direction, gain)
-    moved = add_scaled4(moved, direction, 0.5 * _desaturation_gain(moved, direction, upper))
+    moved = u + gain * direction
+    moved += 0.5 * _desaturation_gain(moved, direction, upper) * direction
     return where(down_only & (gain > 0.0), u, moved)
 
 
-@kernel
 def mix(mixer: Mixer, torque: Vec3, thrust: float, airmode: float, yaw_margin: float) -> Rotors:
     """Outputs before the last clip. Roll and pitch go before thrust, and thrust before yaw."""
-    without_yaw = add_scaled4(add_scaled4(scale4(mixer.thrust, thrust), mixer.roll, torque.x), mixer.pitch, torque.y)
-    plain = add_scaled4(without_yaw, mixer.yaw, torque.z)
-    saturated = negate(within4(without_yaw, 1.0) & within4(plain, 1.0))
+    roll, pitch, yaw, lift = map(Vector, mixer)
+    without_yaw = thrust * lift + torque.x * roll + torque.y * pitch
+    plain = without_yaw + torque.z * yaw
+    saturated = negate(within4(without_yaw.to(Rotors), 1.0) & within4(plain.to(Rotors), 1.0))
 
-    def desaturated() -> Rotors:
+    def desaturated() -> Vector:
         no_airmode, full_airmode = airmode == 0.0, airmode == 2.0
-        u = _desaturate(where(full_airmode, plain, without_yaw), mixer.thrust, 1.0, no_airmode)
-        u = where(no_airmode, _desaturate(_desaturate(u, mixer.roll, 1.0, False), mixer.pitch, 1.0, False), u)
-        u = where(full_airmode, u, add_scaled4(u, mixer.yaw, torque.z))
-        u = _desaturate(u, mixer.yaw, where(full_airmode, 1.0, 1.0 + yaw_margin), False)
-        return where(full_airmode, u, _desaturate(u, mixer.thrust, 1.0, True))
+        u = _desaturate(where(full_airmode, plain, without_yaw), lift, 1.0, no_airmode)
+        u = where(no_airmode, _desaturate(_desaturate(u, roll, 1.0, False), pitch, 1.0, False), u)
+        u = where(full_airmode, u, u + torque.z * yaw)
+        u = _desaturate(u, yaw, where(full_airmode, 1.0, 1.0 + yaw_margin), False)
+        return where(full_airmode, u, _desaturate(u, lift, 1.0, True))
 
-    return when(saturated, desaturated, plain)
+    return when(saturated, desaturated, plain).to(Rotors)
 
 
 @kernel
@@ -102,7 +100,7 @@ def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], O
     torque = times(wrench.torque, Vec3(1.0 / unit.x, 1.0 / unit.y, 1.0 / unit.z))
     u = clip4(mix(mixer, torque, wrench.force.z / params.max_thrust, params.airmode, params.yaw_margin), 1.0)
     u = where(all_finite(torque) & is_finite(wrench.force.z), u, each(NAN))
-    command = scale4(Rotors(sqrt(u[0]), sqrt(u[1]), sqrt(u[2]), sqrt(u[3])), params.max_speed)
+    command = scale4(Rotors(*map(sqrt, u)), params.max_speed)
 
     # The mixer's columns are orthogonal, with squared norms 2, 2, 4 and 4.
     made = times(unit, Vec3(0.5 * dot4(mixer.roll, u), 0.5 * dot4(mixer.pitch, u), 0.25 * dot4(mixer.yaw, u)))

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from flight_core import airframe
 from flight_core.block import Block, Setup
+from flight_core.matrix import Vector
 from flight_core.parameters import Parameter
 from flight_core.piloting import PT1
-from flight_core.rotors import add_scaled4, clip4, each, finite4
+from flight_core.rotors import clip4, each, finite4
+from flight_core.scalar import kernel, where
 from flight_core.signals import Rotors
 
 PARAMETERS = (PT1, Parameter("pt1.speedup", 2.0, "", 1.0, 5.0, "How many times quicker compensated motors respond"))
 
 
 class Params(NamedTuple):
-    on: bool
+    on: float
     alpha: float
     gain: float
     max_speed: float
@@ -32,20 +34,22 @@ class Outputs(NamedTuple):
     command: Rotors
 
 
+def _towards(model: Rotors, command: Rotors, share: float) -> Rotors:
+    return (Vector(model) + (Vector(command) - model) * share).to(Rotors)
+
+
+@kernel
 def step(params: Params, model: Rotors, inputs: Inputs) -> tuple[Rotors, Outputs]:
-    command = inputs.wanted
-    if not finite4(command):
-        return model, Outputs(command)
-    if params.on:
-        command = clip4(add_scaled4(model, add_scaled4(command, model, -1.0), params.gain), params.max_speed)
-    return add_scaled4(model, add_scaled4(command, model, -1.0), params.alpha), Outputs(command)
+    valid, overdriven = finite4(inputs.wanted), clip4(_towards(model, inputs.wanted, params.gain), params.max_speed)
+    command = where(valid & (params.on > 0.0), overdriven, inputs.wanted)
+    return where(valid, _towards(model, command, params.alpha), model), Outputs(command)
 
 
 def configure(setup: Setup) -> Params:
     values = setup.values
     steps = setup.dt / values["motor_time_constant"]
     alpha, quicker = -math.expm1(-steps), -math.expm1(-steps * values["pt1.speedup"])
-    return Params(bool(values[PT1.name]), alpha, quicker / alpha, airframe.max_rotor_speed(values))
+    return Params(float(values[PT1.name]), alpha, quicker / alpha, airframe.max_rotor_speed(values))
 
 
 def initial(setup: Setup) -> Rotors:

@@ -195,9 +195,9 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     fresh, started = left_counts | right_counts, new.started > 0.0
     heights = Heights(
         where(fresh, corrected_m, NAN),
-        where(fresh & started, new.belief.mean.x, NAN),
+        where(fresh & started, new.belief.mean[0], NAN),
         where(started, roughness.at_most(new.waves), NAN),
-        where(started, new.belief.mean.y, NAN),
+        where(started, new.belief.mean[1], NAN),
     )
     sensing = Sensing(
         where(left.age_s <= params.stale_s, 1.0, 0.0),
@@ -233,7 +233,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     unheard = Track(NO_VECTOR, _NEVER_S, _NEVER_S, RANGEFINDER.not_connected)
     ups = (NO_VECTOR,) * latency(setup.values["FOIL_RNG_DELAY"], setup.dt).length
-    return State(ups, unheard, unheard, Filter(kalman.Belief(*[NO_VECTOR] * 4), 0.0, roughness.UNMEASURED))
+    return State(ups, unheard, unheard, Filter(kalman.UNKNOWN, 0.0, roughness.UNMEASURED))
 
 
 BLOCK = Block("height_estimator", LOOP, Inputs, Outputs, step, (*PARAMETERS, GRAVITY), configure, initial)

@@ -5,8 +5,8 @@ Waves count as measurement noise, so h is the height above the mean surface.
 
 from typing import NamedTuple
 
-from flight_core.scalar import clip, kernel, sqrt
-from flight_core.vector import Vec3, add_scaled, dot
+from flight_core.matrix import NIL, Matrix, Vector, diagonal, outer
+from flight_core.scalar import NAN, clip, sqrt
 
 _FIRST_CLIMB_M_S, _FIRST_BIAS_M_S2 = 0.2, 0.1
 _MOST_SIGMAS = 4.0
@@ -23,50 +23,33 @@ class Tuning(NamedTuple):
 
 
 class Belief(NamedTuple):
-    """The mean of (h, v, b), and the rows of its covariance."""
+    """The mean of (h, v, b), and its covariance."""
 
-    mean: Vec3
-    h: Vec3
-    v: Vec3
-    b: Vec3
+    mean: Vector
+    covariance: Matrix
 
 
-@kernel
+UNKNOWN = Belief(Vector([NAN] * 3), Matrix([[NAN] * 3] * 3))
+
+
 def first(tuning: Tuning, height_m: float) -> Belief:
-    return Belief(
-        Vec3(height_m, 0.0, 0.0),
-        Vec3(tuning.range_variance, 0.0, 0.0),
-        Vec3(0.0, _FIRST_CLIMB_M_S * _FIRST_CLIMB_M_S, 0.0),
-        Vec3(0.0, 0.0, _FIRST_BIAS_M_S2 * _FIRST_BIAS_M_S2),
-    )
+    variances = tuning.range_variance, _FIRST_CLIMB_M_S * _FIRST_CLIMB_M_S, _FIRST_BIAS_M_S2 * _FIRST_BIAS_M_S2
+    return Belief(Vector([height_m, 0.0, 0.0]), diagonal(variances).dense())
 
 
-@kernel
 def predict(tuning: Tuning, belief: Belief, up_m_s2: float) -> Belief:
-    """P ← F P Fᵀ + Q, with F = [[1, dt, 0], [0, 1, -dt], [0, 0, 1]]."""
-    dt, (h, v, b) = tuning.dt, belief.mean
+    dt, ((h, v, b), p) = tuning.dt, belief
     gained = (up_m_s2 - b) * dt
-    row_h, row_v = add_scaled(belief.h, belief.v, dt), add_scaled(belief.v, belief.b, -dt)
-    hv = row_h.y - dt * row_h.z
-    return Belief(
-        Vec3(h + (v + 0.5 * gained) * dt, v + gained, b),
-        Vec3(row_h.x + dt * row_h.y, hv, row_h.z),
-        Vec3(hv, row_v.y - dt * row_v.z + tuning.climb_variance, row_v.z),
-        Vec3(row_h.z, row_v.z, belief.b.z + tuning.bias_variance),
-    )
+    f = Matrix([[1.0, dt, NIL], [NIL, 1.0, -dt], [NIL, NIL, 1.0]])
+    q = diagonal([NIL, tuning.climb_variance, tuning.bias_variance])
+    return Belief(Vector([h + (v + 0.5 * gained) * dt, v + gained, b]), (f @ p @ f.T + q).mirrored())
 
 
-@kernel
 def correct(tuning: Tuning, belief: Belief, height_m: float) -> tuple[Belief, float]:
     """Return the belief after a measured height, and the innovation."""
-    sees = Vec3(1.0, -tuning.delay_s, 0.0)
-    shared = add_scaled(belief.h, belief.v, -tuning.delay_s)
-    variance = dot(sees, shared) + tuning.range_variance
+    (x, p), sees = belief, Vector([1.0, -tuning.delay_s, NIL])
+    shared = sees @ p
+    variance = sees @ shared + tuning.range_variance
     most_m = _MOST_SIGMAS * sqrt(variance)
-    surprise_m = clip(height_m - dot(sees, belief.mean), -most_m, most_m)
-    return Belief(
-        add_scaled(belief.mean, shared, surprise_m / variance),
-        add_scaled(belief.h, shared, -shared.x / variance),
-        add_scaled(belief.v, shared, -shared.y / variance),
-        add_scaled(belief.b, shared, -shared.z / variance),
-    ), surprise_m
+    surprise_m = clip(height_m - sees @ x, -most_m, most_m)
+    return Belief(x + shared * (surprise_m / variance), p - outer(shared / variance, shared)), surprise_m

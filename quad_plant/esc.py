@@ -12,9 +12,10 @@ from typing import NamedTuple
 from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.filters import latency
+from flight_core.matrix import Vector
 from flight_core.parameters import Parameter, fixed
 from flight_core.piloting import LANDED, FlightStatus
-from flight_core.rotors import STOPPED, add_scaled4, clip4, each, finite4, scale4
+from flight_core.rotors import STOPPED, clip4, each, finite4, scale4
 from flight_core.scalar import kernel, maximum, nearest_integer, where
 from flight_core.signals import Event, Rotors
 from flight_core.status import ACTION, Task
@@ -57,8 +58,7 @@ class Outputs(NamedTuple):
 @kernel
 def _quantise(params: Params, speeds: Rotors) -> Rotors:
     quantum = params.max_speed / maximum(params.steps, 1.0)
-    n = scale4(speeds, 1.0 / quantum)
-    counts = Rotors(nearest_integer(n[0]), nearest_integer(n[1]), nearest_integer(n[2]), nearest_integer(n[3]))
+    counts = Rotors(*map(nearest_integer, scale4(speeds, 1.0 / quantum)))
     return where(params.steps > 0.0, scale4(counts, quantum), speeds)
 
 
@@ -69,7 +69,8 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     silent_s = where(valid, 0.0, state.silent_s + params.dt)
     kept = where(silent_s > params.timeout_s, STOPPED, state.line[0])
     line = (where(valid, clip4(command, params.max_speed), kept),) + state.line[:-1]
-    late = add_scaled4(line[-2], add_scaled4(line[-1], line[-2], -1.0), params.latency_fraction)
+    newer, older = map(Vector, line[-2:])
+    late = (newer + (older - newer) * params.latency_fraction).to(Rotors)
     return State(line, silent_s, state.killed), Outputs(_quantise(params, late))
 
 

@@ -45,12 +45,11 @@ class Outputs(NamedTuple):
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     uniform = 0.5 + atan2(inputs.noise[0], inputs.noise[1]) * (1.0 / math.tau)  # The direction of a normal pair.
     line = (Cycle(inputs.command, params.most_late * uniform),) + state.line[:-1]
-    age = 0.0 * uniform
-    mean, uncovered = add_scaled4(STOPPED, STOPPED, age), 1.0 + age
-    for cycle in line:
+    mean, uncovered = STOPPED, 1.0
+    for age, cycle in enumerate(line):
         arrives = clip(cycle.late - age, 0.0, uncovered)
         mean = where(arrives < uncovered, add_scaled4(mean, cycle.command, uncovered - arrives), mean)
-        uncovered, age = arrives, age + 1.0
+        uncovered = arrives
     return State(line), Outputs(mean)
 
 

@@ -13,7 +13,7 @@ from flight_core.parameters import Parameter
 from flight_core.quaternion import Quat, from_yaw, rotate
 from flight_core.scalar import kernel, where
 from flight_core.scene import Gust
-from flight_core.vector import ZERO, Vec3, add, add_scaled, norm
+from flight_core.vector import Vec3, add, add_scaled, norm
 
 PARAMETERS = (
     Parameter("WIND_LENGTH_XY", 44.0, "m", 0.1, 1e3, "Horizontal scale of turbulence (MIL-F-8785C at 6 m)"),
@@ -111,7 +111,7 @@ def configure(setup: Setup) -> Params:
         from_yaw(math.atan2(wind.mean.y, wind.mean.x)),
         _shaping(travel_m / values["WIND_LENGTH_XY"]),
         _shaping(travel_m / values["WIND_LENGTH_Z"]),
-        wind.gusts or (Gust(0.0, 0.0, ZERO),),  # Numba cannot loop over an empty tuple.
+        wind.gusts,
     )
 
 

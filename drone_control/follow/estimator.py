@@ -11,7 +11,7 @@
 from typing import NamedTuple
 
 from drone_control.follow.clock import UNSET_CLOCK, Clock, synchronised
-from drone_control.follow.kalman import Filter, Tuning, predicted, started, updated
+from drone_control.follow.kalman import POSITION, VELOCITY, Filter, Tuning, predicted, started, updated
 from drone_control.follow.motion import STILL, Motion, along_x, at_rest
 from drone_control.follow.smoothing import Smoothed, faded, replaced, shown
 from flight_core.follow import Fix
@@ -98,7 +98,7 @@ def _reading(params: Params, fix: Fix) -> Motion:
 @kernel
 def _heading_reading(fix: Fix, place: Filter, expected_rad: float) -> Motion:
     velocity = place.belief.motion.velocity
-    doubt = _COURSE_SIGMAS * sqrt(maximum(place.belief.covariance.velocity.y, 0.0))
+    doubt = _COURSE_SIGMAS * sqrt(maximum(place.belief.covariance[VELOCITY, VELOCITY], 0.0))
     course = where(norm(horizontal(velocity)) > maximum(_COURSE_M_S, doubt), atan2(velocity.y, velocity.x), NAN)
     yaw = where(abs(fix.yaw) < 1e3, fix.yaw, course)
     rate = where(is_finite(yaw), fix.yaw_rate, 0.0)
@@ -117,7 +117,7 @@ def _with_fix(params: Params, lead: Lead, fix: Fix, now_s: float) -> Lead:
 
     reading, last = _reading(params, fix), lead.place.filter
     belief = predicted(_PLACE, last.belief, last.jerk, interval_s)
-    doubt = sqrt(belief.covariance.position.x + last.position.noise)
+    doubt = sqrt(belief.covariance[POSITION, POSITION] + last.position.noise)
     reach = _JUMP_M + _JUMP_SIGMAS * doubt + 0.5 * _HARDEST_M_S2 * interval_s * interval_s
     jumped = norm(sub(reading.position, belief.motion.position)) > reach
     jumped_s = where(jumped, finite_or(lead.jumped_s, now_s), NAN)

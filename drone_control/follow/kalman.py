@@ -14,9 +14,11 @@ The acceleration fades as (1 + t/τ)⁻³ and is driven by white jerk of density
 from typing import NamedTuple
 
 from drone_control.follow.motion import Motion
+from flight_core.matrix import NIL, Matrix, diagonal, outer
 from flight_core.scalar import TINY, clip, kernel, maximum, where
-from flight_core.vector import ZERO, Vec3, add, add_scaled, all_finite, dot, scale, set_or, sub, with_z
+from flight_core.vector import ZERO, Vec3, add, all_finite, dot, set_or, sub
 
+POSITION, VELOCITY, ACCELERATION = range(3)
 _NOISE_SMOOTHING = 0.12
 _MISMATCH_SMOOTHING = 0.15
 _JERK_ADAPTATION = 0.9
@@ -38,15 +40,10 @@ class Tuning(NamedTuple):
     """The time τ over which the acceleration fades."""
 
 
-class Covariance(NamedTuple):
-    position: Vec3
-    velocity: Vec3
-    acceleration: Vec3
-
-
 class Belief(NamedTuple):
     motion: Motion
-    covariance: Covariance
+    covariance: Matrix
+    """Its indices are POSITION, VELOCITY and ACCELERATION."""
 
 
 class Sensor(NamedTuple):
@@ -65,70 +62,45 @@ class Filter(NamedTuple):
     """The mean square of the change in position that the velocities do not explain."""
 
 
-@kernel
-def _transition(tuning: Tuning, t: float) -> Covariance:
-    """The rows of F."""
+def _transition(tuning: Tuning, t: float) -> Matrix:
     k = 1.0 / (1.0 + t / tuning.fade_s)
-    return Covariance(Vec3(1.0, t, 0.5 * t * t * k), Vec3(0.0, 1.0, 0.5 * t * k * (1.0 + k)), Vec3(0.0, 0.0, k * k * k))
+    return Matrix([[1.0, t, 0.5 * t * t * k], [0.0, 1.0, 0.5 * t * k * (1.0 + k)], [0.0, 0.0, k * k * k]])
 
 
-@kernel
-def _mixed(weights: Vec3, rows: Motion | Covariance) -> Vec3:
-    return add_scaled(
-        add_scaled(scale(rows.position, weights.x), rows.velocity, weights.y), rows.acceleration, weights.z
-    )
+def _motion(rows: Matrix) -> Motion:
+    return Motion(*(row.to(Vec3) for row in rows))
 
 
-@kernel
 def extrapolated(tuning: Tuning, motion: Motion, t: float) -> Motion:
-    f = _transition(tuning, t)
-    return Motion(_mixed(f.position, motion), _mixed(f.velocity, motion), _mixed(f.acceleration, motion))
+    return _motion(_transition(tuning, t) @ motion)
 
 
-@kernel
-def _spread_row(row: Vec3, f: Covariance, covariance: Covariance, driven: Vec3, q: float) -> Vec3:
-    """Return one row of F P Fᵀ + Q."""
-    fp = _mixed(row, covariance)
-    return add_scaled(Vec3(dot(fp, f.position), dot(fp, f.velocity), dot(fp, f.acceleration)), driven, q)
-
-
-@kernel
 def predicted(tuning: Tuning, belief: Belief, jerk: float, t: float) -> Belief:
-    f, p, q, t2 = _transition(tuning, t), belief.covariance, jerk * t, t * t
-    covariance = Covariance(
-        _spread_row(f.position, f, p, Vec3(t2 * t2 / 20.0, t2 * t / 8.0, t2 / 6.0), q),
-        _spread_row(f.velocity, f, p, Vec3(t2 * t / 8.0, t2 / 3.0, 0.5 * t), q),
-        _spread_row(f.acceleration, f, p, Vec3(t2 / 6.0, 0.5 * t, 1.0), q),
+    f, p, t2 = _transition(tuning, t), belief.covariance, t * t
+    driven = Matrix(
+        [
+            [t2 * t2 / 20.0, t2 * t / 8.0, t2 / 6.0],
+            [t2 * t / 8.0, t2 / 3.0, 0.5 * t],
+            [t2 / 6.0, 0.5 * t, 1.0],
+        ]
     )
-    return Belief(extrapolated(tuning, belief.motion, t), covariance)
+    return Belief(_motion(f @ belief.motion), f @ p @ f.T + driven * (jerk * t))
 
 
-@kernel
-def _corrected(belief: Belief, row: Vec3, variance: float, innovation: Vec3) -> Belief:
-    """Correct the belief by a reading of the state with this row of the covariance. An unset one changes nothing."""
-    gain, motion, p = scale(row, 1.0 / variance), belief.motion, belief.covariance
-    better = Belief(
-        Motion(
-            add_scaled(motion.position, innovation, gain.x),
-            add_scaled(motion.velocity, innovation, gain.y),
-            add_scaled(motion.acceleration, innovation, gain.z),
-        ),
-        Covariance(
-            add_scaled(p.position, row, -gain.x),
-            add_scaled(p.velocity, row, -gain.y),
-            add_scaled(p.acceleration, row, -gain.z),
-        ),
-    )
-    return where(all_finite(innovation), better, belief)
+def _corrected(belief: Belief, state: int, noise: float, innovation: Vec3) -> tuple[Belief, float]:
+    """Return the belief after a reading of one state, and the innovation's variance. An unset one changes nothing."""
+    motion, p = belief
+    variance = p[state, state] + noise
+    gain = p[state] * (1.0 / variance)
+    better = Belief(_motion(Matrix(motion) + outer(gain, innovation)), p - outer(gain, p[state]))
+    return where(all_finite(innovation), better, belief), variance
 
 
-@kernel
 def _with_acceleration_of(before: Belief, after: Belief) -> Belief:
     """Schmidt's update: the acceleration and its variance stay as they were."""
-    motion, p = after.motion, after.covariance
     return Belief(
-        Motion(motion.position, motion.velocity, before.motion.acceleration),
-        Covariance(p.position, p.velocity, with_z(p.acceleration, before.covariance.acceleration.z)),
+        after.motion._replace(acceleration=before.motion.acceleration),
+        after.covariance.with_entry(ACCELERATION, ACCELERATION, before.covariance[ACCELERATION, ACCELERATION]),
     )
 
 
@@ -152,20 +124,15 @@ def _jerk_factor(last: Vec3, innovation: Vec3, variance: float) -> float:
 def updated(tuning: Tuning, last: Filter, belief: Belief, reading: Motion) -> Filter:
     """`belief` is the last one, predicted to the time of the reading."""
     slip = sub(reading.velocity, belief.motion.velocity)
-    slip_variance = belief.covariance.velocity.y + last.velocity.noise
-    belief = _corrected(belief, belief.covariance.velocity, slip_variance, slip)
-    row = belief.covariance.acceleration
-    belief = _corrected(
-        belief, row, row.z + tuning.first_noise.z, sub(reading.acceleration, belief.motion.acceleration)
-    )
+    belief, slip_variance = _corrected(belief, VELOCITY, last.velocity.noise, slip)
+    jolt = sub(reading.acceleration, belief.motion.acceleration)
+    belief, _ = _corrected(belief, ACCELERATION, tuning.first_noise.z, jolt)
     miss = sub(reading.position, belief.motion.position)
     unexplained = sub(miss, last.position.residual)
     mismatch = last.mismatch + _MISMATCH_SMOOTHING * (dot(unexplained, unexplained) / tuning.axes - last.mismatch)
     mismatch = where(all_finite(add(miss, slip)), mismatch, 0.0)
-    p = belief.covariance
-    row = Vec3(p.position.x + 3.0 * maximum(mismatch - 2.5 * last.position.noise, 0.0), p.position.y, p.position.z)
-    miss_variance = row.x + last.position.noise
-    placed = _corrected(Belief(belief.motion, Covariance(row, p.velocity, p.acceleration)), row, miss_variance, miss)
+    walked = belief.covariance + diagonal([3.0 * maximum(mismatch - 2.5 * last.position.noise, 0.0), NIL, NIL])
+    placed, miss_variance = _corrected(Belief(belief.motion, walked), POSITION, last.position.noise, miss)
     belief = where(all_finite(slip), _with_acceleration_of(belief, placed), placed)
 
     factor = where(all_finite(miss), _jerk_factor(last.position.innovation, miss, tuning.axes * miss_variance), 1.0)
@@ -183,14 +150,11 @@ def updated(tuning: Tuning, last: Filter, belief: Belief, reading: Motion) -> Fi
 @kernel
 def started(tuning: Tuning, reading: Motion) -> Filter:
     noise, unknown = tuning.first_noise, tuning.unknown
-    covariance = Covariance(
-        Vec3(where(all_finite(reading.position), noise.x, unknown.x), 0.0, 0.0),
-        Vec3(0.0, where(all_finite(reading.velocity), noise.y, unknown.y), 0.0),
-        Vec3(0.0, 0.0, unknown.z),
-    )
+    position = where(all_finite(reading.position), noise.x, unknown.x)
+    velocity = where(all_finite(reading.velocity), noise.y, unknown.y)
     motion = Motion(set_or(reading.position, ZERO), set_or(reading.velocity, ZERO), set_or(reading.acceleration, ZERO))
     return Filter(
-        Belief(motion, covariance),
+        Belief(motion, diagonal([position, velocity, unknown.z]).dense()),
         Sensor(noise.x, ZERO, ZERO, ZERO),
         Sensor(noise.y, ZERO, ZERO, ZERO),
         10.0 * tuning.least_jerk,

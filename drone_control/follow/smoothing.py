@@ -7,7 +7,7 @@ position's correction would feed its noise forward.
 
 from typing import NamedTuple
 
-from drone_control.follow.kalman import Filter, Tuning, extrapolated
+from drone_control.follow.kalman import POSITION, Filter, Tuning, extrapolated
 from drone_control.follow.motion import STILL, Motion, combined
 from flight_core.scalar import TINY, clip, kernel, maximum, sqrt, where
 from flight_core.vector import norm, scale
@@ -35,7 +35,7 @@ def replaced(
     before = extrapolated(tuning, old.filter.belief.motion, ages_s[0])
     step = combined(before, extrapolated(tuning, new.belief.motion, ages_s[1]), -1.0)
     # Noise moves the estimate by about the gain times the sensor's σ.
-    moved = new.belief.covariance.position.x / sqrt(new.position.noise)
+    moved = new.belief.covariance[POSITION, POSITION] / sqrt(new.position.noise)
     moved = moved + where(norm(new.velocity.innovation) > 0.0, _MANOEUVRE_S * sqrt(new.velocity.noise), 0.0)
     allowed = noise_speed + _MANOEUVRE_S * norm(new.belief.motion.acceleration)
     bandwidth = clip(allowed / maximum(moved, TINY), _SLOWEST, _QUICKEST)

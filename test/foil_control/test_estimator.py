@@ -5,6 +5,7 @@ import pytest
 from helpers.kernels import Bench, euler
 
 from flight_core.boat import RANGEFINDER, Range
+from flight_core.matrix import Matrix, Vector
 from flight_core.quaternion import unrotate
 from flight_core.scalar import single
 from flight_core.signals import Imu
@@ -138,9 +139,9 @@ def test_the_kalman_filter_follows_a_heave_without_lag_despite_a_biased_accelero
 def test_the_kalman_steps_are_the_matrix_equations():
     tuning, root = kalman.Tuning(1e-3, 1e-5, 0.01, 0.14, DT), np.random.default_rng(1).normal(size=(3, 3))
     p, x = root @ root.T, np.array([0.3, 0.1, 0.02])
-    belief = kalman.predict(tuning, kalman.Belief(Vec3(*x), *(Vec3(*row) for row in p)), 0.02)
+    belief = kalman.predict(tuning, kalman.Belief(Vector(x), Matrix(p)), 0.02)
     belief, _ = kalman.correct(tuning, belief, 0.35)
     f, h = np.array([[1, DT, 0], [0, 1, -DT], [0, 0, 1]]), np.array([1, -0.14, 0])
     x, p = x + [0.1 * DT, 0, 0], f @ p @ f.T + np.diag([0, 1e-3, 1e-5])
     gain = p @ h / (h @ p @ h + 0.01)
-    assert np.array(belief) == pytest.approx(np.vstack([x + gain * (0.35 - h @ x), p - np.outer(gain, h @ p)]))
+    assert np.vstack(belief) == pytest.approx(np.vstack([x + gain * (0.35 - h @ x), p - np.outer(gain, h @ p)]))
