@@ -9,9 +9,7 @@ from flight_core.signals import Setpoint, world_velocity
 from flight_core.status import MODE
 from flight_core.vector import NO_VECTOR, Vec3, with_z
 from flightgraph import fly
-from flightgraph.base.interruption import Interruption
-from flightgraph.base.options import Options
-from flightgraph.engines.direct import DirectEngine
+from flightgraph.engines.one_flight import OneFlight
 from flightgraph.features.catalog import load_graph
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 3]}
@@ -100,11 +98,13 @@ def test_the_failsafe_goes_before_the_pilot():
 def steered_by(setpoint, seconds):
     """The last true state, after a pilot's setpoint and again after the vehicle has been left to hold."""
     graph = load_graph(HOVER, {"duration": seconds + 5, "start": [0, 0, 10]})
-    engine = DirectEngine(graph, Options())
-    engine.runners[graph.gateway].outside.append(Steer("", setpoint, seconds))
-    truth = {tick / graph.tick_hz: dict(samples)["ground_truth/odom"] for tick, samples in engine.ticks(Interruption())}
-    assert np.linalg.norm(truth[seconds + 5].linear) < 0.3
-    return truth[seconds]
+    flight, truth = OneFlight(graph), []
+    flight.runners[graph.gateway].instance.outside.append(Steer("", setpoint, seconds))
+    for time_s in (seconds, seconds + 5):
+        flight.machine.advance(round(time_s * graph.tick_hz) + 1)
+        truth.append(flight.machine.sample(0, "ground_truth/odom"))
+    assert np.linalg.norm(truth[1].linear) < 0.3
+    return truth[0]
 
 
 def test_a_source_can_enter_at_the_attitude_level():
