@@ -108,7 +108,7 @@ def _is_mutated(function: Any) -> bool:
     module = inspect.getmodule(function)
     if module in (scalar, table, trace):
         return hasattr(function, "is_kernel")
-    return function.__module__.startswith(("flight_core.", "quad_plant."))
+    return str(function.__module__).startswith(("flight_core.", "quad_plant."))
 
 
 def kernels() -> list[Any]:

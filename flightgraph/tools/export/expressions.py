@@ -29,8 +29,8 @@ def _expression(name: str, operands: list[Any]) -> Any:
             return a if holds else b
         case ("and" | "or", bool(known), other) | ("and" | "or", other, bool(known)):
             return other if known == (name == "and") else known
-        case "xor", other, True:
-            return not other if type(other) is bool else casadi.logic_not(other)
+        case "xor", _, True:
+            return not operands[0] if type(operands[0]) is bool else casadi.logic_not(operands[0])
     return _OPERATIONS[name](*map(casadi.SX, operands))
 
 
