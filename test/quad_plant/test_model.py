@@ -218,6 +218,11 @@ def test_a_touch_down_keeps_the_place_and_attitude_that_its_step_reached():
     assert landed == free._replace(p_world=free.p_world._replace(z=4.99), v_world=ZERO, w_body=ZERO)
 
 
+def test_a_touch_down_ends_at_the_grounds_height_wherever_it_is():
+    x = HOVERING._replace(p_world=Vec3(30.0, 40.0, 0.001), v_world=Vec3(0.0, 0.0, -1.0))
+    assert model.step(quad(), model.State(x, 0.0), STOPPED, ZERO, 0.01).motion.p_world == (30.0, 40.0, 0.0)
+
+
 def test_the_clamps_keep_i3_even_in_a_step_that_is_too_long_to_be_stable():
     vehicle = quad(power_coefficient=8e-9)
     rising = model.step(vehicle, model.State(HOVERING, 0.0), each(1e4), ZERO, 4 * TAU).motion

@@ -31,7 +31,7 @@ def _expression(name: str, operands: list[Any]) -> Any:
             return other if known == (name == "and") else known
         case "xor", _, True:
             return not operands[0] if type(operands[0]) is bool else casadi.logic_not(operands[0])
-    return _OPERATIONS[name](*map(casadi.SX, operands))
+    return _OPERATIONS[name](*(x if type(x) is casadi.SX else casadi.SX(x) for x in operands))
 
 
 def column_of(kernel: Callable[..., Any], *arguments: tuple[Any, Any]) -> Any:
