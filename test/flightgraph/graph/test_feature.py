@@ -40,7 +40,7 @@ FAN_BLOCK = Block("fan", 60, Nothing, Air, blow, (Parameter("FAN_SPEED", 1.0, "m
 FAN = Feature(
     name="fan",
     kind=QUADROTOR,
-    keys=(Key("fan", lambda entry, folder: entry, bool),),
+    keys=(Key("fan", bool),),
     wires=(Wire(FAN_BLOCK, {"air": "fan/air"}, used=has_fan), Change("plant", has_fan, {"wind": "fan/air"})),
     topics={"fan/air": (WORLD, "The fan's air, m/s")},
     example="hover",

@@ -207,12 +207,14 @@ def test_the_shipped_gains_are_all_32_keep_the_margins_and_name_their_command(ve
     assert keeps_margins(values)
 
 
-def test_calibrated_gains_are_left_behind_when_the_vehicle_changes_much():
+def test_calibrated_gains_are_left_behind_only_when_the_vehicles_file_changes_much():
     def pull(**changes):
         return load_graph("hover", changes).values[""]["F_goal_const"]
 
-    assert pull() == pull(mass=2.1) != 1.0
-    assert pull(mass=6, max_thrust=30) == pull(rate_hz=120) == pull(vehicle={"base": "x500", "mass": 1.5}) == 1.0
+    assert pull() == pull(vehicle={"base": "x500", "mass": 2.1}) != 1.0
+    for changes in ({"mass": 6, "max_thrust": 30}, {"rate_hz": 120}, {"mass": 1.5}):
+        assert pull(vehicle={"base": "x500", **changes}) == 1.0
+        assert pull(**changes) == pull()
 
 
 @pytest.mark.long
