@@ -35,6 +35,11 @@ class Source(NamedTuple):
         return Assignment(name, value, self.rank, origin, self.member, self.dropped)
 
     @property
+    def path(self) -> list[str]:
+        """The parts of its key, from its member's level."""
+        return self.key.split(".")[2 * self.key.startswith("fleet.") :]
+
+    @property
     def names(self) -> set[str]:
         """The names of its `values`, in lower case."""
         return {name.strip().casefold() for name in self.values}

@@ -17,7 +17,7 @@ MAX_FLEET = 16
 MAX_BASES = 8
 _Guidance: Any = one_of(("route", "field"))
 _Step = world.StepKeys | Annotated[str, checked_later(enum=["land", "kill"])]
-_GainsFile = Annotated[Text, about(called="a file")]
+_GainsFiles = Annotated[list[Annotated[Text, about(called="a file")]], about(most=MAX_BASES)]
 _Member = {"anyOf": [{"$ref": "#/definitions/Member"}, {"type": "null"}]}
 _Fleet = Annotated[Any, checked_later(type="object", maxProperties=MAX_FLEET, additionalProperties=_Member)]
 _Vehicle = Annotated[Any, checked_later(anyOf=[{"type": "string"}, {"$ref": "#/definitions/Vehicle"}])]
@@ -64,9 +64,6 @@ class VehicleKeys(Keys):
     name: Annotated[Text | None, about("By default the file's name")] = None
     kind: Annotated[Any, checked_later("Decides the blocks and the other keys; by default the base's")] = None
     base: Annotated[_Vehicle, about("A shipped vehicle or a file to start from")] = None
-    gains: Annotated[
-        _GainsFile | Annotated[list[_GainsFile], about(most=MAX_BASES)],
-        about("One or more files that `calibrate` wrote"),
-    ] = []
+    gains: Annotated[Text | _GainsFiles, about("One or more files that `calibrate` wrote")] = []
     params: Annotated[Parameters, about("Gains and other parameters, which always count")] = None
     identified: Annotated[Any, checked_later("What `identify` adds. No flight reads it")] = None

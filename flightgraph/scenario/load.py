@@ -29,7 +29,7 @@ from flightgraph.scenario.overrides import Overrides
 from flightgraph.scenario.parameters import resolved
 from flightgraph.scenario.plugins import external_commands, located_plugin
 from flightgraph.scenario.schema import MISSION_KEYS, Schema, has_own
-from flightgraph.scenario.vehicle import read_vehicle
+from flightgraph.scenario.vehicle import read_vehicle, with_parts
 
 _PIPE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 _MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -96,6 +96,8 @@ class _Reading(NamedTuple):
     overrides: Overrides
     earlier: Mapping[str, Sequence[sources.Source]] = {}
     """By member, the sources from before the overrides: a run's, or a scenario's `params`."""
+    inheritable: Mapping[str, Sequence[sources.Source]] = {}
+    """By top-level key, a run's shared sources that the overrides leave, for a member that they add or change."""
 
     def params(self, entries: Mapping[str, Any], member: str) -> sources.Source:
         """Return the `params` of the top level, or of a member, whose keys these are."""
@@ -111,14 +113,32 @@ class _Reading(NamedTuple):
         rank = Rank.COMMAND_LINE_FILE if self.overrides.replaces(key, member) else Rank.FILE
         return sources.read_parameter_file(self.folder / path, rank)._replace(key=key, member=member)
 
-    def _sources(self, craft: Craft, shared: Mapping[str, Any], own: Mapping[str, Any]) -> list[sources.Source]:
-        name, overrides = craft.name, self.overrides
+    def _earlier(self, craft: Craft, own: Mapping[str, Any]) -> list[sources.Source]:
+        """Return a member's sources from before the overrides, and a run's shared ones that it now inherits."""
         found = [
-            each._replace(dropped=lock.REPLACED) if overrides.replaces(each.key, name) else each
-            for each in self.earlier.get(name, ())
+            each._replace(dropped=lock.REPLACED) if self.overrides.replaces(each.key, craft.name) else each
+            for each in self.earlier.get(craft.name, ())
         ]
-        if not any(each.rank == Rank.VEHICLE and not each.dropped for each in found):
-            found += [each._replace(key=craft.dotted("vehicle")) for each in craft.sources]
+        for key, shared in self.inheritable.items():
+            kept = [each for each in found if each.path[0] == key and each.dropped != lock.REPLACED]
+            has_it = any(each.key == key for each in kept) if key == "params" else kept or key in own
+            if not has_it and (key in craft.extras or key not in self.schema.extras):
+                found = [each for each in found if each.key.partition(".")[0] != key]
+                found = [*(each._replace(member=each.member and craft.name) for each in shared), *found]
+        return found
+
+    def _with_vehicle(self, craft: Craft, found: list[sources.Source]) -> list[sources.Source]:
+        """Add the vehicle's sources. A run has its own, and an override of a part of it leaves the other parts."""
+        new, kept = craft.sources, [each for each in found if each.path[0] == "vehicle" and not each.dropped]
+        if any(each.rank == Rank.VEHICLE for each in kept):
+            if "vehicle" not in self.overrides.changed_keys:
+                return found
+            found, parts = [each for each in found if each not in kept], [x._replace(key=x.path[-1]) for x in kept]
+            new = (*with_parts(parts, new, self.schema.formats[craft.kind].constants),)
+        return [*found, *(each._replace(key=craft.dotted(f"vehicle.{each.key}")) for each in new)]
+
+    def _sources(self, craft: Craft, shared: Mapping[str, Any], own: Mapping[str, Any]) -> list[sources.Source]:
+        name, overrides, found = craft.name, self.overrides, self._with_vehicle(craft, self._earlier(craft, own))
         # A file on the command line also reaches the members that have their own.
         if "params_file" in shared and ("params_file" not in own or overrides.replaces("params_file", "")):
             found.append(self._file(shared, ""))
@@ -230,13 +250,22 @@ class Reader:
         both = {name: [shared, *[self._plain.params(own, name)] * bool(name)] for name, own in members.items()}
         return {name: [each for each in own if overrides.replaces(each.key, name)] for name, own in both.items()}
 
-    def _read(self, overrides: Overrides) -> Scenario:
-        entries, schema = self._entries, self._schema
+    def _inheritable(self, given: Mapping[str, Any]) -> dict[str, list[sources.Source]]:
+        of_top = {key: value for key, value in given.items() if not key.strip().casefold().startswith("fleet")}
+        top, shared = (
+            Overrides(of_top, self._schema),
+            lock.shared_sources(self._behind if len(of_top) < len(given) else {}),
+        )
+        return {key: [each for each in own if not top.replaces(each.key, "")] for key, own in shared.items()}
+
+    def _read(self, given: Mapping[str, Any], rank: Rank) -> Scenario:
+        entries, schema, overrides = self._entries, self._schema, Overrides(given, self._schema, rank)
         if self._locked:
             entries = lock.unlocked(entries, self._inputs.get("members", {}), bool(overrides) and not self._recorded)
         entries = mapping(overrides.applied_to(entries), schema.keys)
         keys = _read_shared(entries)
-        reading = self._plain._replace(overrides=overrides, earlier=self._behind or self._replaced_params(overrides))
+        earlier = self._behind or self._replaced_params(overrides)
+        reading = self._plain._replace(overrides=overrides, earlier=earlier, inheritable=self._inheritable(given))
         crafts = reading.crafts(entries, keys)
         for key in schema.extras.values():
             crafts = key.settle(crafts)
@@ -266,6 +295,6 @@ class Reader:
 
     def under(self, overrides: Mapping[str, Any] | None = None, rank: Rank = Rank.COMMAND_LINE) -> Scenario:
         with at(self._place), noting_files() as files:
-            scenario = self._read(Overrides(plain(overrides or {}), self._schema, rank))
+            scenario = self._read(plain(overrides or {}), rank)
         remarks = tuple(self._remarks[file] for file in scenario.code_files if file in self._remarks)
         return replace(scenario, files={**self._files, **files}, remarks=remarks)

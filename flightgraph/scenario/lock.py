@@ -22,6 +22,8 @@ from flightgraph.scenario.parameters import resolved
 from flightgraph.scenario.schema import MISSION_KEYS, Schema
 
 REPLACED = "an override replaced the key that gave it"
+SHARED_COMMAND_LINE = "--set"
+"""The key of the values that a run's command line gave to all of its members."""
 _ALWAYS_WRITTEN = {"vehicle", "guidance", "blocks", "external", "sampled", "faults", "params"}
 _AS_GIVEN = ("namespace", "open_ended", "expect", "bounds", "wind", "events")
 
@@ -92,7 +94,8 @@ def _describe_source(source: Source, craft: Craft) -> dict[str, Any]:
     names = {name.upper() for name in craft.parameters.declared}
     rows = source.dump and {name: rows for name, rows in source.dump.rows.items() if name in names}
     if source.rank >= Rank.RUN:
-        source = source._replace(rank=Rank.RUN, member=craft.name)
+        key = source.key or ("" if source.member else SHARED_COMMAND_LINE)
+        source = source._replace(rank=Rank.RUN, member=craft.name, key=key)
     return source._asdict() | {"rank": source.rank.name.lower(), "dump": rows, "routine": source.routine or bool(rows)}
 
 
@@ -126,14 +129,16 @@ def _pins(locked: Craft, ranks: Mapping[str, Rank], schema: Schema, inherited: C
     owner, constants = replace(locked, inherited=tuple(inherited)), schema.formats[locked.kind].constants
     for name, rank in ranks.items():
         (file, line, *_), value = locked.parameters.winners[name].origin, locked.parameters.values[name]
-        key = owner.dotted("vehicle" if rank == Rank.GAINS or name in constants else "params")
+        key = owner.dotted("vehicle.base" if rank == Rank.GAINS or name in constants else "params")
         yield Source(rank, file, {name: value}, {name: line}, key=key, member=locked.name, routine=True)
 
 
 def sources_behind(locked: Craft, inputs: Mapping[str, Any], schema: Schema, kinds: Sequence[str]) -> list[Source]:
     """Return sources that resolve to the values of a craft that was read from a lock. `inputs` may be empty."""
     vehicle, shipped = schema.formats[locked.kind], {name.casefold() for name in schema.parameters[locked.kind]}
-    sources = [*map(_read_source, inputs.get("sources", ()))] or [x for x in locked.sources if x.rank == Rank.VEHICLE]
+    constants = locked.sources[0]
+    as_a_base = [constants._replace(key=locked.dotted("vehicle.base")), constants._replace(values={})]
+    sources = [*map(_read_source, inputs.get("sources", ()))] or as_a_base
     # The parameters of a user's blocks cannot be resolved here, as that would import them.
     of_blocks = locked.sources[-1].without(shipped)
     sources += [of_blocks._replace(rank=Rank.RUN, member=locked.name, routine=True)] * bool(of_blocks.values)
@@ -150,6 +155,15 @@ def sources_behind(locked: Craft, inputs: Mapping[str, Any], schema: Schema, kin
             ranks[name] = Rank.GAINS if is_tuned and name not in ranks else Rank.RUN
 
 
+def shared_sources(behind: Mapping[str, Sequence[Source]]) -> dict[str, list[Source]]:
+    """Return, by top-level key, the sources that the members of a run had from there."""
+    shared: dict[str, list[Source]] = {}
+    for sources in behind.values():
+        own = [each for each in sources if each.key and not each.key.startswith("fleet.")]
+        shared = {each.path[0]: [x for x in own if x.path[0] == each.path[0]] for each in own} | shared
+    return shared
+
+
 def _without(entries: Mapping[str, Any], dotted: str) -> dict[str, Any]:
     key, _, rest = dotted.partition(".")
     return {name: _without(x, rest) if name == key else x for name, x in entries.items() if name != key or rest}
@@ -159,6 +173,11 @@ def derived_keys(entries: Mapping[str, Any], inputs: Mapping[str, Any]) -> dict[
     """Return, by member, the keys of a lock that followed from parameters, and have not been edited since."""
     derived = {name: inputs.get(name, {}).get("derived", {}) for name in _members(entries)}
     return {name: tuple(x for x in own if _part(_members(entries)[name], x) == own[x]) for name, own in derived.items()}
+
+
+def _inherited(member: Mapping[str, Any], key: str) -> Any:
+    """Return what must be alike in the members that share a key. A vehicle's constants come from its sources."""
+    return [member[key].get(part) for part in ("name", "kind")] if key == "vehicle" else member[key]
 
 
 def unlocked(entries: Mapping[str, Any], inputs: Mapping[str, Any], derive_again: bool) -> dict[str, Any]:
@@ -174,7 +193,7 @@ def unlocked(entries: Mapping[str, Any], inputs: Mapping[str, Any], derive_again
         heirs = [
             own for name, own in members.items() if key in own and key in inputs.get(name, {}).get("inherited", ())
         ]
-        if heirs and all(heir[key] == heirs[0][key] for heir in heirs):
+        if heirs and all(_inherited(heir, key) == _inherited(heirs[0], key) for heir in heirs):
             for heir in heirs:
                 shared[key] = heir.pop(key)
     return {**entries, **shared, "fleet": members}

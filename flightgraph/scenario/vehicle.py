@@ -1,13 +1,14 @@
 """Reads vehicle files."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flight_core.errors import InputError, known
 from flightgraph.base import shipped
 from flightgraph.base.document import at, lines_of, mapping, read, text
-from flightgraph.params.resolver import Rank
+from flightgraph.params.resolver import Declared, Rank
 from flightgraph.params.sources import Source
 from flightgraph.scenario.declare import names_of, read_part
 from flightgraph.scenario.keys import MAX_BASES, VehicleKeys
@@ -20,7 +21,7 @@ class Vehicle(NamedTuple):
     name: str
     kind: str
     sources: tuple[Source, ...] = ()
-    """Its gains, constants and parameters, with those of its bases first."""
+    """Its gains, constants and parameters, with those of its bases first. Each has its part's name as its `key`."""
     identified: Any = None
     """What `flightgraph identify` adds to a file, as it is written there. No flight reads it."""
 
@@ -30,18 +31,43 @@ def read_vehicle(entry: object, folder: Path, schema: Schema, file: str = "", de
     if depth > MAX_BASES:
         raise InputError(f"more than {MAX_BASES} bases deep; does a vehicle name itself as its base?")
     if isinstance(entry, dict):
-        inline = Source(Rank.VEHICLE, "vehicle" + ": base" * depth, {}, file=file)
+        inline = Source(Rank.VEHICLE, "vehicle" + ": base" * depth, {}, file=file, key="constants")
         return _from_mapping(entry, "custom", inline, folder, schema, depth)
     path = shipped.find("vehicle", text("vehicle", entry), folder)
     with at(path):
-        source = Source(Rank.VEHICLE, str(path), {}, file=str(path), routine=shipped.is_shipped(path))
-        return _from_mapping(read(path), path.stem, source, path.parent, schema, depth)
+        source = Source(Rank.VEHICLE, str(path), {}, file=str(path), key="constants", routine=shipped.is_shipped(path))
+        vehicle = _from_mapping(read(path), path.stem, source, path.parent, schema, depth)
+    # A name stands for a mapping with that base and no constants.
+    return vehicle._replace(sources=(*_as_base(vehicle.sources), source))
+
+
+def _as_base(sources: Sequence[Source]) -> list[Source]:
+    return [each._replace(key="base") for each in sources if each.values]
+
+
+def _stated(sources: Sequence[Source], constants: Declared) -> dict[str, Any]:
+    """Return the constants that a vehicle's sources give."""
+    given = [pair for each in sources if each.rank == Rank.VEHICLE for pair in each.values.items()]
+    return {key.casefold(): constants[key.casefold()].check(x) for key, x in given if key.casefold() in constants}
+
+
+def with_parts(kept: Sequence[Source], read: Sequence[Source], constants: Declared) -> list[Source]:
+    """Return a run's vehicle, from the sources that it `kept` and those `read` from its lock after the overrides.
+
+    Only the parts that an override gave are taken from `read`, as its constants are those that were flown.
+    """
+    base = [each for each in read if each.key == "base"]
+    sources = [*base, *kept, *(each for each in read if each.key in ("params", "gains") and each.values)]
+    made_for = _stated(sources, constants)
+    # Gains that only the lock has are for this vehicle too, so that a new file of them comes later and wins.
+    own = [each for each in sources if each.key == "gains" or (each.rank == Rank.GAINS and each.made_for is None)]
+    return [each._replace(made_for=made_for) if each in own else each for each in sources]
 
 
 def _read_gains(path: Path, made_for: dict[str, Any]) -> Source:
     with at(path):
         document, file = read(path), os.path.normpath(path)
-        source = Source(Rank.GAINS, str(path), mapping(document), lines_of(document), file=file)
+        source = Source(Rank.GAINS, str(path), mapping(document), lines_of(document), file=file, key="gains")
         return source._replace(routine=shipped.is_shipped(path), made_for=made_for)
 
 
@@ -61,9 +87,8 @@ def _from_mapping(document: object, name: str, source: Source, folder: Path, sch
     lines = {key.strip().casefold(): line for key, line in lines_of(document).items()}
     with at("params"):
         params = source._replace(values=mapping(entries.get("params", {})), lines=lines_of(entries.get("params")))
-    sources = [*base.sources, source._replace(values=constants, lines=lines), params]
-    stated = [pair for each in sources if each.rank == Rank.VEHICLE for pair in each.values.items()]
-    made_for = {key.casefold(): declared[key.casefold()].check(x) for key, x in stated if key.casefold() in declared}
+    sources = [*_as_base(base.sources), source._replace(values=constants, lines=lines), params._replace(key="params")]
+    made_for = _stated(sources, declared)
     if missing := [key for key in required if key not in made_for]:
         raise InputError(f"`{missing[0]}` is missing; a vehicle needs {', '.join(required)}, or a `base`")
     files = [keys.gains] if isinstance(keys.gains, str) else keys.gains

@@ -89,6 +89,11 @@ def test_a_hover_thrust_in_the_vehicle_file_gives_way_to_a_new_mass(capsys):
     assert "Ignored MPC_THR_HOVER: hover thrust follows" in said(capsys)
 
 
+def test_a_members_own_value_on_the_command_line_wins_over_a_shared_one():
+    graph = load_graph(FLEET, {"fleet.a.params.MC_ROLL_P": 7, "MC_ROLL_P": 5})
+    assert (graph.values["a"]["MC_ROLL_P"], graph.values["b"]["MC_ROLL_P"]) == (7, 5)
+
+
 def test_a_members_constant_on_the_command_line_wins_over_shared_params():
     graph = load_graph(FLEET | {"params": {"mass": 2.0}}, {"fleet.a.vehicle.mass": 1.8})
     assert (graph.values["a"]["mass"], graph.values["b"]["mass"]) == (1.8, 2.0)

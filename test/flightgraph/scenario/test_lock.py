@@ -14,6 +14,7 @@ from flightgraph.runs.folder import create_run
 from flightgraph.testing import assert_replays
 
 RELEASED = ROOT / "test/flightgraph/tools/replay/released"
+CASES = ROOT / "test/flightgraph/params/cases"
 FLEET = {"vehicle": "x500", "fleet": {"a": {"start": [0, 0, 2], "params": {"MC_ROLL_P": 7}}, "b": {"start": [5, 0, 2]}}}
 BLOCK = """
 from pathlib import Path
@@ -67,6 +68,9 @@ def test_a_lock_gives_the_same_graph_with_and_without_its_inputs_and_pins_nothin
         (FLEET, {"params": {"MC_ROLL_P": 3}}),
         (FLEET, {"vehicle": "rp1", "goal": [9, 9, 3]}),
         (FLEET, {"fleet.b.vehicle": "cinerat"}),
+        (FLEET, {"fleet.b.vehicle.params": {"MC_ROLL_P": 3}}),
+        ("hover", {"vehicle.gains": str(CASES / "my_gains.yaml")}),
+        ("hover", {"vehicle.params": {"MC_ROLL_P": 3}}),
     ],
     ids=str,
 )
@@ -76,6 +80,38 @@ def test_an_override_of_a_run_gives_what_it_would_on_the_original(scenario, over
     expected = built(load_graph(scenario, overrides))
     assert built(load_graph("run/scenario.yaml", overrides)) == expected != built(load_graph(scenario))
     assert built(load_graph("rerun/scenario.yaml", overrides)) == expected
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        {"vehicle": "rp1"},
+        {"vehicle.name": "mine"},
+        {"vehicle.base": "rp1"},
+        {"vehicle.gains": str(CASES / "my_gains.yaml")},
+        {"fleet.c": {"start": [9, 9, 3], "params": {"MC_YAW_P": 1.5}}},
+        {"fleet.c": {"start": [9, 9, 3]}, "vehicle.gains": str(CASES / "my_gains.yaml")},
+        {"fleet.a": {"start": [9, 9, 3]}},
+        {"fleet.own.vehicle": None},
+        {"fleet.own.params_file": None},
+    ],
+    ids=str,
+)
+def test_a_runs_fleet_shares_what_the_original_did_with_a_new_or_changed_member(overrides):
+    Path("own.yaml").write_text("MC_PITCH_P: 3.1")
+    own = {"vehicle": "cinerat", "params_file": "own.yaml", "start": [0, 9, 2]}
+    scenario = FLEET | {"params": {"MC_YAW_P": 2}, "params_file": str(CASES / "weak.params")}
+    scenario["fleet"] = FLEET["fleet"] | {"own": own}
+    flown_with = {"MC_ROLLRATE_P": 0.2, "fleet.b.mass": 0.9}
+    create_run(load_graph(scenario, flown_with), "run")
+    create_run(rerun := load_graph("run/scenario.yaml", overrides), "rerun")
+    assert rerun.values == load_graph(scenario, flown_with | overrides).values
+    assert rerun.values == load_graph("rerun/scenario.yaml", {"seed": 1}).values
+
+
+def test_a_released_run_keeps_its_gains_beside_a_new_file_of_them():
+    path, gains = RELEASED / "0.1.0/scenario.yaml", {"vehicle.gains": str(CASES / "my_gains.yaml")}
+    assert load_graph(path, gains).values[""] == load_graph(path).values[""] | {"MC_ROLL_P": 3.33}
 
 
 def test_a_new_command_line_wins_over_the_one_that_a_run_was_flown_with():
