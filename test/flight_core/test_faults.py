@@ -27,9 +27,9 @@ def ramp(signal, tick):
 def outputs(*entries, ticks=100, source=ramp):
     block = fault_block("faults", HZ, [read(FaultKeys, entry).build() for entry in entries])
     setup, signal = Setup({}, 1 / HZ, Scene()), block.input_ports["healthy"]
-    state, results = block.initial(setup), []
+    params, state, results = block.configure(setup), block.initial(setup), []
     for tick, noise in enumerate(np.random.default_rng(1).standard_normal((ticks, block.noise)).tolist()):
-        state, result = block.step(setup, state, block.inputs(tick / HZ, tuple(noise), source(signal, tick)))
+        state, result = block.step(params, state, block.inputs(tick / HZ, tuple(noise), source(signal, tick)))
         results.append(result)
     return results
 

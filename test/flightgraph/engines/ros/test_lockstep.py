@@ -80,7 +80,8 @@ class Deaf(recorder.Recorder):
         self.ros.destroy_subscription(next(each for each in self.ros.subscriptions if each.topic_name == "/battery"))
 
 recorder.Recorder = Deaf
-sys.exit(executable.main("graph", ["--run", sys.argv[1], "--speed", "0"]))
+over_dds = ["--ros-args", "-r", "unused:=remapped"]
+sys.exit(executable.main("graph", ["--run", sys.argv[1], "--speed", "0", *over_dds]))
 """
 
 

@@ -21,7 +21,6 @@ from flightgraph import fly
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.base.document import parse
-from flightgraph.cli import main
 from flightgraph.features.catalog import load_graph
 from flightgraph.features.rules import files
 from flightgraph.report import write_report
@@ -173,10 +172,12 @@ def test_an_offset_that_the_rules_set_places_the_follower():
     assert graph.scenario.crafts[0].scene.start == (0, 10, 4)
 
 
-def test_a_sweep_is_refused_for_its_rules_and_leaves_nothing(tmp_path, capsys):
-    assert main(["sweep", "behaviors_demo", "--runs", "2", "--out", str(tmp_path / "sweep")]) == 2
-    assert "the scenario has `rules`" in capsys.readouterr().err
-    assert not (tmp_path / "sweep").exists()
+def test_a_sweep_flies_its_rules(tmp_path):
+    summary = flightgraph.sweep("behaviors_demo", 2, out=tmp_path / "sweep")
+    assert summary["outcomes"] == {"completed": 2}
+    assert summary["min_clearance"] == min(
+        flightgraph.fly("behaviors_demo", seed=summary["seed"] + k).summary["min_clearance"] for k in range(2)
+    )
 
 
 def test_an_empty_file_is_pointed_out(tmp_path, capsys):

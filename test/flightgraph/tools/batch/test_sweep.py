@@ -190,7 +190,7 @@ def test_numpys_values_are_spelled_as_numbers():
         (["--runs", "5", "--vary", "wind.turbulence=0:1", "--vary", "Wind.Turbulence=0:1"], "given twice"),
         (["--runs", "5", "--vary", "mass=2:9"], "too heavy"),
         (["--runs", "5", "--vary", "wind.turbulance=0:1"], "did you mean 'turbulence'"),
-        (["--runs", "5", "--set", "events=[{at: 1, land: true}]"], "cannot run gateway"),
+        (["--runs", "5", "--set", "external=[rate_controller]"], "cannot run rate_controller"),
     ],
 )
 def test_bad_input_is_refused_before_a_folder_is_made(tmp_path, capsys, arguments, message):

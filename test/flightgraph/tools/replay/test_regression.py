@@ -8,7 +8,6 @@ from rosbags.rosbag2 import StoragePlugin
 
 from flight_core.vector import Vec3
 from flightgraph import InputError, fly, load
-from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.engines.playback import source
 from flightgraph.engines.playback.source import Sample
@@ -188,9 +187,12 @@ def test_a_flawed_recording_never_passes(flown, rerecord, cli, edit, status, wor
 
 def test_a_topic_that_stops_does_not_pull_the_rest_of_the_bag_into_memory(flown, rerecord, monkeypatch):
     bag = rerecord(lambda all: [m for m in all if m.topic != RATES or m.log_time < 10**8])
-    stamps, stamp_of = [], cdr.stamp_of
+    stamps, messages = [], source.Bag.messages
     monkeypatch.setattr(source, "_MOST_WAITING", 500)
-    monkeypatch.setattr(cdr, "stamp_of", lambda data: stamps.append(stamp_of(data)) or stamps[-1])
+    monkeypatch.setattr(source, "_STRETCH_MESSAGES", 100)
+    monkeypatch.setattr(
+        source.Bag, "messages", lambda *given: (stamps.append(x.log_time) or x for x in messages(*given))
+    )
     assert f"/{RATES} stops" in str(replay(bag, scenario=flown / "scenario.yaml"))
     assert max(stamps) < 10**9
 
