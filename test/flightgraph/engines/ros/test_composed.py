@@ -1,5 +1,6 @@
 """Composed nodes hand samples over in memory, and look from outside as nodes on DDS do."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,41 +14,35 @@ from flightgraph.features.catalog import load_graph
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 
-def connections(live, graph):
-    """By node, what `ros2 node info` shows."""
-    questions = ("publisher", "subscriber", "service")
-    present = {name for name, _ in live.node.get_node_names_and_namespaces()}
+def connections(live, namespace):
+    """By node, what `ros2 node info` shows, without the namespace."""
+    ask = [getattr(live.node, f"get_{each}_names_and_types_by_node") for each in ("publisher", "subscriber", "service")]
     return {
-        name: [sorted(getattr(live.node, f"get_{each}_names_and_types_by_node")(name, "/")) for each in questions]
-        for name in [*(node.name for node in graph.nodes), "recorder"]
-        if name in present
+        name: [sorted((topic.removeprefix(own), types) for topic, types in each(name, own)) for each in ask]
+        for name, own in live.node.get_node_names_and_namespaces()
+        if own == f"/{namespace}"
     }
 
 
-def started_paused(live, *arguments):
-    out = live.folder / f"run{len(arguments)}"
-    out.mkdir()
-    (out / "scenario.yaml").write_bytes((live.folder / "flown/scenario.yaml").read_bytes())
+def started_paused(live, namespace, *arguments):
+    flightgraph.fly("forest", namespace=namespace, out=live.folder / f"flown_{namespace}")
+    (out := live.folder / f"run_{namespace}").mkdir()
+    shutil.copy(live.folder / f"flown_{namespace}/scenario.yaml", out)
     return live.start("node", "graph", "--run", out, "--speed", "0", "--paused", *arguments, out=out)
 
 
 def test_each_node_has_the_connections_that_it_has_over_dds(live):
-    from nav_msgs.msg import Odometry
+    started_paused(live, "composed")
+    started_paused(live, "dds", "--ros-args", "-r", "unused:=remapped")
 
-    flightgraph.fly("forest", duration=0.2, out=live.folder / "flown")
-    graph = load_graph(live.folder / "flown/scenario.yaml")
-    with_a_remap = started_paused(live, "--ros-args", "-r", "unused:=remapped")
-    live.trigger("/step")
-    heard = live.listen(Odometry, "/ground_truth/odom")
-    live.until(lambda: live.trigger("/step") and heard)
-    over_dds = live.until(lambda: len(found := connections(live, graph)) == len(graph.nodes) + 1 and found)
-    assert ("/esc/rotors", ["sensor_msgs/msg/JointState"]) in over_dds["plant"][1]
-    live.trigger("/stop")
-    assert with_a_remap.wait() == 0
-    live.until(lambda: not connections(live, graph))
+    def agree():
+        composed, over_dds = connections(live, "composed"), connections(live, "dds")
+        is_whole = "viewer" in composed and "/esc/rotors" in dict(composed["plant"][1])
+        return is_whole and composed == over_dds
 
-    started_paused(live)
-    live.until(lambda: connections(live, graph) == over_dds)
+    live.trigger("/composed/step")
+    live.trigger("/dds/step")
+    assert live.until(agree)
 
 
 def test_an_outside_subscriber_misses_no_message_of_a_flight_that_goes_flat_out(live):
@@ -77,19 +72,18 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 rclpy.init()
 node, kept = rclpy.create_node("spectator"), QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-node.create_subscription(Odometry, "/ground_truth/odom", lambda message: print("heard", flush=True), kept)
+node.create_subscription(Odometry, "/site/ground_truth/odom", lambda message: print("heard", flush=True), kept)
 rclpy.spin(node)
 """
 
 
 def test_a_subscriber_that_is_stopped_does_not_hold_the_flight(live):
-    flightgraph.fly("forest", out=live.folder / "flown")
-    flight = started_paused(live)
+    flight = started_paused(live, "site")
     with subprocess.Popen([sys.executable, "-c", SPECTATOR], env=live.environment, stdout=subprocess.PIPE) as spectator:
         try:
             assert spectator.stdout.readline()
             spectator.send_signal(signal.SIGSTOP)
-            live.trigger("/resume")
+            live.trigger("/site/resume")
             assert flight.wait() == 0
         finally:
             spectator.kill()

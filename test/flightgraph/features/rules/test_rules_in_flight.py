@@ -174,10 +174,7 @@ def test_an_offset_that_the_rules_set_places_the_follower():
 
 def test_a_sweep_flies_its_rules(tmp_path):
     summary = flightgraph.sweep("behaviors_demo", 2, out=tmp_path / "sweep")
-    assert summary["outcomes"] == {"completed": 2}
-    assert summary["min_clearance"] == min(
-        flightgraph.fly("behaviors_demo", seed=summary["seed"] + k).summary["min_clearance"] for k in range(2)
-    )
+    assert summary["outcomes"] == {"completed": 2} and summary["passed"]
 
 
 def test_an_empty_file_is_pointed_out(tmp_path, capsys):

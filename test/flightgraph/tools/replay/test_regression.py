@@ -8,6 +8,7 @@ from rosbags.rosbag2 import StoragePlugin
 
 from flight_core.vector import Vec3
 from flightgraph import InputError, fly, load
+from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.engines.playback import source
 from flightgraph.engines.playback.source import Sample
@@ -191,7 +192,7 @@ def test_a_topic_that_stops_does_not_pull_the_rest_of_the_bag_into_memory(flown,
     monkeypatch.setattr(source, "_MOST_WAITING", 500)
     monkeypatch.setattr(source, "_STRETCH_MESSAGES", 100)
     monkeypatch.setattr(
-        source.Bag, "messages", lambda *given: (stamps.append(x.log_time) or x for x in messages(*given))
+        source.Bag, "messages", lambda *given: (stamps.append(cdr.stamp_of(x.data)) or x for x in messages(*given))
     )
     assert f"/{RATES} stops" in str(replay(bag, scenario=flown / "scenario.yaml"))
     assert max(stamps) < 10**9
