@@ -9,10 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from drone_vff.obstacles import WALLS
-from drone_vff.planner import Terrain, plan
-from drone_vff.polyline import clearances, rows_of
-from flight_core.scene import Sphere
+from drone_vff.planner import Terrain, plan, space_of
+from drone_vff.polyline import clearances
 from flight_core.vector import Vec3, with_z
 
 _ROOM_M = 0.3
@@ -30,7 +28,7 @@ _APART_M = 1.5
 Route = tuple[np.ndarray, np.ndarray]
 
 
-def _spots(terrain: Terrain, obstacles: Sphere, top: Vec3, detour_per_room: float) -> Iterator[Vec3]:
+def _spots(terrain: Terrain, obstacles: np.ndarray, top: Vec3, detour_per_room: float) -> Iterator[Vec3]:
     """The tops of clear columns inside the bounds, at the height of `top`, the best first."""
     low, high = np.array(terrain.box)[:, :2, None]
     inset = np.minimum(terrain.floor_m, 0.5 * (high - low))
@@ -52,7 +50,7 @@ def _spots(terrain: Terrain, obstacles: Sphere, top: Vec3, detour_per_room: floa
             places, costs = np.hstack([places, ring[:, clear]]), np.concatenate([costs, cost[clear]])
 
 
-def _gap(obstacles: Sphere, *path: Vec3) -> float:
+def _gap(obstacles: np.ndarray, *path: Vec3) -> float:
     points = np.transpose(path)
     return float(clearances(obstacles, points[:, :-1], points[:, 1:], np.inf).min())
 
@@ -62,7 +60,7 @@ def way_aside(terrain: Terrain, here: Vec3, spot: Vec3, named: bool) -> Route | 
 
     A `named` spot is one that the mission asks for, so the nearest column wins however little room it has.
     """
-    obstacles, (low, high) = rows_of(terrain.barriers, np.arange(WALLS, np.size(terrain.barriers.radius))), terrain.box
+    obstacles, (low, high) = space_of(terrain).spheres, terrain.box
     # A height outside the bounds is a wrong one. The route is planned from inside them, and moved by as much.
     start = with_z(here, min(max(here.z, 0.0), high.z))
     top = with_z(spot, start.z)

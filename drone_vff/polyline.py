@@ -1,150 +1,202 @@
-"""Shortens and rounds a path among spheres without giving up its clearance. A path is a (3, n) array."""
+"""Shortens and rounds a path among spheres without giving up its clearance.
 
-from collections.abc import Iterator
+A path is a (3, n) array, and spheres are the columns of an array whose rows are x, y, z and radius.
+A sweep plans a route for each flight, and most of that time is NumPy's cost for each call, so the calls are few.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from drone_vff.obstacles import gap_to
-from flight_core.scene import Sphere
-from flight_core.vector import Vec3
+from flight_core.scalar import TINY
 
 _RELAXATIONS = 8
-_LONGEST_MOVE_M = 0.35
 _BATCH = 30_000
 """The most pairs of a segment and a sphere in memory at once."""
 _SLAB = 48
+# NumPy would convert a Python float anew in each call, which is half the cost of a call on a small array.
+_ZERO, _HALF, _ONE, _TINY = map(np.array, (0.0, 0.5, 1.0, TINY))
+_LONGEST_MOVE_M, _LEAST_GAP_M, _LEAST_SQUARE, _TENSION = map(np.array, (0.35, 0.01, 1e-12, 2.5))
+
+
+def dots(a: np.ndarray, b: np.ndarray) -> Any:
+    products = a * b
+    total = products[0] + products[1]
+    total += products[2]
+    return total
 
 
 def lengths(steps: np.ndarray, climb_cost: float = 1.0) -> Any:
-    x, y, z = steps
+    if climb_cost == 1.0:
+        return np.sqrt(dots(steps, steps))
+    x, y, z = steps[0], steps[1], steps[2]
     return np.sqrt(x * x + y * y + climb_cost * climb_cost * z * z)
 
 
 def distances(path: np.ndarray) -> np.ndarray:
     """Return the distance of each point from the first, along the path."""
-    return np.concatenate([[0.0], np.cumsum(lengths(path[:, 1:] - path[:, :-1]))])
+    return _running_sums(lengths(path[:, 1:] - path[:, :-1]))
+
+
+def _running_sums(terms: np.ndarray) -> np.ndarray:
+    sums = np.zeros(len(terms) + 1)
+    np.add.accumulate(terms, out=sums[1:])
+    return sums
 
 
 def sampled(path: np.ndarray, marks: np.ndarray, at: np.ndarray) -> np.ndarray:
-    return np.array([np.interp(at, marks, axis) for axis in path])
+    return np.array([np.interp(at, marks, path[axis]) for axis in range(3)])
 
 
 def subdivided(path: np.ndarray, spacing_m: float) -> np.ndarray:
     """Return the same line, corners kept, with no segment longer than the spacing."""
-    corners = np.concatenate([[0.0], np.cumsum(np.floor(lengths(path[:, 1:] - path[:, :-1]) / spacing_m) + 1.0)])
+    corners = _running_sums(np.floor(lengths(path[:, 1:] - path[:, :-1]) / spacing_m) + _ONE)
     return sampled(path, corners, np.arange(corners[-1] + 1.0))
 
 
-def table_of(centers: np.ndarray, radii: Any) -> Sphere:
-    """Uncharged spheres."""
-    return Sphere(Vec3(*centers), radii, 0.0)
+def gaps_to(spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Any:
+    """Return each segment's gap to its sphere. The arrays broadcast, and the bits are those of the kernel `gap_to`."""
+    along, offset = ends - starts, spheres[:3] - starts
+    fraction = dots(offset, along)
+    fraction *= _ONE / np.maximum(dots(along, along), _TINY)
+    offset -= along * fraction.clip(_ZERO, _ONE, out=fraction)
+    return lengths(offset) - spheres[3]
 
 
-def rows_of(table: Sphere, rows: np.ndarray) -> Sphere:
-    """Return these rows of a table of spheres, without their charges."""
-    return table_of(np.array(table.center)[:, rows], np.asarray(table.radius)[rows])
+def near_box(spheres: np.ndarray, low: np.ndarray, high: np.ndarray, within_m: float) -> np.ndarray:
+    """Return the numbers of the spheres that come this near to a box."""
+    centers = spheres[:3]
+    outside = np.maximum(np.maximum(low[:, None] - centers, centers - high[:, None]), _ZERO)
+    return np.asarray((lengths(outside) <= spheres[3] + within_m).nonzero()[0])
 
 
-def _slabs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> Iterator[tuple[np.ndarray, Any]]:
-    """The spheres in groups along the path, each with whether each segment may come this near to it."""
-    if np.size(table.radius) * starts.shape[1] <= _BATCH:
-        yield np.arange(np.size(table.radius)), np.ones(starts.shape[1], bool)
-        return
-    centers, reaches_m = np.array(table.center), np.asarray(table.radius) + within_m + 1e-3
+def near_path(spheres: np.ndarray, path: np.ndarray, within_m: float) -> np.ndarray:
+    """Return the spheres that come this near to the box around a path."""
+    return spheres.take(near_box(spheres, path.min(axis=1), path.max(axis=1), within_m), axis=1)
+
+
+def _gap_blocks(
+    spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, within_m: float, wanted: Callable[[], Any]
+) -> Iterator[tuple[np.ndarray, np.ndarray, Any]]:
+    """Yield some segments, some spheres and their matrix of gaps, until all pairs that may be this near have come.
+
+    The spheres come in slabs along the path. Before each, `wanted` says which segments still matter.
+    """
+    centers, reaches_m = spheres[:3], spheres[3] + within_m + 1e-3
     low, high = np.minimum(starts, ends), np.maximum(starts, ends)
     order = centers[(high.max(axis=1) - low.min(axis=1)).argmax()].argsort()
-    for spheres in np.array_split(order, -(-len(order) // _SLAB)):
-        least = (centers[:, spheres] - reaches_m[spheres]).min(axis=1, keepdims=True)
-        most = (centers[:, spheres] + reaches_m[spheres]).max(axis=1, keepdims=True)
-        yield spheres, ((low <= most) & (high >= least)).all(axis=0)
+    for slab in np.array_split(order, -(-len(order) // _SLAB)):
+        least = (centers[:, slab] - reaches_m[slab]).min(axis=1, keepdims=True)
+        most = (centers[:, slab] + reaches_m[slab]).max(axis=1, keepdims=True)
+        segments = np.flatnonzero(((low <= most) & (high >= least)).all(axis=0) & wanted())
+        for first in range(0, len(segments), block := max(_BATCH // len(slab), 1)):
+            rows = segments[first : first + block]
+            yield rows, slab, _gap_matrix(spheres.take(slab, axis=1), starts.take(rows, 1), ends.take(rows, 1))
 
 
-def _gap_rows(
-    table: Sphere, spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, chosen: np.ndarray
-) -> Iterator[tuple[np.ndarray, Any]]:
-    """Blocks of the chosen segments, each with its matrix of gaps to these spheres."""
-    part = rows_of(table, spheres)
-    segments, block = np.flatnonzero(chosen), max(_BATCH // len(spheres), 1)
-    for first in range(0, len(segments), block):
-        rows = segments[first : first + block]
-        yield rows, gap_to(part, (Vec3(*starts[:, rows, None]), Vec3(*ends[:, rows, None])))
+def _gap_matrix(spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Any:
+    """Return the gaps, with a row for each segment. NumPy is quicker with the longer axis innermost."""
+    if starts.shape[1] > spheres.shape[1]:
+        return gaps_to(spheres[:, :, None], starts[:, None], ends[:, None]).T
+    return gaps_to(spheres[:, None], starts[:, :, None], ends[:, :, None])
 
 
-def clearances(table: Sphere, starts: np.ndarray, ends: np.ndarray, most_m: float, blocked_m: Any = -np.inf) -> Any:
-    """Each segment's least gap, up to `most_m`. Once one is under its `blocked_m`, no smaller gap is looked for."""
+def clearances(
+    spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, most_m: float, blocked_m: Any = -np.inf
+) -> Any:
+    """Each segment's least gap, up to `most_m`. Once one is under its `blocked_m`, no smaller gap need be found."""
+    if spheres.shape[1] * starts.shape[1] <= _BATCH:
+        return np.minimum.reduce(_gap_matrix(spheres, starts, ends), axis=1, initial=most_m)
     least_m = np.full(starts.shape[1], most_m)
-    for spheres, near in _slabs(table, starts, ends, most_m):
-        for rows, gaps in _gap_rows(table, spheres, starts, ends, near & (least_m >= blocked_m)):
-            least_m[rows] = np.minimum(least_m[rows], gaps.min(axis=1))
+    for rows, _, gaps in _gap_blocks(spheres, starts, ends, most_m, lambda: least_m >= blocked_m):
+        least_m[rows] = np.minimum(least_m[rows], gaps.min(axis=1))
     return least_m
 
 
-def _near_pairs(table: Sphere, starts: np.ndarray, ends: np.ndarray, within_m: float) -> tuple[np.ndarray, np.ndarray]:
+def _near_pairs(spheres: np.ndarray, starts: np.ndarray, ends: np.ndarray, within_m: float) -> tuple[np.ndarray, ...]:
     """Segments and spheres that are nearer than this, in the order of both."""
-    count, pairs = np.size(table.radius), [np.empty(0, int)]
-    for spheres, near in _slabs(table, starts, ends, within_m):
-        for rows, gaps in _gap_rows(table, spheres, starts, ends, near):
-            down, across = np.nonzero(gaps < within_m)
-            pairs.append(rows[down] * count + spheres[across])
+    if (count := spheres.shape[1]) * starts.shape[1] <= _BATCH:
+        return np.divmod((_gap_matrix(spheres, starts, ends) < within_m).ravel().nonzero()[0], count)
+    pairs = [np.empty(0, int)]
+    for rows, slab, gaps in _gap_blocks(spheres, starts, ends, within_m, lambda: True):
+        down, across = np.nonzero(gaps < within_m)
+        pairs.append(rows[down] * count + slab[across])
     return np.divmod(np.sort(np.concatenate(pairs)), count)
 
 
-def shortened(table: Sphere, path: np.ndarray, enough_m: float, climb_cost: float) -> np.ndarray:
+@lru_cache(64)
+def _chords(last: int) -> tuple[np.ndarray, np.ndarray, list[list[tuple[int, int]]]]:
+    """Return the tails and heads of chords over 1, 2, 4... segments, and by tail each one's number and head.
+
+    The first chords are the segments themselves.
+    """
+    strides = [1 << power for power in range(last.bit_length() + 1)]
+    pairs = dict.fromkeys((tail, min(tail + stride, last)) for stride in strides for tail in range(last))
+    by_tail: list[list[tuple[int, int]]] = [[] for _ in range(last)]
+    for chord, (tail, head) in enumerate(pairs):
+        by_tail[tail].append((chord, head))
+    tails, heads = np.array(list(pairs)).T.copy()
+    return tails, heads, by_tail
+
+
+def shortened(spheres: np.ndarray, path: np.ndarray, enough_m: float, climb_cost: float) -> np.ndarray:
     """The shortest way by chords that each have enough clearance, or no less than the stretch that they replace."""
     path = subdivided(path, 3.0)
-    last = path.shape[1] - 1
-    strides = 1 << np.arange(last.bit_length() + 1)
-    tails = np.arange(last)
-    heads = np.minimum(tails + strides[:, None], last)
-    needed = [clearances(table, path[:, :-1], path[:, 1:], enough_m) - 1e-3]
-    for stride in strides[:-1]:
-        needed.append(np.minimum(needed[-1], needed[-1][np.minimum(tails + stride, last - 1)]))
-    starts, ends = np.tile(path[:, :-1], len(strides)), path[:, heads.ravel()]
-    needed_m = np.concatenate(needed[1:])
-    costs = lengths(ends - starts, climb_cost)
-    costs[last:][clearances(table, starts[:, last:], ends[:, last:], enough_m, needed_m) < needed_m] = np.inf
-    costs = costs.reshape(heads.shape)
+    spheres, last = near_path(spheres, path, enough_m + 1e-3), path.shape[1] - 1
+    tails, heads, by_tail = _chords(last)
+    starts, ends = path.take(tails, axis=1), path.take(heads, axis=1)
+    is_small = spheres.shape[1] * len(tails) <= _BATCH
+    first = len(tails) if is_small else last
+    gaps = clearances(spheres, starts[:, :first], ends[:, :first], enough_m)
+    needed_m = np.minimum.reduceat(np.append(gaps[:last], 0.0), np.array([tails, heads]).T.ravel())[::2] - 1e-3
+    if not is_small:
+        gaps = np.append(gaps, clearances(spheres, starts[:, last:], ends[:, last:], enough_m, needed_m[last:]))
+    costs = np.where(gaps < needed_m, np.inf, lengths(ends - starts, climb_cost)).tolist()
 
-    to_go, following = [0.0] * (last + 1), [last] * last
-    for tail, own_costs, own_heads in zip(
-        range(last - 1, -1, -1), costs.T[::-1].tolist(), heads.T[::-1].tolist(), strict=True
-    ):
-        to_go[tail], following[tail] = min(
-            [(cost + to_go[head] + 1e-6, head) for cost, head in zip(own_costs, own_heads, strict=True)]
-        )
+    to_go, following = [np.inf] * last + [0.0], list(range(1, last + 1))
+    for tail in range(last - 1, -1, -1):
+        for chord, head in by_tail[tail]:
+            if (cost := costs[chord] + to_go[head] + 1e-6) < to_go[tail]:
+                to_go[tail], following[tail] = cost, head
     kept = [0]
     while kept[-1] < last:
         kept.append(following[kept[-1]])
-    return path[:, kept]
+    return path.take(kept, axis=1)
 
 
-def relaxed(table: Sphere, band: np.ndarray, preferred_m: float) -> np.ndarray:
+def relaxed(spheres: np.ndarray, band: np.ndarray, preferred_m: float) -> np.ndarray:
     """An elastic band: tension rounds the corners, and spheres nearer than preferred push it sideways."""
-    segments, spheres = _near_pairs(table, band[:, :-1], band[:, 1:], preferred_m + 0.7)
-    centers, radii = np.array(table.center)[:, spheres], np.asarray(table.radius)[spheres]
-    band, count = band.copy(), band.shape[1]
+    spheres = near_path(spheres, band, preferred_m + 0.71)
+    segments, pushing = _near_pairs(spheres, band[:, :-1], band[:, 1:], preferred_m + 0.7)
+    spheres, band, count = spheres.take(pushing, axis=1), band.copy(), band.shape[1]
+    centers, radii = spheres[:3], spheres[3]
+    preferred, stiffness = np.array(preferred_m), np.array(0.5 / preferred_m)
     # Each pair acts on both ends of its segment, with a push along three axes and a stiffness.
-    targets = (np.array([segments, segments + 1])[:, None] + count * np.arange(4)[:, None]).ravel()
-    effects = np.empty((4, len(segments)))
+    targets = np.array([segments, segments + 1])[:, None] + count * np.arange(4)[:, None]
+    tails, heads, targets = targets[0, :3], targets[1, :3], targets.ravel()
+    effects = np.empty((2, 4, len(segments)))
+    at_tails, at_heads, pushes, stiffnesses = effects[0], effects[1], effects[0, :3], effects[0, 3]
+    # Flat arrays are quicker. They make a step from the end of one axis to the start of the next, which moves nothing.
+    points, effects, steps = band.ravel(), effects.ravel(), np.zeros(3 * count + 1)
+    before, after = steps[:-1].reshape(3, count), steps[1:].reshape(3, count)
+    inner_steps, later, earlier, inner = steps[1:-1], points[1:], points[:-1], band[:, 1:-1]
     for _ in range(_RELAXATIONS):
-        steps = band[:, 1:] - band[:, :-1]
-        along, offset = steps[:, segments], band[:, segments] - centers
-        fraction = np.minimum(
-            np.maximum(-(offset * along).sum(axis=0) / ((along * along).sum(axis=0) + 1e-12), 0.0), 1.0
-        )
+        np.subtract(later, earlier, inner_steps)
+        along, offset = steps[heads], points[tails] - centers
+        fraction = np.minimum(np.maximum(-dots(offset, along) / (dots(along, along) + _LEAST_SQUARE), _ZERO), _ONE)
         away = offset + fraction * along
         distance = lengths(away)
-        tightness = preferred_m / np.maximum(distance - radii, 0.01)
-        effects[:3] = away * (0.5 * np.maximum(tightness - 1.0, 0.0) / distance)
-        effects[3] = (tightness > 1.0) * tightness * tightness * (0.5 / preferred_m)
-        at_heads = effects * fraction
-        sums = np.bincount(targets, np.concatenate([effects - at_heads, at_heads]).ravel(), 4 * count).reshape(
-            4, count
-        )[:, 1:-1]
+        tightness = preferred / np.maximum(distance - radii, _LEAST_GAP_M)
+        np.multiply(away, _HALF * np.maximum(tightness - _ONE, _ZERO) / distance, pushes)
+        np.multiply(np.where(tightness > _ONE, tightness * tightness, _ZERO), stiffness, stiffnesses)
+        at_tails -= np.multiply(at_tails, fraction, at_heads)
+        sums = np.bincount(targets, effects, 4 * count).reshape(4, count)
 
-        tangent = steps[:, 1:] + steps[:, :-1]
-        sideways = sums[:3] - tangent * ((sums[:3] * tangent).sum(axis=0) / ((tangent * tangent).sum(axis=0) + 1e-12))
-        move = (steps[:, 1:] - steps[:, :-1] + sideways) / (2.5 + sums[3])
-        band[:, 1:-1] += move * (_LONGEST_MOVE_M / np.maximum(lengths(move), _LONGEST_MOVE_M))
+        tangent, push = after + before, sums[:3]
+        sideways = push - tangent * (dots(push, tangent) / (dots(tangent, tangent) + _LEAST_SQUARE))
+        move = (after - before + sideways) / (_TENSION + sums[3])
+        move *= _LONGEST_MOVE_M / np.maximum(lengths(move), _LONGEST_MOVE_M)
+        inner += move[:, 1:-1]
     return band

@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from flight_core.status import ACTION
 from flight_core.table import stack
@@ -22,19 +23,24 @@ class Sphere(NamedTuple):
 
 
 _NOWHERE = Sphere(Vec3(0.0, 0.0, -10.0 * FAR_M), 0.0, 0.0)
-_last_table: list[Any] = [None, None]
+
+
+class Obstacles(tuple[Sphere, ...]):
+    """The spheres of one world. Many blocks need the same tables of them, so each is made once and kept here."""
+
+    @cached_property
+    def table(self) -> Sphere:
+        return stack(self or [_NOWHERE])
+
+    @cached_property
+    def derived(self) -> dict[Any, Any]:
+        """Other tables, each under a key that its maker chooses."""
+        return {}
 
 
 def obstacle_table(obstacles: Sequence[Sphere]) -> Sphere:
-    """An empty world gets one uncharged row out of reach, so that reductions have a value.
-
-    Each block of a flight asks for the same table, so the last one is kept.
-    """
-    made_for, table = _last_table
-    if made_for is not obstacles or not isinstance(obstacles, tuple):
-        table = stack(obstacles or [_NOWHERE])
-        _last_table[:] = obstacles, table
-    return cast(Sphere, table)
+    """An empty world gets one uncharged row out of reach, so that reductions have a value."""
+    return (obstacles if isinstance(obstacles, Obstacles) else Obstacles(obstacles)).table
 
 
 class Box(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.errors import InputError, known
-from flight_core.scene import EVERYWHERE, Scene, Sphere
+from flight_core.scene import EVERYWHERE, Obstacles, Scene, Sphere
 from flight_core.verdict import OUTCOME
 from flightgraph.base import shipped
 from flightgraph.base.document import at, lines_of, mapping, noting_files, plain, read, ros_name, text
@@ -70,12 +70,13 @@ def _among_obstacles(
     crafts: Sequence[Craft], listed: Sequence[Sphere], entries: dict[str, Any], seed: int
 ) -> tuple[Craft, ...]:
     """Return the crafts in a world of the listed obstacles, and of the forest that this seed draws."""
-    obstacles = tuple(listed)
+    obstacles = Obstacles(listed)
     if "forest" in entries:
         places = [place for craft in crafts for place in (craft.scene.start, *craft.scene.goals)]
         with at("forest"):
             random = np.random.default_rng(stream_seed(seed, "", "forest"))
-            obstacles += (*declare.read(world.ForestKeys, entries["forest"]).draw(random, places),)
+            drawn = declare.read(world.ForestKeys, entries["forest"]).draw(random, places)
+        obstacles = Obstacles(obstacles + drawn) if obstacles else drawn
     if len(obstacles) > world.MAX_OBSTACLES:
         raise InputError(f"there are {len(obstacles):,} obstacles; the limit is {world.MAX_OBSTACLES:,}")
     return tuple(replace(craft, scene=craft.scene._replace(obstacles=obstacles, seed=seed)) for craft in crafts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from drone_vff.obstacles import default_charge, forest
 from flight_core.errors import InputError
-from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Sphere, Step, Wind
+from flight_core.scene import EVERYWHERE, WORLD_M, Box, Gust, Obstacles, Sphere, Step, Wind
 from flight_core.status import ACTION
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, with_z
 from flightgraph.base.document import number, vector
@@ -58,7 +58,7 @@ class ForestKeys(Keys, kw_only=True):
     ] = (0.5, 1.5)
     region: Annotated[Corners, about("The low and the high corner of the box that holds their centres")]
 
-    def draw(self, random: np.random.Generator, keep_clear: list[Vec3]) -> list[Sphere]:
+    def draw(self, random: np.random.Generator, keep_clear: list[Vec3]) -> Obstacles:
         radii = [self.radius] if isinstance(self.radius, float) else self.radius
         if not radii or radii[0] > radii[-1]:
             raise InputError("radius must be one number, or the least and the most, such as [0.5, 1.5]")

@@ -90,14 +90,14 @@ def test_leaving_out_far_obstacles_changes_no_bit_of_a_route(seed, monkeypatch):
 
 
 def test_ten_times_the_forest_takes_under_twenty_times_the_gaps(monkeypatch):
-    measured, gap_to = [], polyline.gap_to
+    measured, gaps_to = [], polyline.gaps_to
 
     def counted(*arguments):
-        gaps = gap_to(*arguments)
+        gaps = gaps_to(*arguments)
         measured[-1] += gaps.size
         return gaps
 
-    monkeypatch.setattr(polyline, "gap_to", counted)
+    monkeypatch.setattr(polyline, "gaps_to", counted)
     for length_m in (500, 5000):
         measured.append(0)
         assert through_a_strip(length_m) is not None

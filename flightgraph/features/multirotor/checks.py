@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
-from drone_vff.obstacles import swept_gap
+import numpy as np
+
 from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.scene import obstacle_table
@@ -45,7 +46,8 @@ def check_start(craft: Craft) -> None:
         < _OFF_BOUNDS_M
     ):
         raise InputError(f"start {list(start)} is on the edge of the bounds, which any drift would cross; widen them")
-    if swept_gap(obstacle_table(craft.scene.obstacles), start, start) > radius_m:
+    spheres = obstacle_table(craft.scene.obstacles)
+    if np.min(norm(sub(spheres.center, start)) - spheres.radius) > radius_m:
         return
     for index, sphere in enumerate(craft.scene.obstacles):
         if norm(sub(start, sphere.center)) <= sphere.radius + radius_m:
