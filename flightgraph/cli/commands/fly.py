@@ -25,10 +25,13 @@ def _report(args: argparse.Namespace) -> int:
 
 
 def _node(args: argparse.Namespace) -> int:
-    from flightgraph.engines.ros.engine import require_ros
+    from flightgraph.engines.ros.startup import quick_imports
 
-    require_ros()
-    from flightgraph.engines.ros.executable import main
+    with quick_imports():
+        from flightgraph.engines.ros.engine import require_ros
+
+        require_ros()
+        from flightgraph.engines.ros.executable import main
 
     return main(args.executable, args.arguments)
 

@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
@@ -14,9 +15,10 @@ from flightgraph.base.streams import excuse_lost_output
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.alone import Alone
 from flightgraph.engines.ros.block_node import BlockNode
+from flightgraph.engines.ros.forking import fork_each
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.outside import Outside
-from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, PROBLEM_FILE
+from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, leave_reason, node_processes
 from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
 from flightgraph.features.catalog import load_scenario
@@ -33,6 +35,7 @@ def _parser(executable: str) -> argparse.ArgumentParser:
     parser.add_argument("--speed", type=float, default=1.0, help="1 is real time, 0 is flat out")
     parser.add_argument("--clock", default="/clock", metavar="TOPIC", help="where to publish simulated time")
     parser.add_argument("--parent", type=int, metavar="PID", help="end when this process, which started us, does")
+    parser.add_argument("--processes", action="store_true", help="with `graph`, fork a process for each node")
     for flag in ("--paused", "--foxglove", "--progress"):
         parser.add_argument(flag, action="store_true")
     return parser
@@ -54,7 +57,7 @@ def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -
 
 def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
     """Whether every node here saw the flight to its end."""
-    graph = checked_graph(load_scenario(scenario_of(args.run)), quiet=True)
+    graph = _graph_of(args.run)
     options = Options("ros", args.speed, False, args.foxglove, args.paused, args.progress).checked()
     helpers = [graph.path("recorder"), graph.path("viewer")]
     names = [node.name for node in graph.nodes if node.external is None] + helpers
@@ -88,14 +91,14 @@ def _join(host: Host, executable: str, args: argparse.Namespace) -> bool:
     return all(block.runner.finished for block in blocks.values()) and (recorder is None or recorder.complete)
 
 
-def _leave_reason(directory: Path, error: Exception) -> bool:
-    """For whoever started us. The first reason stands: later ones are usually its consequences."""
-    try:
-        with (directory / PROBLEM_FILE).open("x", encoding="utf-8") as file:
-            file.write(f"{error}\n")
-    except OSError as failure:
-        return isinstance(failure, FileExistsError)
-    return True
+@cache
+def _graph_of(directory: Path) -> Graph:
+    return checked_graph(load_scenario(scenario_of(directory)), quiet=True)
+
+
+def _load_for_all(graph: Graph) -> None:
+    """Load what each node's process would load for itself, before they are forked. Nothing here may start a thread."""
+    ports.load_libraries({topic.codec.message_type for topic in graph.topics.values()})
 
 
 def main(executable: str, arguments: list[str]) -> int:
@@ -114,7 +117,13 @@ def main(executable: str, arguments: list[str]) -> int:
         end_with_parent()
         if os.getppid() != args.parent:
             return 3
-    with interruptible() as interruption, closing(Host(arguments[split:], interruption)) as host:
+    with interruptible() as interruption, ExitStack() as cleanup:
+        if args.processes and executable == "graph" and not args.node:
+            _load_for_all(graph := _graph_of(args.run))
+            if isinstance(own := fork_each(node_processes(graph), args.run, interruption), int):
+                return own
+            args.node = own.name
+        host = cleanup.enter_context(closing(Host(arguments[split:], interruption)))
         if args.run is None:
             Alone(host, executable)
             host.spin(patient=False)
@@ -122,7 +131,7 @@ def main(executable: str, arguments: list[str]) -> int:
         try:
             return 0 if _join(host, executable, args) else 3
         except (BrokenRunError, InputError) as error:
-            if _leave_reason(args.run, error) and args.progress:
+            if leave_reason(args.run, error) and args.progress:
                 return 3
             raise
         finally:

@@ -109,7 +109,7 @@ class LaunchedFlight:
         except (InputError, BrokenRunError) as error:
             exit_with(error.exit_status)
             raise
-        self.processes = self.plan.processes(self.directory)
+        self.processes = self.plan.processes(self.directory, may_fork=not given.get("launch-prefix"))
         self.rviz = rviz_arguments(graph, self.plan) if rviz else None
         self._problem: str | None = None
         self._recording, self._running = True, len(self.processes)

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from flightgraph.graph.model import Graph
 PROBLEM_FILE = "error.txt"
 BLOCK_EXECUTABLES = ("gateway", *dict.fromkeys(wire.block.name for wires in CATALOG.wires.values() for wire in wires))
 EXECUTABLES = (*BLOCK_EXECUTABLES, "recorder", "viewer", "player", "graph")
+_FORKING = "the process that started the nodes"
 
 
 class Process(NamedTuple):
@@ -41,7 +43,8 @@ class Plan:
         }
         self.clock_topic = "/clock" if self._claim.has_clock else f"/{graph.path('clock')}"
 
-    def processes(self, directory: Path) -> list[Process]:
+    def processes(self, directory: Path, may_fork: bool = True) -> list[Process]:
+        """Return what to start. For a process for each node, that is one which forks them, where it can."""
         graph, options = self._graph, self._options
         shared = ["--run", str(directory.resolve()), "--speed", repr(options.speed), "--clock", self.clock_topic]
         shared += ["--parent", str(os.getpid())]
@@ -49,13 +52,29 @@ class Plan:
         users = [Process(node.name, None, node.external) for node in graph.nodes if node.external]
         if not options.processes:
             return [Process("graph", "graph", shared, records=True), *users]
+        # A user's file may start threads when it is imported, and a forked process would lack them.
+        if may_fork and not graph.scenario.code_files:
+            return [Process(_FORKING, "graph", [*shared, "--processes"], records=True), *users]
+        return users + node_processes(graph, shared)
 
-        ours = [(node.name, node.block.name) for node in graph.nodes if node.external is None]
-        ours += [(graph.path(name), name) for name in ("recorder", "viewer")]
-        return users + [
-            Process(name, kind if kind in EXECUTABLES else "graph", [*shared, "--node", name], kind == "recorder")
-            for name, kind in ours
-        ]
+
+def node_processes(graph: Graph, shared: Sequence[str] = ()) -> list[Process]:
+    ours = [(node.name, node.block.name) for node in graph.nodes if node.external is None]
+    ours += [(graph.path(name), name) for name in ("recorder", "viewer")]
+    return [
+        Process(name, kind if kind in EXECUTABLES else "graph", [*shared, "--node", name], kind == "recorder")
+        for name, kind in ours
+    ]
+
+
+def leave_reason(directory: Path, reason: object) -> bool:
+    """For whoever started us. The first reason stands: later ones are usually its consequences."""
+    try:
+        with (directory / PROBLEM_FILE).open("x", encoding="utf-8") as file:
+            file.write(f"{reason}\n")
+    except OSError as failure:
+        return isinstance(failure, FileExistsError)
+    return True
 
 
 def problem_with(process: Process, status: int, directory: Path) -> str | None:
@@ -65,7 +84,7 @@ def problem_with(process: Process, status: int, directory: Path) -> str | None:
     with suppress(OSError):
         if reported := (directory / PROBLEM_FILE).read_text(encoding="utf-8").strip():
             return reported
-    who = "the process of the composed graph" if process.name == "graph" else f"node {process.name}"
+    who = {"graph": "the process of the composed graph", _FORKING: _FORKING}.get(process.name, f"node {process.name}")
     return f"{who} died: " + (
         f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
     )

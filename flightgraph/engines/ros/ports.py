@@ -1,11 +1,13 @@
 """Publishers and subscriptions of serialised messages, which skips rclpy's slow message objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.type_support import check_is_valid_msg_type
+from rclpy.utilities import get_rmw_implementation_identifier
 
 from flight_core.errors import BrokenRunError
 from flight_core.signals import Events
@@ -24,6 +26,13 @@ EVENTS_CODEC = codec(Events)
 def message_class(message_type: str) -> Any:
     package, kind, name = message_type.split("/")
     return getattr(import_module(f"{package}.{kind}"), name)
+
+
+def load_libraries(message_types: Iterable[str]) -> None:
+    """Load the middleware, and the code of these messages and of those that every node uses. It starts no thread."""
+    get_rmw_implementation_identifier()
+    for name in (*message_types, CLOCK, "rcl_interfaces/msg/ParameterEvent"):
+        check_is_valid_msg_type(message_class(name))
 
 
 def kept(depth: int) -> Any:
