@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEER := .venv/peer
+RELEASE := .venv/release
+RELEASE_COMMIT := 5a91478
 OLDEST := .venv/oldest
 OLD_CAN := .venv/old-can
 SCENARIO ?= forest
@@ -13,7 +15,7 @@ else
 EXTRAS := standalone,test,lint
 endif
 
-.PHONY: gains fly test long oldest old-can lint docs golden cortex-m bench evidence tools setup
+.PHONY: gains fly test long oldest old-can lint docs golden cortex-m bench bench-release evidence tools setup
 
 fly: setup
 	$(BIN)/flightgraph fly $(SCENARIO)
@@ -59,13 +61,25 @@ golden: setup
 cortex-m: setup
 	PYTHONPATH=test $(BIN)/python -m embedded.cortex_m
 
-bench: setup $(PEER)/installed
+bench: bench-release $(PEER)/installed
 	$(BIN)/python bench/engine.py $(PEER)/bin/python
 	$(BIN)/python bench/commands.py
 	$(BIN)/python bench/growth.py
 	$(BIN)/python bench/plant.py
 	PYTHONPATH=.:test $(BIN)/python bench/export.py
 	$(BIN)/python bench/behaviors.py
+
+bench-release: setup $(RELEASE)/installed
+	$(BIN)/python bench/release.py --release $(RELEASE) $(ROWS)
+
+# Release 0.3.0, with the versions that it was released with.
+$(RELEASE)/installed: | setup
+	$(PYTHON) -m venv --clear $(VENV_FLAGS) $(RELEASE)
+	git archive --prefix=source/ --output=$(RELEASE)/source.tar $(RELEASE_COMMIT)
+	tar -xf $(RELEASE)/source.tar -C $(RELEASE)
+	cd $(RELEASE)/source && $(abspath $(RELEASE))/bin/python -m pip install --quiet --constraint constraints.txt \
+	  --editable '.$(if $(ROS_DISTRO),,[standalone])'
+	touch $@
 
 # Crazyflow and JAX take 1 GB, so they get an environment of their own.
 $(PEER)/installed:

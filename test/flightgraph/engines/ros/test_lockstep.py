@@ -63,7 +63,7 @@ def test_a_fleet_of_unlike_vehicles_shares_one_clock_with_the_same_bits(tmp_path
 
 
 def test_five_vehicles_fly_through_ros_by_the_wall_clock_with_the_same_bits(tmp_path):
-    """How well they keep the pace is for bench/commands.py to say."""
+    """How well they keep the pace is for bench/release.py to say."""
     fleet = {f"v{index}": {"start": [0, 2 * index, 2], "goal": [9, 2 * index, 2]} for index in range(5)}
     scenario = {"vehicle": "x500", "fleet": fleet, "duration": 1}
     assert flown(tmp_path / "a", scenario, engine="ros", speed=1) == flown(tmp_path / "b", scenario)
