@@ -179,7 +179,7 @@ def relaxed(spheres: np.ndarray, band: np.ndarray, preferred_m: float) -> np.nda
     effects = np.empty((2, 4, len(segments)))
     at_tails, at_heads, pushes, stiffnesses = effects[0], effects[1], effects[0, :3], effects[0, 3]
     # Flat arrays are quicker. They make a step from the end of one axis to the start of the next, which moves nothing.
-    points, effects, steps = band.ravel(), effects.ravel(), np.zeros(3 * count + 1)
+    points, weights, steps = band.ravel(), effects.ravel(), np.zeros(3 * count + 1)
     before, after = steps[:-1].reshape(3, count), steps[1:].reshape(3, count)
     inner_steps, later, earlier, inner = steps[1:-1], points[1:], points[:-1], band[:, 1:-1]
     for _ in range(_RELAXATIONS):
@@ -192,7 +192,7 @@ def relaxed(spheres: np.ndarray, band: np.ndarray, preferred_m: float) -> np.nda
         np.multiply(away, _HALF * np.maximum(tightness - _ONE, _ZERO) / distance, pushes)
         np.multiply(np.where(tightness > _ONE, tightness * tightness, _ZERO), stiffness, stiffnesses)
         at_tails -= np.multiply(at_tails, fraction, at_heads)
-        sums = np.bincount(targets, effects, 4 * count).reshape(4, count)
+        sums = np.bincount(targets, weights, 4 * count).reshape(4, count)
 
         tangent, push = after + before, sums[:3]
         sideways = push - tangent * (dots(push, tangent) / (dots(tangent, tangent) + _LEAST_SQUARE))

@@ -4,9 +4,10 @@ from helpers.planning import FLOOR_M, GOAL, ROOM, START, gaps, planned
 from scipy import ndimage
 
 from drone_vff import polyline
-from drone_vff.obstacles import FOREST_CLEARING_M, forest
+from drone_vff.obstacles import FOREST_CLEARING_M, barriers, default_charge, forest, gap_to
 from flight_core.errors import InputError
-from flight_core.scene import EVERYWHERE, Box
+from flight_core.scene import EVERYWHERE, Box, Scene, Sphere, obstacle_table
+from flight_core.table import leaves
 from flight_core.vector import Vec3
 
 
@@ -87,6 +88,26 @@ def test_leaving_out_far_obstacles_changes_no_bit_of_a_route(seed, monkeypatch):
     route = through_a_strip(600, seed)
     monkeypatch.setattr(polyline, "_BATCH", 10**9)
     assert np.array_equal(route, through_a_strip(600, seed))
+
+
+def test_the_planners_gaps_have_the_bits_of_the_kernel():
+    spheres, starts, ends = np.random.default_rng(0).uniform(0.0, 10.0, (3, 4, 200))
+    ends[:, :20] = starts[:, :20]
+    of_kernel = gap_to(Sphere(Vec3(*spheres[:3]), spheres[3], 0.0), (Vec3(*starts[:3]), Vec3(*ends[:3])))
+    assert np.array_equal(polyline.gaps_to(spheres, starts[:3], ends[:3]), of_kernel)
+
+
+def test_a_drawn_forest_comes_with_the_table_of_its_spheres():
+    spheres = forest(np.random.default_rng(0), 50, (0.5, 2.5), Box(START, Vec3(20.0, 5.0, 4.0)), [START])
+    assert np.array_equal(leaves(obstacle_table(spheres)), leaves(obstacle_table(list(spheres))))
+    assert [each.charge for each in spheres] == [default_charge(each.radius) for each in spheres]
+
+
+def test_the_kept_barriers_follow_the_vehicles_radius_and_bounds():
+    spheres = forest(np.random.default_rng(0), 5, (0.5, 1.5), Box(START, Vec3(20.0, 5.0, 4.0)), [])
+    for radius_m, bounds in ((0.2, EVERYWHERE), (0.4, EVERYWHERE), (0.4, Box(START, Vec3(20.0, 5.0, 4.0)))):
+        kept, fresh = (barriers(Scene(obstacles=x, bounds=bounds), radius_m) for x in (spheres, tuple(spheres)))
+        assert np.array_equal(leaves(kept), leaves(fresh))
 
 
 def test_ten_times_the_forest_takes_under_twenty_times_the_gaps(monkeypatch):

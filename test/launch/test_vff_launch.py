@@ -64,7 +64,7 @@ def test_killing_launch_or_a_node_leaves_no_process(live, victim):
     arguments = ["scenario:=playground", "composed:=false", f"out:={live.folder / 'run'}"]
     launch = psutil.Popen(["ros2", "launch", "flightgraph", "vff.launch.py", *arguments], env=live.environment)
     live.until(lambda: odometry)
-    nodes = launch.children()
+    nodes = launch.children(recursive=True)
     (launch if victim == "launch" else next(node for node in nodes if victim in node.cmdline())).kill()
     assert launch.wait(DEADLINE_S) == (-9 if victim == "launch" else 3)
     live.until(lambda: all(map(has_ended, nodes)))

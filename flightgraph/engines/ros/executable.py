@@ -19,6 +19,7 @@ from flightgraph.engines.ros.forking import fork_each
 from flightgraph.engines.ros.host import Host
 from flightgraph.engines.ros.outside import Outside
 from flightgraph.engines.ros.plan import BLOCK_EXECUTABLES, EXECUTABLES, leave_reason, node_processes
+from flightgraph.engines.ros.startup import wake_without_preempting
 from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
 from flightgraph.features.catalog import load_scenario
@@ -120,6 +121,8 @@ def main(executable: str, arguments: list[str]) -> int:
     with interruptible() as interruption, ExitStack() as cleanup:
         if args.processes and executable == "graph" and not args.node:
             _load_for_all(graph := _graph_of(args.run))
+            if not graph.pace(args.speed):
+                wake_without_preempting()
             if isinstance(own := fork_each(node_processes(graph), args.run, interruption), int):
                 return own
             args.node = own.name

@@ -58,13 +58,23 @@ def test_killing_the_composed_graph_is_reported_too(live):
     assert flight.summary["sim_time"] > 0.5
 
 
-def test_killing_the_command_leaves_no_node_behind(live):
-    flight, _ = flying(live, "--speed", 1)
+@pytest.mark.parametrize("options", [[], ["--processes"]])
+def test_killing_the_command_leaves_no_node_behind(live, options):
+    flight, _ = flying(live, "--speed", 1, *options)
     children = flight.children()
     flight.process.kill()
 
     live.until(lambda: all(map(has_ended, children)))
     assert flightgraph.load(flight.out).sim_time > 0.0
+
+
+def test_killing_the_process_that_forked_the_nodes_ends_them_and_breaks_the_run(live):
+    flight, _ = flying(live, "--processes", "--speed", 1)
+    children = flight.children()
+    flight.node_process("plant").parent().kill()
+    assert flight.wait() == 3
+    assert "the process that started the nodes died" in flight.output
+    live.until(lambda: all(map(has_ended, children)))
 
 
 @pytest.mark.long
@@ -79,9 +89,9 @@ def test_a_stopped_node_is_waited_for_and_nothing_is_lost(live):
     assert main(["diff", str(flight.out), str(live.folder / "direct")]) == 0
 
 
-@pytest.mark.parametrize("engine", ["ros", "direct"])
-def test_ctrl_c_closes_the_bag_and_writes_the_report(live, engine):
-    flight = live.fly(LONG, "--engine", engine, "--speed", 1)
+@pytest.mark.parametrize("option", ["--engine=ros", "--engine=direct", "--processes"])
+def test_ctrl_c_closes_the_bag_and_writes_the_report(live, option):
+    flight = live.fly(LONG, option, "--speed", 1)
     live.until(lambda: any(path.stat().st_size > 30_000 for path in flight.out.glob("bag/*.mcap")))
     flight.process.send_signal(signal.SIGINT)
     flight.process.send_signal(signal.SIGINT)

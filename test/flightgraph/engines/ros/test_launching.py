@@ -61,8 +61,18 @@ def test_a_launch_takes_a_ros_parameter_file_and_concludes_when_the_recorder_end
     assert "seed: 7" in resolved and "start: [0.0, 0.0, 3.0]" in resolved
 
 
-def test_only_a_node_that_fails_shuts_an_uncomposed_launch_down(tmp_path):
-    flight = LaunchedFlight(arguments(tmp_path, composed="false", namespace="uav"))
+def test_an_uncomposed_launch_starts_one_process_that_forks_the_nodes(tmp_path):
+    flight = LaunchedFlight(arguments(tmp_path, composed="false"))
+    flight.plan.release()
+    [process] = flight.processes
+    assert "--processes" in process.arguments
+    over, text = flight.ended(process, -9)
+    assert over
+    assert "the process that started the nodes died: signal 9" in text
+
+
+def test_a_launch_prefix_starts_each_node_itself_and_only_one_that_fails_shuts_the_launch_down(tmp_path):
+    flight = LaunchedFlight(arguments(tmp_path, composed="false", namespace="uav") | {"launch-prefix": "time"})
     flight.plan.release()
     processes = {process.name: process for process in flight.processes}
     assert processes["uav/rate_controller"].executable == "rate_controller"
