@@ -18,6 +18,8 @@ class BrokenRunError(RuntimeError):
 
 def known(name: object, names: Iterable[str], kind: str) -> str:
     """The one of `names` that `name` spells, in any case; otherwise an error with the nearest."""
+    if isinstance(names, dict) and isinstance(name, str) and name in names:
+        return name
     by_folded = {each.casefold(): each for each in names}
     typed = str(name).strip()[:80]
     if typed.casefold() in by_folded:

@@ -114,16 +114,16 @@ def _change(axis: str, now: Any, before: Any) -> Any:
 def steps(view: View) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Yield the axis, times and progress of each step of the trajectory, until that axis's setpoint changes again."""
     (time, truth), (asked_s, asked) = view.whole(TRUTH), view.whole("setpoint/selected")
-    flown = _pose(truth.orientation, truth.position)
     tracking = _standing(view.whole("mode"), asked_s).mode == MODE.track
-    for axis, wanted in _pose(asked.rotation, asked.position).items():
+    for axis, wanted in _pose(asked.rotation, asked.position).items() if tracking.any() else ():
         wanted = np.where(tracking, wanted, np.nan)
         jumps = _change(axis, wanted[1:], wanted[:-1])
         changes = np.append(np.flatnonzero(~(np.abs(jumps) < 1e-6)) + 1, len(wanted) - 1)
         for first, last in itertools.pairwise(changes):
             if abs(jumps[first - 1]) >= _LEAST_STEP[axis] and asked_s[last] - asked_s[first] >= _LEAST_HELD_S:
                 rows = slice(*np.searchsorted(time, asked_s[[first, last]]))
-                yield axis, time[rows], 1.0 + _change(axis, flown[axis][rows], wanted[first]) / jumps[first - 1]
+                flown = _pose(pick(truth.orientation, rows), pick(truth.position, rows))[axis]
+                yield axis, time[rows], 1.0 + _change(axis, flown, wanted[first]) / jumps[first - 1]
 
 
 def _step_figures(view: View) -> Figures:

@@ -1,5 +1,6 @@
 """Runs jobs in this process, in local processes or on a Dask cluster, and gives their results in order."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -44,6 +45,7 @@ def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     end_with_parent()
+    gc.freeze()  # Or each full collection would look through every module that was loaded before the fork.
 
 
 @contextmanager
