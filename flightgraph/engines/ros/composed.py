@@ -4,6 +4,7 @@ Each node still publishes each of its messages on DDS, and has a subscription to
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -16,8 +17,8 @@ from flightgraph.graph.model import Graph, Node
 
 _TURN_S = 0.01
 """The longest that it flies before the executor may serve a request."""
-_PATIENCE_S = 1.0
-"""How long it waits for a subscriber to acknowledge its messages. One that takes longer is never waited for again."""
+_PATIENCE_S = 4.0
+"""How long it waits for a subscriber to acknowledge its messages. Fast DDS asks again every 3 s."""
 
 
 def can_compose(graph: Graph, ros_arguments: Sequence[str]) -> bool:
@@ -36,8 +37,12 @@ class Composed:
         self._gated = [(node.period, blocks[node].gates) for node in dict.fromkeys((graph.gateway, graph.timekeeper))]
         publishers = {name: each for block in blocks.values() for name, each in block.outlet.publishers.items()}
         self._publish = {name: each.publish for name, each in publishers.items()}
-        self._awaited: list[Any] = list(publishers.values())
-        self._outruns_readers, self._acknowledged_tick = not 0.0 < speed <= 1.0, 0
+        self._publishers = list(publishers.values())
+        self._by_span: dict[tuple[int, int], list[Any]] = defaultdict(list)
+        """The publishers, by their period and the ticks that their kept messages span. Real time needs no waits."""
+        for topic in () if 0.0 < speed <= 1.0 else graph.topics.values():
+            self._by_span[topic.period, topic.period * graph.queue_depth(topic)].append(publishers[topic.name])
+        self._late: set[Any] = set()
         self._has_turn = False
         for node, block in blocks.items():
             block.drive(self._flight.runners[node], self._pump)
@@ -60,19 +65,22 @@ class Composed:
             for name, data in messages:
                 publish[name](data)
             self._record(messages)
-            if not machine.flying or (self._outruns_readers and tick >= self._acknowledged_tick + self._graph.lead):
-                self._acknowledged_tick = tick
-                self._wait_for_subscribers()
+            for (period, span), publishers in self._by_span.items():
+                if (tick + period) % span == 0:
+                    self._wait_for_subscribers(publishers)
+            if not machine.flying:
+                self._wait_for_subscribers(self._publishers)
             if time.perf_counter() > ends_at:
                 self._has_turn = True
                 self._host.soon(self._fly)
                 return
 
-    def _wait_for_subscribers(self) -> None:
-        """A publisher keeps only so many messages, so it must not get that far ahead of a reliable subscriber."""
+    def _wait_for_subscribers(self, publishers: Sequence[Any]) -> None:
+        """Wait before a kept message is overwritten. Fast DDS asks for acknowledgements promptly only from then on.
+
+        A subscriber that has taken too long is not waited for until it has caught up.
+        """
         deadline = time.monotonic() + _PATIENCE_S
-        self._awaited = [
-            each
-            for each in self._awaited
-            if each.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.02)))
-        ]
+        for each in publishers:
+            patience_s = 0.0 if each in self._late else max(deadline - time.monotonic(), 0.02)
+            (self._late.discard if each.wait_for_all_acked(Duration(seconds=patience_s)) else self._late.add)(each)
