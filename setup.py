@@ -51,7 +51,7 @@ setup(
         "numbers": ["ml_dtypes>=0.3.1", "softposit>=0.3.4.4"],
         "evidence": ["softposit>=0.3.4.4", "coverage>=7.18.1", "atheris>=3.0"],
         "export": ["casadi>=3.6.3"],
-        "foxglove": ["foxglove-sdk>=0.30.3"],
+        "foxglove": ["websockets>=15"],
         "test": [
             "pytest>=7.4,<8.4",
             "pytest-xdist>=3.4",
@@ -62,7 +62,6 @@ setup(
             "ml_dtypes>=0.3.1",
             "playwright>=1.40",
             "psutil>=5.9.8",
-            "foxglove-sdk>=0.30.3",
             "websockets>=15",
         ],
         "lint": [

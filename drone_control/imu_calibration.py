@@ -91,4 +91,5 @@ BLOCK = Block(
     configure,
     lambda setup: State(),
     on_event=on_event,
+    variances=lambda setup, inputs: {"imu": inputs["raw"]} if "raw" in inputs else {},
 )

@@ -149,6 +149,10 @@ def replanned(setup: Setup, state: State, inputs: Inputs) -> State:
     return _state(goal, *found) if found else _no_route(goal, start)
 
 
+def _points(state: State) -> np.ndarray:
+    return np.asarray(np.array(state.route.point)[:, np.isfinite(state.route.reach_m)])
+
+
 def configure(setup: Setup) -> Params:
     return Params(float(bool(setup.scene.obstacles) or setup.scene.bounds != EVERYWHERE))
 
@@ -159,4 +163,6 @@ def initial(setup: Setup) -> State:
     return _no_route(NO_VECTOR, NO_VECTOR)
 
 
-BLOCK = Block("route", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, renew=replanned)
+BLOCK = Block(
+    "route", "position_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, renew=replanned, plan=_points
+)

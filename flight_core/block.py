@@ -1,6 +1,6 @@
 """The unit of a flight graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, get_type_hints
@@ -11,6 +11,8 @@ from flight_core.signals import Event
 
 HOST_INPUTS = ("time_s", "noise", "outside")
 """Fields of a block's inputs that its host fills: the stamp, standard normal draws, requests."""
+Variances = Mapping[str, tuple[float, ...]]
+"""By port, the diagonals of its message's covariances, one after another. A port that is absent has unknown ones."""
 
 
 class Setup(NamedTuple):
@@ -52,6 +54,10 @@ class Block:
 
     usual_step: Callable[[Any, Any, Any], tuple[Any, Any, Any]] | None = None
     """For a `step` that is no kernel, a kernel that stands in for it except when its third result is true."""
+    variances: Callable[[Setup, Variances], Variances] | None = None
+    """Gives the variances of its outputs, from the whole vehicle's parameters and the known variances of its inputs."""
+    plan: Callable[[Any], Any] | None = None
+    """Gives the points that a state has planned, as a (3, n) array. They are published after `renew` and a reset."""
 
     @cached_property
     def input_ports(self) -> dict[str, Any]:

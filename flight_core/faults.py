@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.boat import Pin, Range
 from flight_core.parameters import Parameter, Values
 from flight_core.quaternion import Quat, from_yaw, multiply
@@ -202,6 +202,11 @@ def _announcement(fault: Fault, began: bool, vehicle: str) -> Event:
     return Event("fault", values, vehicle, level=WARNING) if began else Event("fault_cleared", values, vehicle)
 
 
+def _as_healthy(setup: Setup, inputs: Variances) -> Variances:
+    """Return what the healthy sensor states, since a faulty one does not know of its fault."""
+    return {"faulty": inputs["healthy"]} if inputs else {}
+
+
 def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "") -> Block:
     """Return the block for faults whose targets share one signal. Its ports are `healthy`, `faulty` and `events`."""
     signal = TARGETS[faults[0].target].signal
@@ -227,4 +232,16 @@ def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = ""
         return memories, outputs(sample, tuple(_announcement(x, was, vehicle) for x, was, now in turns if was != now))
 
     draws = 2 * len(leaves(unset(signal)))
-    return Block(name, rate, inputs, outputs, step, (), configure, initial, noise=draws, usual_step=without_events)
+    return Block(
+        name,
+        rate,
+        inputs,
+        outputs,
+        step,
+        (),
+        configure,
+        initial,
+        noise=draws,
+        usual_step=without_events,
+        variances=_as_healthy,
+    )

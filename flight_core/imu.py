@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from flight_core.airframe import GRAVITY
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.filters import delayed, latency, low_pass, smoothing
 from flight_core.parameters import Parameter, fixed
 from flight_core.scalar import TINY, clip, kernel, maximum, nearest_integer, where
@@ -117,4 +117,11 @@ def initial(setup: Setup) -> State:
     return State(*(SensorState(0.0, rest, ZERO, (rest,) * length) for rest in (ZERO, weight)))
 
 
-BLOCK = Block("imu", "imu_hz", Inputs, Outputs, step, (*PARAMETERS, GRAVITY), configure, initial, noise=12)
+def variances(setup: Setup, inputs: Variances) -> Variances:
+    """Return those of the white noise and the rounding. The bias is left to a filter, as on a datasheet."""
+    return {"imu": tuple(each.sigma**2 + each.quantum**2 / 12.0 for each in configure(setup) for _ in "xyz")}
+
+
+BLOCK = Block(
+    "imu", "imu_hz", Inputs, Outputs, step, (*PARAMETERS, GRAVITY), configure, initial, noise=12, variances=variances
+)

@@ -6,7 +6,7 @@ The rest of its Odometry is unset, since the boat's controller knows no position
 import math
 from typing import NamedTuple
 
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.parameters import Parameter, fixed
 from flight_core.quaternion import Quat, from_small_rotation, multiply
 from flight_core.scalar import kernel
@@ -18,6 +18,8 @@ PARAMETERS = (
     Parameter("AHRS_NOISE", 0.03, "deg", 0.0, 10.0, "σ of each attitude sample (estimate)"),
     fixed("AHRS_BIAS", 0.1, "deg", 0.0, 10.0, "σ of the attitude's bias, drawn at the start (estimate)"),
 )
+_UNMEASURED = 1e6
+"""The variance of an unset field. It is finite, since a filter rotates the whole covariance."""
 
 
 class Params(NamedTuple):
@@ -51,4 +53,11 @@ def configure(setup: Setup) -> Params:
     return Params(math.radians(setup.values["AHRS_NOISE"]), math.radians(setup.values["AHRS_BIAS"]))
 
 
-BLOCK = Block("ahrs", LOOP, Inputs, Outputs, step, PARAMETERS, configure, lambda setup: NO_VECTOR, noise=6)
+def variances(setup: Setup, inputs: Variances) -> Variances:
+    attitude = sum(sigma_rad**2 for sigma_rad in configure(setup))
+    return {"state": (_UNMEASURED,) * 3 + (attitude,) * 3 + (_UNMEASURED,) * 6}
+
+
+BLOCK = Block(
+    "ahrs", LOOP, Inputs, Outputs, step, PARAMETERS, configure, lambda setup: NO_VECTOR, noise=6, variances=variances
+)

@@ -82,6 +82,7 @@ BRIDGE = Block(
     sheet.RATES,
     _configure_bridge,
     lambda setup: BridgeState(-1.0, -1.0, Helm(NAN, NAN)),
+    variances=lambda setup, inputs: {port.removesuffix("_sonar"): each for port, each in inputs.items()},
 )
 
 

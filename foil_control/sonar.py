@@ -4,7 +4,7 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.boat import Range, Water
 from flight_core.filters import delayed, latency
 from flight_core.parameters import Parameter, fixed
@@ -60,4 +60,8 @@ def initial(setup: Setup) -> tuple[Vec3, ...]:
     return (ZERO,) * latency(setup.values["SONAR_DELAY"], setup.dt).length
 
 
-BLOCK = Block("sonar", "sonar_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=4)
+def variances(setup: Setup, inputs: Variances) -> Variances:
+    return dict.fromkeys(Outputs._fields, (setup.values["SONAR_NOISE"] ** 2,))
+
+
+BLOCK = Block("sonar", "sonar_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=4, variances=variances)

@@ -8,10 +8,11 @@ With b the IMU's reading less the truth, the tilt error δ and the heading error
 Position and world velocity come from GPS, and stay as they were. An invalid sample changes neither error.
 """
 
+import math
 from typing import NamedTuple
 
 from flight_core.airframe import GRAVITY
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.parameters import Parameter
 from flight_core.piloting import COMPASS
 from flight_core.quaternion import from_small_rotation, from_yaw, multiply, rotate, unrotate
@@ -66,6 +67,25 @@ def configure(setup: Setup) -> Params:
     return Params(float(values[COMPASS.name]), 1.0 / values[AIDING_TIME.name], values["gravity"], setup.dt)
 
 
+def variances(setup: Setup, inputs: Variances) -> Variances:
+    """Add the error at which an uncalibrated IMU's bias settles. Without the compass, the heading may be any."""
+    if "unbiased" not in inputs:
+        return {}
+    values, given = setup.values, inputs["unbiased"]
+    turn = (values["IMU_GYRO_BIAS"] * values[AIDING_TIME.name]) ** 2
+    tilt = turn + (values["IMU_ACCEL_BIAS"] / values["gravity"]) ** 2
+    heading = turn if values[COMPASS.name] else math.pi**2 / 3.0
+    return {"state": (*given[:3], given[3] + tilt, given[4] + tilt, given[5] + heading, *given[6:])}
+
+
 BLOCK = Block(
-    "attitude_drift", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure, lambda setup: State(ZERO, 0.0)
+    "attitude_drift",
+    "attitude_hz",
+    Inputs,
+    Outputs,
+    step,
+    PARAMETERS,
+    configure,
+    lambda setup: State(ZERO, 0.0),
+    variances=variances,
 )

@@ -4,10 +4,11 @@ Each is built for an origin: the place on Earth of the world's (0, 0, 0). An inv
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.geodesy import Origin, to_geographic
 from flight_core.navigation import MagneticField, Place, Pressure
 from flight_core.parameters import Parameter
@@ -64,6 +65,10 @@ def earth_field(origin: Place) -> Vec3:
     return scale(Vec3(found.y, found.x, -found.z), 1e-9)
 
 
+def _variances(port: str, sigma: Parameter, axes: int) -> Callable[[Setup, Variances], Variances]:
+    return lambda setup, inputs: {port: (setup.values[sigma.name] ** 2,) * axes}
+
+
 def gps_block(origin: Place) -> Block:
     """The position's error is a Gauss-Markov process that starts at zero, so the first fix is the truth."""
 
@@ -77,7 +82,17 @@ def gps_block(origin: Place) -> Block:
         fix = Place(float(latitude), float(longitude), origin.altitude + up)
         return add_scaled(scale(error, kept), Vec3(*inputs.noise[3:]), fresh_m), GpsOutputs(fix, velocity)
 
-    return Block("gps", GPS_HZ, Inputs, GpsOutputs, step, _GPS, initial=lambda setup: ZERO, noise=6)
+    return Block(
+        "gps",
+        GPS_HZ,
+        Inputs,
+        GpsOutputs,
+        step,
+        _GPS,
+        initial=lambda setup: ZERO,
+        noise=6,
+        variances=_variances("fix", GPS_DRIFT, 3),
+    )
 
 
 def barometer_block(origin: Place) -> Block:
@@ -86,7 +101,16 @@ def barometer_block(origin: Place) -> Block:
         pascal = _SEA_LEVEL_PA * math.pow(ratio, _PRESSURE_EXPONENT) + setup.values["SIM_BARO_NOISE"] * inputs.noise[0]
         return state, BarometerOutputs(Pressure(pascal))
 
-    return Block("barometer", AIR_HZ, Inputs, BarometerOutputs, step, (_BARO_NOISE,), noise=1)
+    return Block(
+        "barometer",
+        AIR_HZ,
+        Inputs,
+        BarometerOutputs,
+        step,
+        (_BARO_NOISE,),
+        noise=1,
+        variances=_variances("pressure", _BARO_NOISE, 1),
+    )
 
 
 def magnetometer_block(origin: Place) -> Block:
@@ -98,4 +122,14 @@ def magnetometer_block(origin: Place) -> Block:
         field_body = add_scaled(unrotate(inputs.truth.orientation, field_world), Vec3(*inputs.noise), sigma)
         return state, MagnetometerOutputs(MagneticField(*field_body))
 
-    return Block("magnetometer", AIR_HZ, Inputs, MagnetometerOutputs, step, (_MAG_NOISE,), configure, noise=3)
+    return Block(
+        "magnetometer",
+        AIR_HZ,
+        Inputs,
+        MagnetometerOutputs,
+        step,
+        (_MAG_NOISE,),
+        configure,
+        noise=3,
+        variances=_variances("field", _MAG_NOISE, 3),
+    )

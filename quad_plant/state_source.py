@@ -6,7 +6,7 @@ truth gives an invalid state.
 
 from typing import NamedTuple
 
-from flight_core.block import Block, Setup
+from flight_core.block import Block, Setup, Variances
 from flight_core.parameters import Parameter
 from flight_core.quaternion import from_small_rotation, multiply, unrotate
 from flight_core.scalar import kernel, where
@@ -87,4 +87,16 @@ def initial(setup: Setup) -> State:
     return State(Draws(ZERO, ZERO, ZERO), 0.0)
 
 
-BLOCK = Block("state_source", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=9)
+def variances(setup: Setup, inputs: Variances) -> Variances:
+    """Return those of the noise and the bias together. The body rates are the true ones."""
+    params = configure(setup)
+    position, velocity, attitude = (
+        (params.noisy * (each.noise**2 + each.bias**2),) * 3
+        for each in (params.position, params.velocity, params.attitude)
+    )
+    return {"state": (*position, *attitude, *velocity, *ZERO)}
+
+
+BLOCK = Block(
+    "state_source", "attitude_hz", Inputs, Outputs, step, PARAMETERS, configure, initial, noise=9, variances=variances
+)

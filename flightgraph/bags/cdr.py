@@ -10,6 +10,8 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
+HEAD = b"\0\1\0\0"
+"""Names the encoding: little-endian CDR."""
 STAMP = struct.Struct("<iI")
 """Seconds and nanoseconds. In a message that starts with a header they follow the 4 bytes that name the encoding."""
 

@@ -36,6 +36,10 @@ class Mirror(NamedTuple):
     body_frame_field: str = ""
     blank: dict[str, Any] | None = None
     """The message's fields for the unset signal, if it does not say that by NaN alone."""
+    covariances: dict[str, int] = {}
+    """Each field that holds a covariance, with the length of its diagonal. Variances are given in this order."""
+    with_covariances: dict[str, Any] = {}
+    """The fields that say that the covariances are known."""
 
 
 def _xyz(*fields: str) -> tuple[str, ...]:
@@ -58,11 +62,13 @@ MIRRORS: dict[Any, Mirror] = {
         "nav_msgs/msg/Odometry",
         _xyz("pose.pose.position") + _wxyz("pose.pose.orientation") + _xyz("twist.twist.linear", "twist.twist.angular"),
         body_frame_field="child_frame_id",
+        covariances={"pose.covariance": 6, "twist.covariance": 6},
     ),
     Imu: Mirror(
         "sensor_msgs/msg/Imu",
         _xyz("angular_velocity", "linear_acceleration"),
         {"orientation": {"w": 1.0}, "orientation_covariance": [-1.0] + [0.0] * 8},  # -1: it gives no orientation.
+        covariances={"angular_velocity_covariance": 3, "linear_acceleration_covariance": 3},
     ),
     Rotors: _joints("velocity", ROTOR_JOINTS),
     Battery: Mirror(
@@ -91,7 +97,12 @@ MIRRORS: dict[Any, Mirror] = {
         blank={"status": {"status": -1, "service": 1}, **dict.fromkeys(TrackPoint._fields, NAN)},  # No fix.
     ),
     # Ultrasound. The beam's width is an estimate.
-    Range: Mirror("sensor_msgs/msg/Range", ("range",), {"field_of_view": 0.26, "min_range": 0.03, "max_range": 4.5}),
+    Range: Mirror(
+        "sensor_msgs/msg/Range",
+        ("range",),
+        {"field_of_view": 0.26, "min_range": 0.03, "max_range": 4.5},
+        covariances={"variance": 1},
+    ),
     Pin: Mirror("sensor_msgs/msg/Joy", ("axes.0",)),
     Foils: _joints("position", _FOIL_JOINTS),
     Pulses: _joints("effort", _FOIL_JOINTS),
@@ -106,9 +117,17 @@ MIRRORS: dict[Any, Mirror] = {
         ("position.0", "position.1", "position.2", "velocity.1"),
         {"name": ["corrected", "kalman", "roughness"], "velocity": [NAN] * 3},
     ),
-    Place: Mirror("sensor_msgs/msg/NavSatFix", Place._fields, {"status": {"service": 1}}),  # GPS.
-    Pressure: Mirror("sensor_msgs/msg/FluidPressure", ("fluid_pressure",)),
-    MagneticField: Mirror("sensor_msgs/msg/MagneticField", _xyz("magnetic_field")),
+    Place: Mirror(
+        "sensor_msgs/msg/NavSatFix",
+        Place._fields,
+        {"status": {"service": 1}},  # GPS.
+        covariances={"position_covariance": 3},
+        with_covariances={"position_covariance_type": 2},  # The diagonal is known.
+    ),
+    Pressure: Mirror("sensor_msgs/msg/FluidPressure", ("fluid_pressure",), covariances={"variance": 1}),
+    MagneticField: Mirror(
+        "sensor_msgs/msg/MagneticField", _xyz("magnetic_field"), covariances={"magnetic_field_covariance": 3}
+    ),
 }
 
 

@@ -22,6 +22,6 @@ class Options(NamedTuple):
         for option in ("processes", "paused"):
             if engine != "ros" and getattr(self, option):
                 raise InputError(f"--{option} needs the ros engine")
-        if self.foxglove and importlib.util.find_spec("foxglove") is None:
-            raise InputError("--foxglove needs the Foxglove SDK; run `pip install foxglove-sdk`")
+        if self.foxglove and importlib.util.find_spec("websockets") is None:
+            raise InputError("--foxglove needs the `foxglove` extra; run `pip install 'websockets>=15'`")
         return self._replace(engine=engine, speed=number("speed", self.speed, 0.0, 1e6))

@@ -15,6 +15,7 @@ from flight_core.signals import Event, unset
 from flightgraph.base.noise import normal_draws, stream_seed
 from flightgraph.engines.compiled.node_lanes import OneLane
 from flightgraph.engines.instance import Instance
+from flightgraph.graph.encoders import Encoders
 from flightgraph.graph.listener import Subscribe
 from flightgraph.graph.model import Graph, Node, Topic
 
@@ -110,6 +111,9 @@ class BlockRunner:
         ]
         self._make_inputs = partial(tuple.__new__, node.block.inputs)
         self._lane = OneLane(self.instance)
+        self._encoders = Encoders(graph)
+        self.codecs = [self._encoders[name] for name in node.writes]
+        """Of its outputs."""
 
     def _host_input(self, graph: Graph, port: str) -> Callable[[int], Any]:
         block = self.node.block
@@ -142,6 +146,8 @@ class BlockRunner:
 
     def obey(self, tick: int, event: Event) -> None:
         self._lane.obey(0, tick, event)
+        if self._encoders.hear([event]):
+            self.codecs = [self._encoders[name] for name in self.node.writes]
         for source in self._sources if event.name == "reset" and self.instance.heeds(event) else ():
             source.forget(tick)
 

@@ -44,6 +44,11 @@ class DirectEngine:
         from flightgraph.engines.recording import Recording  # A flight in memory starts sooner without it.
 
         with closing(Recording(self._graph, directory, self._options)) as recording:
+            recording.health = self._health
+            for runner in self._flight.runners.values():
+                recording.take_plans_of(runner.instance)
+            if self._options.foxglove:
+                recording.serve()
             for tick in self._due_ticks(interruption):
                 recording.write_tick(tick, self._flight.next_messages())
             recording.write_health(self._health())

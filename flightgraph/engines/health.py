@@ -6,7 +6,7 @@ from flight_core.signals import WARNING, Event
 from flightgraph.engines.instance import Instance
 from flightgraph.engines.pacing import Pacer
 
-FINISHED = "finished"
+RUNNING, WAITING, FINISHED = "running", "waiting", "finished"
 
 
 class Runner(Protocol):
@@ -29,6 +29,6 @@ class Runner(Protocol):
 
 def health(runner: Runner, pacer: Pacer | None, stalled: bool = False) -> Event:
     figures = {"tick": runner.tick, "busy_s": runner.busy_s, **(pacer.figures() if pacer else {})}
-    message = FINISHED if runner.finished else "waiting" if stalled else "running"
+    message = FINISHED if runner.finished else WAITING if stalled else RUNNING
     values, node = tuple((key, repr(value)) for key, value in figures.items()), runner.instance.node
-    return Event(node.name, values, node.vehicle, message, WARNING if message == "waiting" else 0)
+    return Event(node.name, values, node.vehicle, message, WARNING if message == WAITING else 0)

@@ -22,6 +22,8 @@ class Instance:
         self.outside: list[Any] = []
         """Requests for the gateway's next tick, or a sampled node's newest samples."""
         self.on_change: Callable[[dict[str, Any]], None] | None = None
+        self.plan_listeners: list[Callable[[int, Any], None]] = []
+        """Each is given the tick and the points of each new plan."""
 
     def take_outside(self, tick: int) -> Any:
         if self.inlet:
@@ -44,6 +46,13 @@ class Instance:
             except (ValueError, BrokenRunError) as error:  # A user's block may ask for anything.
                 what = "a change" if event.name == "set" else f"the event {event.name}"
                 raise BrokenRunError(f"node {self.node.name} refused {what} at tick {tick}: {error}") from error
+            if event.name == "reset":
+                self._tell_plan(tick, self.state)
+
+    def _tell_plan(self, tick: int, state: Any) -> None:
+        if self.node.block.plan:
+            for listener in self.plan_listeners:
+                listener(tick, self.node.block.plan(state))
 
     def _obey(self, event: Event) -> None:
         block = self.node.block
@@ -68,9 +77,11 @@ class Instance:
         """Return the state after the rare work that its step has asked for."""
         assert self.node.block.renew is not None
         try:
-            return self.node.block.renew(self.setup, self.state, inputs)
+            state = self.node.block.renew(self.setup, self.state, inputs)
         except Exception as error:
             raise self._failure(tick, error) from error
+        self._tell_plan(tick, state)
+        return state
 
     def step(self, tick: int, inputs: Any, may_renew: bool = True) -> Any:
         """Step the block in Python, and return its outputs."""

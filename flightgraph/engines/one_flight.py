@@ -8,6 +8,7 @@ from flight_core.errors import InputError
 from flightgraph.engines.compiled.machine import Machine
 from flightgraph.engines.compiled.program import Program
 from flightgraph.engines.instance import Instance
+from flightgraph.graph.encoders import Encoders
 from flightgraph.graph.listener import Subscribe
 from flightgraph.graph.model import Graph, Node
 
@@ -55,6 +56,7 @@ class OneFlight:
         self.runners = {each.node: HostedRunner(machine, k, each) for k, each in enumerate(program.first.instances)}
         self._memory, self._events = machine.memory.data, machine.lanes[0].events
         self._due: dict[int, list[tuple[str, Any, Any, int]]] = {}
+        self._encoders = Encoders(graph)
 
     def _ports(self, tick: int) -> list[tuple[str, Any, Any, int]]:
         """Return each topic of a tick, with its encoder and what reads its numbers from which byte."""
@@ -62,13 +64,17 @@ class OneFlight:
         for name in (name for node in self.graph.nodes if tick % node.period == 0 for name in node.writes):
             slots = self._program.written[name]
             read = struct.Struct(f"{slots.stop - slots.start}d").unpack_from
-            ports.append((name, self.graph.topics[name].codec.encode_numbers, read, 8 * slots.start))
+            ports.append((name, self._encoders[name].encode_numbers, read, 8 * slots.start))
         return ports
 
     def next_messages(self) -> list[tuple[str, bytes]]:
         """Fly the machine's next tick, and return its messages by topic, in firing order."""
         tick, memory = self.machine.tick, self._memory
         self.machine.advance(tick + 1)
+        if self._events and any(
+            self._encoders.hear(events) for _, name, events in self._events if name == self.graph.events.name
+        ):
+            self._due.clear()
         if (due := self._due.get(phase := tick % self._program.cycle)) is None:
             due = self._due[phase] = self._ports(phase)
         seconds = divmod(stamp := self.graph.stamp(tick), 10**9)

@@ -105,6 +105,8 @@ def _check_declaration(block: Block) -> None:
             raise InputError(f"port {port} has no signal type; see docs/plugging-in.md")
     if block.renew:
         raise InputError("a user's block cannot have `renew`; do that work in its step")
+    if block.variances or block.plan:
+        raise InputError("a user's block cannot have `variances` or `plan`; remove it")
     rates = block.rate if isinstance(block.rate, tuple) else (block.rate,)
     if not rates or not all(isinstance(rate, int | str) for rate in rates):
         raise InputError(f"a block's rate must be a whole number of Hz or a name such as 'rate_hz', not {block.rate!r}")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from flight_core.block import Block
 from flightgraph.scenario.model import Craft
 
-WORLD, BODY = "map", "base_link"
+WORLD, ODOM, BODY = "map", "odom", "base_link"
+"""The frames of REP-105. Each vehicle has its own `odom`, in which it senses its state."""
 EVENTS = "gateway/events"
 TRUTH = "ground_truth/odom"
 HEALTH_TOPIC = "diagnostics"

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from flight_core.errors import InputError, known
 from flight_core.signals import Event, Events
 from flight_core.table import same_bits, stack
 from flightgraph.bags import cdr
-from flightgraph.bags.codec import codec
+from flightgraph.bags.codec import codec, frames_of
 from flightgraph.bags.messages import DIAGNOSTICS, MIRRORS, STATUSES, STEPWISE
 from flightgraph.bags.reader import Bag, open_bag
 from flightgraph.base.folder import BAG, SUMMARY_FILE, scenario_of
@@ -148,7 +148,7 @@ def signal_of(topic: str, message_type: str, data: bytes) -> tuple[Any, str, str
     if message_type not in _SIGNAL_TYPES:
         return None
     message = cdr.deserialize(message_type, data)
-    frames = message.header.frame_id, getattr(message, "child_frame_id", "")
+    frames = frames_of(message)
     if message_type == DIAGNOSTICS:
         name = message.status[0].name if message.status and not topic.endswith(EVENTS) else ""
         return next((status for status in STATUSES if status.__name__ == name), Events), *frames
@@ -174,10 +174,11 @@ def _stored_summary(directory: Path) -> dict[str, Any]:
 def _collect(scenario: Scenario, bag: Bag, most_samples: int | None, only: tuple[str, ...]) -> Run:
     collector = Collector(most_samples)
     codecs: dict[str, Any] = {}
+    health: deque[bytes] = deque(maxlen=3)  # Between them they have every node's last report.
     wanted = {topic for topic in bag.topics if topic.endswith(only) or topic == HEALTH_TOPIC}
     for topic, message_type, _, data in bag.messages(wanted):
         if topic == HEALTH_TOPIC:
-            collector.add_health(codec(Events).decode(data))
+            health.append(data)
             continue
         if topic not in codecs:
             codecs[topic] = codec_of(topic, message_type, data)
@@ -185,6 +186,8 @@ def _collect(scenario: Scenario, bag: Bag, most_samples: int | None, only: tuple
             collector.add(
                 topic, cdr.stamp_of(data), codecs[topic].decode(data) if message_type == DIAGNOSTICS else data
             )
+    for data in health:
+        collector.add_health(codec(Events).decode(data))
     numeric = {topic: each for topic, each in codecs.items() if each and each.message_type != DIAGNOSTICS}
     return collector.run(scenario, numeric, bag.is_whole, bag.path.parent)
 

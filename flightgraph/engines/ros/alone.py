@@ -32,6 +32,7 @@ class Alone:
             self._graph, node, self._connect, lockstep=False, subscribe=partial(ports.listen, host, self._ros)
         )
         self._outlet = Outlet(self._ros, self._graph, node)
+        self._runner.instance.plan_listeners.append(self._outlet.show_plan)
         BlockParameters(
             self._ros,
             node.block.parameters,
@@ -53,5 +54,5 @@ class Alone:
         now = int((time.monotonic() - self._origin) * tick_hz)
         if now >= runner.tick:
             runner.tick = now - now % runner.node.period
-            self._outlet.publish(runner.tick, runner.fire())
+            self._outlet.fire(runner)
         return runner.tick / tick_hz - (time.monotonic() - self._origin)

@@ -9,6 +9,7 @@ from flight_core.errors import InputError
 from flight_core.requests import set_event
 from flightgraph.bags.messages import DIAGNOSTICS
 from flightgraph.base.document import at
+from flightgraph.engines.block_runner import BlockRunner
 from flightgraph.engines.health import Runner, health
 from flightgraph.engines.pacing import Pacer
 from flightgraph.engines.ros import ports
@@ -18,6 +19,7 @@ from flightgraph.engines.ros.parameters import BlockParameters, take_overrides
 from flightgraph.graph.model import Graph, Node
 from flightgraph.graph.wire import HEALTH_TOPIC
 from flightgraph.params.resolver import checked
+from flightgraph.viewing.paths import PATH, plan_message, plan_topic
 
 
 class Outlet:
@@ -26,17 +28,20 @@ class Outlet:
     def __init__(self, ros: Any, graph: Graph, node: Node) -> None:
         self._stamp = graph.stamp
         self.publishers: dict[str, Any] = {}
-        self._ports = []
         for topic in map(graph.topics.__getitem__, node.writes):
             qos = ports.kept(graph.queue_depth(topic))
             publisher = ports.publisher(ros, topic.codec.message_type, ports.relative(topic.name, node.namespace), qos)
             self.publishers[topic.name] = publisher
-            self._ports.append((publisher.publish, topic.codec.encode))
+        if planned := plan_topic(node):
+            self._plans = ports.publisher(ros, PATH, ports.relative(planned, node.namespace), ports.kept(1))
 
-    def publish(self, tick: int, outputs: Any) -> None:
-        stamp = self._stamp(tick)
-        for (publish, encode), signal in zip(self._ports, outputs, strict=True):
-            publish(encode(stamp, signal))
+    def fire(self, runner: BlockRunner) -> None:
+        stamp = self._stamp(runner.tick)
+        for publisher, coding, signal in zip(self.publishers.values(), runner.codecs, runner.fire(), strict=True):
+            publisher.publish(coding.encode(stamp, signal))
+
+    def show_plan(self, tick: int, points: Any) -> None:
+        self._plans.publish(plan_message(self._stamp(tick), points))
 
 
 class BlockNode(Member):
@@ -74,6 +79,7 @@ class BlockNode(Member):
     def drive(self, runner: Runner, pump: Callable[[], None]) -> None:
         self.runner, self.pump = runner, pump
         runner.instance.on_change = self._parameters.show
+        runner.instance.plan_listeners.append(self.outlet.show_plan)
 
     def _changes(self, overrides: dict[str, Any]) -> dict[str, Any]:
         """Those of this block's parameters that differ from the scenario."""

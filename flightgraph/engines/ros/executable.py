@@ -86,6 +86,8 @@ def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: 
             Composed(blocks, recorder.write, graph.pace(options.speed))
         for block in () if composed else blocks.values():
             OverDds(block)
+        if recorder:
+            recorder.follow(blocks.values())
         if graph.gateway in blocks:
             Outside(blocks[graph.gateway])
         if graph.timekeeper in blocks:

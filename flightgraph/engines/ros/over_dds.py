@@ -31,4 +31,4 @@ class OverDds:
                     return
             if self._newest:
                 runner.instance.outside = [each.take(tick) for each in self._newest]
-            block.outlet.publish(tick, runner.fire())
+            block.outlet.fire(runner)

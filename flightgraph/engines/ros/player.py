@@ -29,6 +29,7 @@ from flightgraph.engines.ros.outside import serve
 from flightgraph.engines.ros.over_dds import OverDds
 from flightgraph.engines.ros.playback import prepare
 from flightgraph.graph.model import NANOSECONDS, Node
+from flightgraph.viewing.paths import plan_topic
 
 _MESSAGE_TYPE = re.compile(r"([a-z][a-z0-9_]*)/(?:msg|srv|action)/[A-Z]\w*")
 _BURST_S = 0.01
@@ -56,7 +57,9 @@ class Player:
         self._host, self._recorded, self._graph = host, recorded, recorded.graph
         self._ros = host.create_node(self._graph.path("player"))
         self._clock = ports.publisher(self._ros, ports.CLOCK, clock, 10)
-        self._publishers = self._advertise({"clock", clock.strip("/"), *outputs_of(live)})
+        self._publishers = self._advertise(
+            {"clock", clock.strip("/"), *outputs_of(live), *filter(None, map(plan_topic, live))}
+        )
         blocks = [BlockNode(host, self._graph, node) for node in live]
         self._runners = [OverDds(block).runner for block in blocks]
         self._nodes = [self._ros, *(block.ros for block in blocks)]
@@ -96,7 +99,7 @@ class Player:
         topics = self._recorded.topics.items()
         types = {name: topic.message_type for name, topic in topics if topic.message_type in cdr.typestore().types}
         self._served = types.keys()
-        return FoxgloveServer(types, [name for name in types if name not in self._graph.topics], {})
+        return FoxgloveServer(types)
 
     def _pause(self) -> str:
         self._paused = True
@@ -138,7 +141,7 @@ class Player:
     def _tell_time(self) -> None:
         self._clock.publish(ports.clock_message(self._stamp or 0))
         if self._server:
-            self._server.keep_up(self._stamp or 0)
+            self._server.stamp = self._stamp or 0
 
     def _mind(self) -> None:
         self._play()  # A busy executor never rests.

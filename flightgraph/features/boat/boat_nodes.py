@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from flight_core import imu
-from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, TRUTH, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, ODOM, TRUTH, WORLD, Topics, Wire
 from flightgraph.scenario.model import Craft
 from foil_control import ahrs, attitude, estimator, height, helm, interlock, link, plant, referee, sheet, sonar
 from foil_control.waves import Sea
@@ -26,7 +26,7 @@ TOPICS: Topics = {
     DRIVEN: (BODY, "The speed that the pilot holds, m/s, and the steering from -1 (left) to 1"),
     ENABLE: (BODY, "Axis 0 is the level of the enable line; only 0 enables"),
     IMU: (BODY, "Gyro and accelerometer"),
-    ATTITUDE: (WORLD, "Sensed attitude; the other fields are unset"),
+    ATTITUDE: (ODOM, "Sensed attitude; the other fields are unset"),
     LEFT_SONAR: (SONAR_FRAMES[0], "What the left sensor reads"),
     RIGHT_SONAR: (SONAR_FRAMES[1], "What the right sensor reads"),
     LEFT: (SONAR_FRAMES[0], "The range in frame 0x011; NaN in a period without one"),

@@ -11,7 +11,7 @@ from flight_core.quaternion import yaw_of
 from flight_core.vector import Vec3
 from flightgraph.features.boat.boat_nodes import SONAR_FRAMES, sea_of
 from flightgraph.graph.model import Graph
-from flightgraph.graph.wire import BODY
+from flightgraph.graph.wire import BODY, TRUTH
 from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.template import INTEGER, POINT, STAMP
@@ -69,7 +69,7 @@ class Boat(Vehicle):
         x, y = here.x + math.cos(yaw) * self._ahead_m, here.y + math.sin(yaw) * self._ahead_m
         z = waves.elevation(self._waves, self._sea, x, y, self._time_s)
         return (
-            self._stamp,
-            shapes.ADD if self.sources else shapes.DELETE,
+            self.stamp,
+            shapes.ADD if TRUTH in self.sources else shapes.DELETE,
             *np.column_stack([x, y, z]).ravel().tolist(),
         )

@@ -6,7 +6,7 @@ from flight_core import imu
 from flight_core.scene import Wind
 from flight_core.status import ACTION
 from flightgraph.features.multirotor.referee import block as referee
-from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, WORLD, Topics, Wire
+from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, ODOM, WORLD, Topics, Wire
 from flightgraph.scenario.model import Craft
 from quad_plant import effects, esc, plant, state_source, wind
 
@@ -19,7 +19,7 @@ TOPICS: Topics = {
     "ground_truth/rotors": (BODY, "True rotor speeds, rad/s"),
     "battery": (BODY, "Voltage and remaining share"),
     "imu": (BODY, "Gyro and accelerometer"),
-    "odom": (WORLD, "Sensed state"),
+    "odom": (ODOM, "Sensed state"),
     "mission/task": (WORLD, "The present step: keys `action` and `steps_left`"),
     "mission/goal": (WORLD, "Its target position"),
     "route/subgoal": (WORLD, "Where on the route to a goal or a landing spot to head for; no point without a route"),

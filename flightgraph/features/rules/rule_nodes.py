@@ -12,7 +12,7 @@ from flightgraph.features.multirotor import multirotor_nodes
 from flightgraph.features.multirotor.checks import check_can_fly
 from flightgraph.features.rules.rule_config import KEY
 from flightgraph.graph.user_block import import_file
-from flightgraph.graph.wire import BODY, WORLD, Change, Topics, Wire
+from flightgraph.graph.wire import BODY, ODOM, WORLD, Change, Topics, Wire
 from flightgraph.scenario.model import Craft
 from ng_behaviors import node
 from ng_behaviors.engine import Firmware
@@ -32,7 +32,7 @@ TOPICS: Topics = {
     "pilot/events": (WORLD, "Events `landed` and `refused`"),
     "imu/calibrated": (BODY, "The IMU less its measured bias"),
     "imu/calibration": (WORLD, "Events `calibrated` and `refused`"),
-    "odom/unbiased": (WORLD, "The sensed state before the IMU's bias tilts and turns it"),
+    "odom/unbiased": (ODOM, "The sensed state before the IMU's bias tilts and turns it"),
     "allocation/plain_rotors": (BODY, "Commanded rotor speeds before PT1 compensation, rad/s"),
     "behaviors/events": (WORLD, "Events `fired`, `released` and `refused`"),
     "behaviors/requests": (WORLD, "What actions ask the gateway for"),

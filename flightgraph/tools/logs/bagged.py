@@ -9,7 +9,7 @@ import numpy as np
 from flight_core.errors import InputError
 from flight_core.signals import unset
 from flightgraph.bags import cdr
-from flightgraph.bags.codec import codec
+from flightgraph.bags.codec import codec, frames_of
 from flightgraph.bags.messages import MIRRORS
 from flightgraph.bags.reader import Bag
 from flightgraph.bags.storage import Message
@@ -40,7 +40,7 @@ def _decoder(first: Message, fields: set[str]) -> tuple[list[str], Callable[[Mes
         signal for signal, x in MIRRORS.items() if x.message_type == first.message_type and fields <= {"", *x.paths}
     )
     if signal := next(alike, None):
-        decode = codec(signal, like.header.frame_id, getattr(like, "child_frame_id", "")).decode
+        decode = codec(signal, *frames_of(like)).decode
         if isinstance(unset(signal)[0], tuple):
             return ["", *MIRRORS[signal].paths], lambda x: sum(decode(x.data), (cdr.stamp_of(x.data),))
         return ["", *MIRRORS[signal].paths], lambda x: (cdr.stamp_of(x.data), *decode(x.data))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from flight_core.errors import BrokenRunError, InputError
+from flightgraph.bags.codec import Codec
 from flightgraph.bags.storage import REPLAYED
 from flightgraph.bags.writer import BagWriter
 from flightgraph.base.folder import BAG
@@ -26,6 +27,7 @@ from flightgraph.engines.playback.source import (
     when,
 )
 from flightgraph.graph.build import build_graph
+from flightgraph.graph.encoders import Encoders
 from flightgraph.graph.model import NANOSECONDS, Graph
 from flightgraph.runs.folder import create_run
 from flightgraph.scenario.load import Source
@@ -66,16 +68,20 @@ def _note_unchecked(comparison: Comparison, *recordings: Recorded) -> None:
             comparison.notes.append(f"{bag.path} has no checksums, so damage to it would show as a difference too")
 
 
-def _encoded(graph: Graph, name: str, tick: int, sample: Any) -> bytes:
+def _encoded(graph: Graph, coding: Codec, tick: int, sample: Any) -> bytes:
     """Encode a row of numbers, or some events."""
     numbers = (*sample.tolist(),) if isinstance(sample, np.ndarray) else sample
-    return graph.topics[name].codec.encode_numbers(divmod(graph.stamp(tick), NANOSECONDS), numbers)
+    return coding.encode_numbers(divmod(graph.stamp(tick), NANOSECONDS), numbers)
 
 
-def _with_outputs(graph: Graph, stretch: Stretch, today: Mapping[str, Any]) -> Iterator[tuple[int, str, bytes]]:
+def _with_outputs(
+    graph: Graph, encoders: Encoders, stretch: Stretch, today: Mapping[str, Any]
+) -> Iterator[tuple[int, str, bytes]]:
     """Yield a stretch's messages in order, with today's outputs in place of the recorded ones."""
     for tick, name, sample in by_tick(graph, stretch.first, {**stretch.messages, **today}):
-        yield tick, name, _encoded(graph, name, tick, sample) if name in today else sample
+        if name == graph.events.name:
+            encoders.hear(graph.events.codec.decode(sample))
+        yield tick, name, _encoded(graph, encoders[name], tick, sample) if name in today else sample
 
 
 def _unlike_rows(before: Any, today: Any) -> list[int]:
@@ -95,7 +101,8 @@ def _compare(
         comparison.add_alike(name, len(ticks) - len(rows), max(ticks, default=0))
         unlike += [(ticks[row], name, row) for row in rows]
     for tick, name, row in sorted(unlike, key=itemgetter(0)):
-        new = Sample(_encoded(graph, name, tick, today[name][row]), graph.topics[name].codec.decode)
+        coding = graph.topics[name].codec
+        new = Sample(_encoded(graph, coding, tick, today[name][row]), coding.decode)
         comparison.add(tick, name, recorded.sample(name, stretch.messages[name][row]), new)
 
 
@@ -121,7 +128,7 @@ def replay(
             raise InputError(f"--set makes a graph unlike the recorded one: {why}; fly the changed scenario instead")
     chosen = runnable(graph, nodes)
     comparison = Comparison(graph, outputs_of(chosen), tolerances or {}, ("recorded", "today"))
-    feed = Feed(recorded, chosen)
+    feed, encoders = Feed(recorded, chosen), Encoders(graph)
     given = [f"{node.name} (external)" for node in graph.nodes if not node.replayable and not nodes]
     comparison.notes.append(
         f"Taken as recorded: {'every other node' if nodes else ', '.join([graph.gateway.name, *given])}"
@@ -133,7 +140,7 @@ def replay(
                 today = feed.today(stretch)
                 _compare(comparison, recorded, stretch, before, today)
                 if out is not None:
-                    for tick, name, data in _with_outputs(graph, stretch, today):
+                    for tick, name, data in _with_outputs(graph, encoders, stretch, today):
                         save(name, graph.stamp(tick), data)
         except FlawError as flaw:
             comparison.flaws.append(str(flaw))

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from helpers import layouts
-from transforms3d.quaternions import rotate_vector
+from transforms3d.quaternions import qmult, rotate_vector
 
 import flightgraph
 from flight_core.errors import InputError
@@ -72,18 +72,109 @@ def by_name(message):
     return {marker.ns: marker for marker in message.markers}
 
 
-def test_tf_is_the_true_pose_twenty_times_a_second_and_at_the_end(bag):
-    truth = {
-        cdr.stamp_of(data): pose
-        for (_, data), pose in zip(bag.raw["ground_truth/odom"], bag["ground_truth/odom"], strict=True)
-    }
-    stamps = []
-    for (each,) in (message.transforms for message in bag["tf"]):
-        stamps.append(each.header.stamp.sec * 10**9 + each.header.stamp.nanosec)
-        pose = truth[stamps[-1]].pose.pose
-        assert (each.header.frame_id, each.child_frame_id) == ("map", "base_link")
-        assert (xyz(each.transform.translation), each.transform.rotation) == (xyz(pose.position), pose.orientation)
+def wxyz(q):
+    return (q.w, q.x, q.y, q.z)
+
+
+def in_map(message, frame):
+    """A frame's place and attitude, by way of its parents."""
+    if frame == "map":
+        return np.array([0, 0, 0, 1, 0, 0, 0])
+    (own,) = (each for each in message.transforms if each.child_frame_id == frame)
+    parent, (place, turn) = in_map(message, own.header.frame_id), (own.transform.translation, own.transform.rotation)
+    assert math.hypot(*wxyz(turn)) == pytest.approx(1)
+    return np.array([*parent[:3] + rotate_vector(xyz(place), parent[3:]), *qmult(parent[3:], wxyz(turn))])
+
+
+def poses_of(bag, topic):
+    pairs = zip(bag.raw[topic], bag[topic], strict=True)
+    return {stamp: (*xyz(each.pose.pose.position), *wxyz(each.pose.pose.orientation)) for (stamp, _), each in pairs}
+
+
+def test_tf_has_the_sensed_pose_in_odom_and_the_true_one_in_map_twenty_times_a_second_and_at_the_end(bag):
+    truth, sensed, stamps = poses_of(bag, "ground_truth/odom"), poses_of(bag, "odom"), []
+    for message in bag["tf"]:
+        links = [(each.header.frame_id, each.child_frame_id) for each in message.transforms]
+        assert links == [("map", "odom"), ("odom", "base_link")]
+        (stamp,) = {nanoseconds(each.header.stamp) for each in message.transforms}
+        body = message.transforms[1].transform
+        assert (*xyz(body.translation), *wxyz(body.rotation)) == pytest.approx(sensed[stamp], abs=1e-12)
+        assert in_map(message, "base_link") == pytest.approx(truth[stamp], abs=1e-12)
+        stamps.append(stamp)
     assert stamps == [*range(0, 2_500_000_001, 50_000_000), max(truth)]
+
+
+@pytest.mark.parametrize("fault", [{"kind": "off"}, {"kind": "garbage", "size": 1e300}, {"kind": "wrong"}])
+def test_the_vehicle_is_drawn_where_it_truly_is_whatever_it_senses(fault, tmp_path):
+    spoilt = Bag({**SCENARIO, "duration": 0.6, "faults": [{"at": 0.3, "target": "odom", **fault}]}, tmp_path)
+    truth = poses_of(spoilt, "ground_truth/odom")
+    for message in spoilt["tf"]:
+        assert in_map(message, "base_link") == pytest.approx(truth[nanoseconds(message.transforms[0].header.stamp)])
+
+
+def nanoseconds(stamp):
+    return stamp.sec * 10**9 + stamp.nanosec
+
+
+def test_the_flown_path_has_true_poses_with_their_stamps_from_the_start_to_the_end(bag):
+    truth, path = poses_of(bag, "ground_truth/odom"), bag["ground_truth/path"][-1]
+    stamps = [nanoseconds(each.header.stamp) for each in path.poses]
+    assert [(*xyz(each.pose.position), *wxyz(each.pose.orientation)) for each in path.poses] == [
+        *map(truth.get, stamps)
+    ]
+    assert len(stamps) > 5 and stamps == sorted({0, *stamps, max(truth)})
+    assert {each.header.frame_id for each in (path, *path.poses)} == {"map"}
+    assert [stamp for stamp, _ in bag.raw["ground_truth/path"]] == [0, 10**9, 2 * 10**9, max(truth)]
+
+
+def test_the_route_goes_round_the_obstacle_to_the_goal_and_every_subgoal_is_on_it(bag):
+    (route,) = bag["route/path"]
+    points = np.array([xyz(each.pose.position) for each in route.poses])
+    assert [*points[0], *points[-1]] == pytest.approx([0, 0, 2, 9, 2, 3], abs=0.1)
+    assert np.linalg.norm(points - [5, 0, 2], axis=1).min() > 1.25 + 0.445
+    for subgoal in zip(*bag.run["route/subgoal"].value.position, strict=True):
+        assert np.linalg.norm(points - subgoal, axis=1).min() < 0.13
+    for each, step in zip(route.poses, np.diff(points, axis=0)[:, :2], strict=False):
+        assert rotate_vector([1, 0, 0], wxyz(each.pose.orientation))[:2] @ step > 0.9 * np.linalg.norm(step)
+
+
+REPLANNED = {**SCENARIO, "duration": 2, "events": [{"at": 0.5, "goto": [0, -4, 2]}, {"at": 1.5, "reset": True}]}
+
+
+def routes(folder):
+    paths = [cdr.deserialize(each.message_type, each.data) for each in read_bag(folder / "bag", ["route/path"])]
+    return [(nanoseconds(each.header.stamp), [xyz(pose.pose.position) for pose in each.poses]) for each in paths]
+
+
+def test_each_plan_is_recorded_and_a_reset_empties_it_also_from_a_node_in_its_own_process(tmp_path, live):
+    flightgraph.fly(REPLANNED, out=tmp_path / "direct")
+    ends = [
+        (stamp / 1e9, [round(x, 6) for point in each[-1:] for x in point])
+        for stamp, each in routes(tmp_path / "direct")
+    ]
+    assert ends == [(0, [9, 2, 3]), (0.5, [0, -4, 2]), (1.5, []), (1.5, [9, 2, 3])]
+    flight = live.fly(REPLANNED, "--processes")
+    flight.wait()
+    assert routes(flight.out) == routes(tmp_path / "direct")
+
+
+def test_a_goal_with_no_way_to_it_has_an_empty_route(tmp_path):
+    flightgraph.fly({**SCENARIO, "duration": 0.1, "obstacles": [{"center": [9, 2, 3], "radius": 2}]}, out=tmp_path)
+    assert routes(tmp_path) == [(0, [])]
+
+
+@pytest.mark.parametrize("options", [["--engine", "direct"], ["--engine", "compiled"], [], ["--processes"]], ids=str)
+def test_every_nodes_health_is_there_from_the_first_tick_and_in_each_simulated_second(options, live):
+    flight = live.fly(SCENARIO, *options)
+    flight.wait()
+    health = {
+        each.log_time / 1e9: cdr.deserialize(each.message_type, each.data).status
+        for each in reversed([*read_bag(flight.out / "bag", ["diagnostics"])])
+    }
+    names = [node.name for node in load_graph(SCENARIO).nodes]
+    for second in (0, 1, 2):
+        assert [(each.name, each.message, each.level) for each in health[second]] == [(x, "running", 0) for x in names]
+    assert flight.summary["real_time_factor"] and flight.summary["block_share"].keys() == {*names}
 
 
 def test_the_urdf_and_the_static_frames_put_the_rotors_where_px4_numbers_them(bag):
@@ -150,12 +241,15 @@ def test_every_topic_and_field_of_the_layouts_is_in_the_bag(bag):
 
 def test_a_fleet_in_a_namespace_has_frames_and_a_model_for_each_vehicle(fleet):
     assert {f"site/{topic}" for topic in layouts.rviz_topics("Displays")} <= set(fleet.types)
-    poses = {each.child_frame_id: xyz(each.transform.translation) for each in fleet["tf"][-1].transforms}
+    poses = {frame: in_map(fleet["tf"][-1], frame)[:3] for frame in ("site/a/base_link", "site/bee/base_link")}
+    assert in_map(fleet["tf"][-1], "site/fleet") == pytest.approx([*sum(poses.values()) / 2, 1, 0, 0, 0])
+    assert fleet["site/a/route/path"][0].poses[-1].pose.position.x == pytest.approx(5)
     paths = fleet["site/viewer/path"][-1].markers
     rotors = {each.child_frame_id: each for each in fleet["tf_static"][0].transforms}
     for name, path in zip(["a", "bee"], paths, strict=True):
         here = last(fleet.run[f"{name}/ground_truth/odom"].value.position)
-        assert poses[f"site/{name}/base_link"] == xyz(path.points[-1]) == here
+        assert in_map(fleet["tf"][-1], f"site/{name}/base_link")[:3] == pytest.approx(here)
+        assert xyz(path.points[-1]) == xyz(fleet[f"site/{name}/ground_truth/path"][-1].poses[-1].pose.position) == here
         assert rotors[f"site/{name}/rotor_2"].header.frame_id == f"site/{name}/base_link"
         assert len(ElementTree.fromstring(fleet[f"site/{name}/robot_description"][0].data).findall("link")) == 5
     assert rotors["site/bee/rotor_2"].transform.translation.x < rotors["site/a/rotor_2"].transform.translation.x
@@ -167,7 +261,8 @@ def test_a_fleet_in_a_namespace_has_frames_and_a_model_for_each_vehicle(fleet):
 def test_both_engines_record_the_same_viewer_messages(fleet, live):
     flight = live.fly(FLEET)
     flight.wait()
-    topics = Picture(graph := load_graph(FLEET), Samples(graph)).types
+    picture = Picture(graph := load_graph(FLEET), Samples(graph))
+    topics = [*picture.types, "site/a/route/path"]
     recorded = defaultdict(list)
     for message in read_bag(flight.out / "bag", topics):
         recorded[message.topic].append((message.log_time, message.data))
@@ -187,10 +282,12 @@ def at(x):
     return Odometry(Vec3(x, 0.0, 2.0), Quat(1.0, 0.0, 0.0, 0.0), ZERO, ZERO)
 
 
-def test_a_long_path_keeps_only_its_newest_points():
+def test_a_long_trail_keeps_its_newest_points_and_the_flown_path_thins_evenly():
     *_, frame = frames_of(at(float(x)) for x in range(2001))
     points = cdr.deserialize(layouts.MARKERS, frame["viewer/path"]).markers[0].points
     assert (len(points), points[0].x, points[-1].x) == (PATH_POINTS, 2002 - PATH_POINTS, 2000)
+    flown = cdr.deserialize("nav_msgs/msg/Path", frame["ground_truth/path"]).poses
+    assert [each.pose.position.x for each in flown] == [*range(0, 2001, 8)]
 
 
 def test_an_invalid_state_leaves_the_vehicle_where_it_was():

@@ -81,11 +81,9 @@ def test_tf_is_live_where_its_messages_are_installed(live):
     tf2 = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs is not installed")
     live.fly({**SCENARIO, "namespace": "site"}, "--speed", 1)
     moving = live.listen(tf2.TFMessage, "/tf")
-    live.until(lambda: moving and moving[-1].transforms[0].transform.translation.y > 0.1)
+    live.until(lambda: moving and moving[-1].transforms[1].transform.translation.y > 0.1)
     static = live.listen(tf2.TFMessage, "/tf_static", LATCHED)
     live.until(lambda: static)
-    assert (moving[-1].transforms[0].header.frame_id, moving[-1].transforms[0].child_frame_id) == (
-        "map",
-        "site/base_link",
-    )
+    links = [(each.header.frame_id, each.child_frame_id) for each in moving[-1].transforms]
+    assert links == [("map", "site/odom"), ("site/odom", "site/base_link")]
     assert [each.child_frame_id for each in static[0].transforms] == [f"site/rotor_{index}" for index in range(4)]
