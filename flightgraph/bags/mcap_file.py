@@ -1,10 +1,11 @@
 """Reads one MCAP file: checks every checksum that it has, and finds the sound chunks before and after any damage."""
 
 import zlib
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,7 @@ from flightgraph.bags import mcap_records as mcap
 from flightgraph.bags.mcap_records import MAGIC, MESSAGE, RECORD, UNREADABLE, Definitions, Summary
 from flightgraph.bags.storage import MARKS, NODE_KEY, QOS_KEY, Contents, Message, Storage, add_topic, queue_depth, span
 
-_MESSAGE_OPCODE = int(Opcode.MESSAGE)
+_TIME = itemgetter(Message._fields.index("log_time"))
 _FIRST_PRIVATE_OPCODE = 0x80
 _LOOSE_BLOCK_BYTES = 2**20
 _MOST_GAPS = 10
@@ -117,18 +118,13 @@ class _Walk:
             raise ValueError("there is no such record")
 
     def _take_chunk(self, data: bytes, block: _Block) -> None:
-        heads, definitions = [], Definitions()
-        for opcode, start, end in mcap.split(data):
-            if opcode != _MESSAGE_OPCODE:
-                definitions.take(opcode, data[start:end])
-            elif end - start >= MESSAGE.size:
-                heads.append(MESSAGE.unpack_from(data, start))
-            else:
-                raise ValueError("a message is too short")
+        found, definitions = mcap.split(data), Definitions()
+        for record in found.others:
+            definitions.take(*record)
         self.definitions.update(definitions)
         self.blocks.append(block)
-        if heads:
-            self._count(block, *zip(*heads, strict=True))
+        if len(found.times):
+            self._count(block, found.channels.tolist(), int(found.times.min()), int(found.times.max()))
 
     def _take_loose(self, content: bytes, start: int, end: int) -> None:
         channel, log_time = MESSAGE.unpack_from(content)
@@ -136,10 +132,10 @@ class _Walk:
         if last is None or last.is_chunk or last.end != start or start - last.start > _LOOSE_BLOCK_BYTES:
             self.blocks.append(last := _Block(start, end, False))
         last.end = end
-        self._count(last, (channel,), (log_time,))
+        self._count(last, [channel], log_time, log_time)
 
-    def _count(self, block: _Block, channels: tuple[int, ...], times: tuple[int, ...]) -> None:
-        block.first_time, block.last_time = min(block.first_time, *times), max(block.last_time, *times)
+    def _count(self, block: _Block, channels: list[int], first_time: int, last_time: int) -> None:
+        block.first_time, block.last_time = min(block.first_time, first_time), max(block.last_time, last_time)
         if not block.channels.issuperset(channels):
             present = block.channels.union(channels)
             block.channels = self._shared.setdefault(present, present)
@@ -226,32 +222,31 @@ class McapFile(Storage):
         elif gaps or walk.checksum_holds is False or not summary.sound:
             self.harmless.append(f"{name} is damaged outside its messages")
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """Yield messages by time. Chunks may overlap, so each waits until no later block can hold an earlier one."""
+    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
+        """Blocks may overlap in time, so a message waits until no later block can hold an earlier one."""
         wanted = {number: named for number, named in self._channels.items() if named[0] in topics}
         blocks = [block for block in self._blocks if not block.channels.isdisjoint(wanted)]
         blocks.sort(key=lambda block: block.first_time)
-        waiting: list[tuple[int, int, int, int, bytes]] = []
+        limits = [*(block.first_time for block in blocks[1:]), 2**64]
+        waiting: list[Message] = []
         with self.path.open("rb") as file:
-            for index, block in enumerate(blocks, 1):
+            for block, limit in zip(blocks, limits, strict=False):
                 waiting += self._read(file, block, wanted)
-                waiting.sort()
-                due = bisect_left(waiting, (blocks[index].first_time,)) if index < len(blocks) else len(waiting)
-                for log_time, _, _, channel, data in waiting[:due]:
-                    yield Message(*wanted[channel], log_time, data)
+                waiting.sort(key=_TIME)
+                due = bisect_right(waiting, limit, key=_TIME)
+                yield waiting[:due]
                 del waiting[:due]
 
-    def _read(self, file: BinaryIO, block: _Block, wanted: Collection[int]) -> list[tuple[int, int, int, int, bytes]]:
-        """Return each message's time, its place in the file, its channel and its bytes."""
+    def _read(self, file: BinaryIO, block: _Block, wanted: Mapping[int, tuple[str, str]]) -> list[Message]:
         file.seek(block.start)
-        data, found = file.read(block.end - block.start), []
+        data, new = file.read(block.end - block.start), tuple.__new__
         try:
             data = mcap.unpacked_chunk(data[RECORD.size :])[0] if block.is_chunk else data
-            for opcode, start, end in mcap.split(data):
-                if opcode == _MESSAGE_OPCODE:
-                    channel, log_time = MESSAGE.unpack_from(data, start)
-                    if channel in wanted:
-                        found.append((log_time, block.start, start, channel, data[start + MESSAGE.size : end]))
+            columns = (each.tolist() for each in mcap.split(data)[:4])
         except UNREADABLE:
             raise InputError(f"{self.path} changed while it was being read; try again") from None
-        return found
+        return [
+            new(Message, wanted[channel] + (log_time, data[start:end]))
+            for channel, log_time, start, end in zip(*columns, strict=True)
+            if channel in wanted
+        ]

@@ -6,12 +6,12 @@ The mcap library reads a file from its start and stops at the first damage, so i
 import re
 import struct
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import lz4.frame
+import numpy as np
 import zstandard
 from mcap import records
 from mcap.data_stream import ReadDataStream
@@ -27,6 +27,8 @@ RECORD = struct.Struct("<BQ")
 """A record's head: opcode and length."""
 MESSAGE = struct.Struct("<H4xQ8x")
 """A message's head: channel and log time."""
+_LENGTH = struct.Struct("<xQ")
+_MESSAGE_RECORD = np.dtype({"names": ["channel", "time"], "formats": ["<u2", "<u8"], "offsets": [9, 15]})
 _CHUNK = struct.Struct("<16xQII")
 """A chunk's head: uncompressed size, its checksum, and the length of the compression's name."""
 _FOOTER = struct.Struct("<BQQ8xI8s")
@@ -39,16 +41,33 @@ UNREADABLE = (ValueError, struct.error, zlib.error, zstandard.ZstdError, McapErr
 """What damaged bytes raise. lz4 raises RuntimeError."""
 
 
-def split(data: bytes) -> Iterator[tuple[int, int, int]]:
-    """Yield each record's opcode, and where its content starts and ends."""
-    end, size = 0, len(data)
-    while end < size:
-        opcode, length = RECORD.unpack_from(data, end)
-        start = end + 9
-        end = start + length
-        if end > size or not opcode:
-            raise ValueError("a record runs past its end, or is only zeros")
-        yield opcode, start, end
+class Split(NamedTuple):
+    """Records that follow each other. The arrays have an entry for each message, and the places are of its data."""
+
+    channels: np.ndarray
+    times: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    others: list[tuple[int, bytes]]
+    """The opcode and content of each record that is no message."""
+
+
+def split(data: bytes) -> Split:
+    """Raises one of UNREADABLE unless the bytes are whole records."""
+    places, end, size, length_at = [0], 0, len(data), _LENGTH.unpack_from
+    while end < size and data[end]:
+        end += length_at(data, end)[0] + 9
+        places.append(end)
+    if end != size:
+        raise ValueError("a record runs past its end, or is only zeros")
+    bounds, octets = np.array(places), np.frombuffer(data, np.uint8)
+    is_message = octets[bounds[:-1]] == int(Opcode.MESSAGE)
+    heads, ends = bounds[:-1][is_message], bounds[1:][is_message]
+    if ((starts := heads + RECORD.size + MESSAGE.size) > ends).any():
+        raise ValueError("a message is too short")
+    fields = octets[heads[:, None] + np.arange(_MESSAGE_RECORD.itemsize)].view(_MESSAGE_RECORD)[:, 0]
+    others = [(data[places[k]], data[places[k] + RECORD.size : places[k + 1]]) for k in np.flatnonzero(~is_message)]
+    return Split(fields["channel"], fields["time"], starts, ends, others)
 
 
 def parsed(kind: Any, content: bytes) -> Any:
@@ -117,9 +136,8 @@ def copied_definitions(content: bytes) -> Definitions:
         raise ValueError("an attachment fails its checksum")
     attachment, definitions = parsed(records.Attachment, content), Definitions()
     if attachment.name == CHANNELS_COPY:
-        data = zlib.decompressobj().decompress(attachment.data, MAX_RECORD_BYTES)
-        for opcode, start, end in split(data):
-            definitions.take(opcode, data[start:end])
+        for record in split(zlib.decompressobj().decompress(attachment.data, MAX_RECORD_BYTES)).others:
+            definitions.take(*record)
     return definitions
 
 
@@ -150,10 +168,10 @@ def read_summary(file: BinaryIO, size: int) -> Summary | None:
     if checksum not in (0, zlib.crc32(footer[:-12], zlib.crc32(data))):
         return Summary(False)
     try:
-        for opcode, first, end in split(data):
-            summary.definitions.take(opcode, data[first:end])
+        for opcode, content in split(data).others:
+            summary.definitions.take(opcode, content)
             if opcode == Opcode.STATISTICS:
-                summary.statistics = parsed(records.Statistics, data[first:end])
+                summary.statistics = parsed(records.Statistics, content)
     except UNREADABLE:
         return Summary(False)
     return summary

@@ -7,6 +7,7 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -136,11 +137,14 @@ class Bag:
 
     def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
         """Yield the messages in the order of recording, in flat memory."""
-        for file in self._files:
-            for message in file.messages(self.topics if topics is None else topics):
-                if message.data[:4] == _ZSTD_MAGIC:
-                    message = message._replace(data=decoded(self.path, message.topic, _inflated, message.data))
-                yield message
+        batches = (batch for file in self._files for batch in file.batches(self.topics if topics is None else topics))
+        return chain.from_iterable(map(self._inflated, batches))
+
+    def _inflated(self, batch: list[Message]) -> list[Message]:
+        return [
+            x._replace(data=decoded(self.path, x.topic, _inflated, x.data)) if x.data.startswith(_ZSTD_MAGIC) else x
+            for x in batch
+        ]
 
 
 def _is_sqlite(path: Path) -> bool:

@@ -140,14 +140,14 @@ class SqliteFile(Storage):
             bad, good = (bad, middle) if is_past_the_damage(middle) else (middle, good)
         return good if good is not None and has_sound_row(good) else None
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
         wanted = {number: named for number, named in self._named.items() if named[0] in topics}
         if not self.topics:
             return
         with closing(self._connect()) as database:
             for _, topic, log_time, data in self._rows(database):
                 if topic in wanted:
-                    yield Message(*wanted[topic], log_time, data)
+                    yield [Message(*wanted[topic], log_time, data)]
 
     def _rows(self, database: sqlite3.Connection) -> Iterator[tuple[Any, ...]]:
         if self._stretches is None:

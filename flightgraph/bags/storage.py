@@ -56,8 +56,8 @@ class Storage:
     checksummed: bool = False
     """Whether a checksum covers every message."""
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """Yield the sound messages of these topics, in the order of their times."""
+    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
+        """Yield the sound messages of these topics, some at a time, in the order of their times."""
         raise NotImplementedError
 
 
