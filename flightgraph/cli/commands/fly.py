@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 
 from flightgraph.base.arguments import Commands, add_command, add_flight_options, overrides_from
+from flightgraph.base.imports import quick_imports
 
 
 def _fly(args: argparse.Namespace) -> int:
-    from flightgraph.base.options import Options
-    from flightgraph.engines import finish, flight
-    from flightgraph.features.catalog import load_graph
+    with quick_imports():
+        from flightgraph.base.options import Options
+        from flightgraph.engines import finish, flight
+        from flightgraph.features.catalog import load_graph
 
     options = Options(args.engine, args.speed, args.processes, args.foxglove, args.paused, progress=True)
     graph = load_graph(args.scenario, overrides_from(args.set), args.seed)
@@ -17,7 +19,8 @@ def _fly(args: argparse.Namespace) -> int:
 
 
 def _report(args: argparse.Namespace) -> int:
-    from flightgraph.engines import finish
+    with quick_imports():
+        from flightgraph.engines import finish
 
     run = finish.report_again(args.directory)
     status = finish.announce(run)
@@ -25,8 +28,6 @@ def _report(args: argparse.Namespace) -> int:
 
 
 def _node(args: argparse.Namespace) -> int:
-    from flightgraph.engines.ros.startup import quick_imports
-
     with quick_imports():
         from flightgraph.engines.ros.engine import require_ros
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.base.arguments import Commands, add_command, add_set, add_trust, overrides_from, print_result
+from flightgraph.base.imports import quick_imports
 
 
 def _tolerances(given: list[str]) -> dict[str, float]:
@@ -27,8 +28,9 @@ def _shared(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _replay(args: argparse.Namespace) -> int:
-    from flightgraph.features.multirotor import repro
-    from flightgraph.tools.replay import regression
+    with quick_imports():
+        from flightgraph.features.multirotor import repro
+        from flightgraph.tools.replay import regression
 
     if args.directory.suffix == ".json" and not args.directory.is_dir():
         if args.node or args.set or args.tolerance or args.scenario or args.out:
@@ -40,14 +42,16 @@ def _replay(args: argparse.Namespace) -> int:
 
 
 def _diff(args: argparse.Namespace) -> int:
-    from flightgraph.tools.replay import regression
+    with quick_imports():
+        from flightgraph.tools.replay import regression
 
     comparison = regression.diff(*args.directories, **_shared(args))
     return print_result(comparison.passed, comparison)
 
 
 def _csv(args: argparse.Namespace) -> int:
-    from flightgraph.tools.replay.export import export_csv
+    with quick_imports():
+        from flightgraph.tools.replay.export import export_csv
 
     directory, bag = export_csv(args.directory, args.out, args.scenario)
     print(directory)

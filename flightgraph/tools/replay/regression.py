@@ -10,7 +10,6 @@ import numpy as np
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.bags.codec import Codec
 from flightgraph.bags.storage import REPLAYED
-from flightgraph.bags.writer import BagWriter
 from flightgraph.base.folder import BAG
 from flightgraph.engines.playback.feed import Feed, outputs_of, runnable
 from flightgraph.engines.playback.outline import EITHER
@@ -51,6 +50,8 @@ def _saving(graph: Graph, topics: Sequence[str], out: Place | None) -> Iterator[
     if out is None:
         yield lambda topic, stamp, data: None
         return
+    from flightgraph.bags.writer import BagWriter
+
     path = create_run(graph, out) / BAG
     try:
         with closing(BagWriter(path, {REPLAYED: "true"})) as bag:
