@@ -31,7 +31,7 @@ class BagWriter:
 
     def __init__(self, path: Path, marks: Mapping[str, str] = {}) -> None:
         path.mkdir(parents=True)
-        self._path, self._marks = path / f"{path.name}.mcap", marks
+        self._path, self._marks = path / f"{path.name}_0.mcap", marks  # `ros2 bag reindex` needs the number.
         self._file = self._path.open("xb")
         with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)

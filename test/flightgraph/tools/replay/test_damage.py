@@ -23,13 +23,13 @@ RELEASED = sorted((Path(__file__).parent / "released").iterdir())
 
 
 def test_a_bag_has_all_three_of_mcaps_checksums_and_other_readers_agree(flown):
-    with (flown / "bag/bag.mcap").open("rb") as file:
+    with (flown / "bag/bag_0.mcap").open("rb") as file:
         found = list(StreamReader(file, emit_chunks=True, validate_crcs=True).records)
         file.seek(0)
         messages = [each for each in StreamReader(file, validate_crcs=True).records if type(each) is records.Message]
     assert all(each.uncompressed_crc for each in found if type(each) is records.Chunk)
     assert [bool(each.data_section_crc) for each in found if type(each) is records.DataEnd] == [True]
-    assert found[-1].summary_crc == zlib.crc32((flown / "bag/bag.mcap").read_bytes()[found[-1].summary_start : -12])
+    assert found[-1].summary_crc == zlib.crc32((flown / "bag/bag_0.mcap").read_bytes()[found[-1].summary_start : -12])
     ours = [each.data for each in read_bag(flown / "bag")]
     with Reader(flown / "bag") as reader:
         assert ours == [each.data for each in messages] == [data for _, _, data in reader.messages()]
@@ -40,7 +40,7 @@ def test_every_reader_names_the_damage_and_blames_no_node(flown, tmp_path, cli):
     words = "between 0.483 s and 1.000 s"
     for command in (
         ["replay", run],
-        ["replay", run / "bag/bag.mcap", "--node", "esc"],
+        ["replay", run / "bag/bag_0.mcap", "--node", "esc"],
         ["diff", flown, run],
         ["identify", run, "--out", tmp_path / "a"],
         ["validate", "x500", run / "bag", "--out", tmp_path / "b"],
@@ -70,7 +70,7 @@ def damages(run, count):
     """Yield seeded edits, as (file, edit): a sixth are cuts, and a tenth are of metadata.yaml."""
     draw = random.Random(17)
     for index in range(count):
-        file = "bag/metadata.yaml" if index % 10 == 9 else "bag/bag.mcap"
+        file = "bag/metadata.yaml" if index % 10 == 9 else "bag/bag_0.mcap"
         offset, bit = draw.randrange((run / file).stat().st_size), draw.randrange(8)
         yield file, (lambda data, end=offset: data[:end]) if index % 6 == 0 else partial(flip, offset=offset, bit=bit)
 
@@ -92,7 +92,7 @@ def test_300_flips_and_cuts_give_no_false_message_and_a_flip_costs_one_chunk_at_
         found = assert_honest(bag := Bag(copy), truth)
         shortfalls += found != truth
         if isinstance(edit, partial):
-            assert len(found) > 0.7 * len(truth) and (file != "bag/bag.mcap" or bag.needs_repair)
+            assert len(found) > 0.7 * len(truth) and (file != "bag/bag_0.mcap" or bag.needs_repair)
     assert shortfalls > 100
 
 
@@ -100,7 +100,7 @@ def test_300_flips_and_cuts_give_no_false_message_and_a_flip_costs_one_chunk_at_
 def test_no_flip_of_a_records_opcode_or_length_hides_a_chunk(flown, tmp_path, is_finished):
     """These bytes have no checksum until the file is closed."""
     truth, second = list(read_bag(flown / "bag")), chunks(flown)[1]
-    data = (flown / "bag/bag.mcap").read_bytes()[: None if is_finished else chunks(flown)[3].chunk_start_offset]
+    data = (flown / "bag/bag_0.mcap").read_bytes()[: None if is_finished else chunks(flown)[3].chunk_start_offset]
     for start in (second.chunk_start_offset, second.chunk_start_offset + second.chunk_length):
         for offset in range(start, start + 3):
             for bit in range(8):
@@ -220,5 +220,13 @@ def test_a_released_bag_opens_without_checksums_and_a_lost_chunk_is_still_notice
     bag = Bag(run / "bag")
     assert bag.is_whole and not bag.needs_repair and not bag.checksummed
     assert "has no checksums" in cli("replay", run, "--set", "MC_ROLL_P=1")[1]
-    status, said = cli("replay", spoilt(run, tmp_path, partial(flip, offset=chunks(run)[-1].chunk_start_offset, bit=7)))
+    copy = spoilt(run, tmp_path, partial(flip, offset=chunks(run)[-1].chunk_start_offset, bit=7), "bag/bag.mcap")
+    status, said = cli("replay", copy)
     assert status == 2 and "messages in bag.mcap are lost" in said
+
+
+def test_a_released_bag_is_repaired_under_todays_file_name(tmp_path, cli):
+    copy = shutil.copytree(RELEASED[-1], tmp_path / "run")
+    (copy / "bag/metadata.yaml").unlink()
+    assert cli("report", copy)[0] == 0 and (copy / "original/bag/bag.mcap").is_file()
+    assert list(read_bag(copy / "bag/bag_0.mcap")) == list(read_bag(RELEASED[-1] / "bag"))

@@ -28,7 +28,7 @@ from flightgraph.bags.writer import BagWriter
         lambda text: text[: len(text) // 2],
         lambda text: re.sub(rb"message_count: \d+", b"message_count: 0", text),
         lambda text: re.sub(rb"message_count: \d+", b"message_count: 99999", text),
-        lambda text: text.replace(b"bag.mcap", b"other_0.db3"),
+        lambda text: text.replace(b"bag_0.mcap", b"other_0.db3"),
     ],
     ids=["empty", "zeros", "half", "counts too low", "counts too high", "another file"],
 )
@@ -159,7 +159,7 @@ def test_a_split_bag_is_read_beyond_its_stale_metadata_and_a_missing_part_is_nam
         record(tmp_path / f"split_{part}", truth[100 * part : 100 * part + 100])
         (tmp_path / f"split_{part}/split_{part}.mcap").rename(bag / f"split_{part}.mcap")
     shutil.copy(tmp_path / "split_0/metadata.yaml", bag)
-    shutil.copy(flown / "bag/bag.mcap", bag / "filtered.mcap")
+    shutil.copy(flown / "bag/bag_0.mcap", bag / "filtered.mcap")
     assert list(read_bag(bag)) == truth
     (bag / "split_5.mcap").unlink()
     with pytest.raises(InputError, match=r"split_5\.mcap is missing"):
@@ -187,7 +187,7 @@ def test_what_is_written_is_synced_within_a_second_though_the_flight_stands_stil
         bag.write(message.topic, 0, message.data)
         written.set()
         assert done.wait(60)
-        file = tmp_path / "bag/bag.mcap"
+        file = tmp_path / "bag/bag_0.mcap"
         on_disk = max(each.st_size for each in synced if each.st_ino == file.stat().st_ino)
         (tmp_path / "left.mcap").write_bytes(file.read_bytes()[:on_disk])
     assert list(read_bag(tmp_path / "left.mcap")) == [message]
@@ -197,7 +197,7 @@ def test_a_finished_run_has_synced_its_scenario_its_bag_and_their_folders(tmp_pa
     synced = {}
     monkeypatch.setattr(os, "fsync", lambda each: synced.update({os.fstat(each).st_ino: os.fstat(each).st_size}))
     fly("hover", duration=0.1, out=tmp_path / "run")
-    for name in ("scenario.yaml", "bag/bag.mcap", "bag/metadata.yaml"):
+    for name in ("scenario.yaml", "bag/bag_0.mcap", "bag/metadata.yaml"):
         path = tmp_path / "run" / name
         assert synced[path.stat().st_ino] == path.stat().st_size and path.parent.stat().st_ino in synced
     with Reader(tmp_path / "run/bag") as reader:

@@ -22,8 +22,8 @@ def crashed(flown, tmp_path, share=0.7):
     run = tmp_path / "run"
     (run / "bag").mkdir(parents=True)
     shutil.copy(flown / "scenario.yaml", run)
-    data = (flown / "bag" / "bag.mcap").read_bytes()
-    (run / "bag" / "bag.mcap").write_bytes(data[: int(share * len(data))])
+    data = (flown / "bag" / "bag_0.mcap").read_bytes()
+    (run / "bag" / "bag_0.mcap").write_bytes(data[: int(share * len(data))])
     return run
 
 
@@ -43,7 +43,7 @@ def test_the_metadata_has_what_rosbag2_reads(flown):
     assert (metadata["version"], metadata["storage_identifier"]) == (8, "mcap")
     assert metadata["compression_format"] == metadata["compression_mode"] == ""  # Or it would decompress a second time.
     assert {"duration", "starting_time", "relative_file_paths", "files", "custom_data", "ros_distro"} <= metadata.keys()
-    with (flown / "bag" / "bag.mcap").open("rb") as file:
+    with (flown / "bag" / "bag_0.mcap").open("rb") as file:
         channels = {channel.topic: channel for channel in make_reader(file).get_summary().channels.values()}
     for entry in metadata["topics_with_message_count"]:
         topic = entry["topic_metadata"]
@@ -61,9 +61,9 @@ def test_an_unfinished_bag_is_closed_and_stays_marked(flown, tmp_path, cli, shar
     salvaged, topics = list(read_bag(run / "bag")), open_bag(run / "bag").topics
     assert cli("replay", run)[0] == 1
     finish.conclude(run, "the recorder died")
-    assert sorted(path.name for path in (run / "bag").iterdir()) == ["bag.mcap", "metadata.yaml"]
+    assert sorted(path.name for path in (run / "bag").iterdir()) == ["bag_0.mcap", "metadata.yaml"]
     assert list(read_bag(run / "bag")) == salvaged and open_bag(run / "bag").topics == topics
-    with (run / "bag" / "bag.mcap").open("rb") as file:
+    with (run / "bag" / "bag_0.mcap").open("rb") as file:
         assert make_reader(file).get_summary().statistics.message_count == len(salvaged) > 1000
     cli("report", run)
     summary = json.loads((run / "summary.json").read_text())
@@ -74,11 +74,11 @@ def test_an_unfinished_bag_is_closed_and_stays_marked(flown, tmp_path, cli, shar
 
 def test_a_repair_without_room_keeps_the_original(flown, tmp_path):
     bag = crashed(flown, tmp_path) / "bag"
-    original = (bag / "bag.mcap").read_bytes()
+    original = (bag / "bag_0.mcap").read_bytes()
     with files_limited_to(len(original) // 2):
         repair(bag)
-    assert [path.name for path in bag.iterdir()] == ["bag.mcap"]
-    assert (bag / "bag.mcap").read_bytes() == original
+    assert [path.name for path in bag.iterdir()] == ["bag_0.mcap"]
+    assert (bag / "bag_0.mcap").read_bytes() == original
     repair(bag)
     assert is_closed(bag)
 
@@ -109,9 +109,9 @@ def test_a_repair_keeps_the_original_salvages_what_follows_the_damage_and_says_w
     flown, tmp_path, cli, index, is_finished
 ):
     run = shutil.copytree(flown, tmp_path / "run")
-    found, data = chunks(flown), (flown / "bag/bag.mcap").read_bytes()
+    found, data = chunks(flown), (flown / "bag/bag_0.mcap").read_bytes()
     hit = found[index]
-    (run / "bag/bag.mcap").write_bytes(flip(data, hit.chunk_start_offset + 500)[: None if is_finished else -30_000])
+    (run / "bag/bag_0.mcap").write_bytes(flip(data, hit.chunk_start_offset + 500)[: None if is_finished else -30_000])
     if not is_finished:
         (run / "bag/metadata.yaml").unlink()
     before = contents(run)
@@ -139,9 +139,9 @@ def test_a_second_repair_keeps_both_originals(flown, tmp_path, cli):
     run = crashed(flown, tmp_path)
     cli("report", run)
     first = contents(run / "original")
-    (run / "bag/bag.mcap").write_bytes(second := flip((run / "bag/bag.mcap").read_bytes(), 500))
+    (run / "bag/bag_0.mcap").write_bytes(second := flip((run / "bag/bag_0.mcap").read_bytes(), 500))
     assert cli("report", run)[0] == 3
-    assert contents(run / "original") == first and (run / "original-2/bag/bag.mcap").read_bytes() == second
+    assert contents(run / "original") == first and (run / "original-2/bag/bag_0.mcap").read_bytes() == second
 
 
 @pytest.mark.parametrize("edit", [lambda data: flip(data, 500), lambda data: data[:100_000]], ids=["flip", "cut"])
@@ -160,4 +160,4 @@ def test_a_repair_that_was_killed_between_its_renames_is_done_again(flown, tmp_p
     (run / "bag").rename(run / "original/bag")
     (run / "bag.repair/bag").mkdir(parents=True)
     assert cli("report", run)[0] == 0 and list(read_bag(run / "bag")) == salvaged
-    assert [path.name for path in run.glob("bag*")] == ["bag"] and any(run.glob("original*/bag/bag.mcap"))
+    assert [path.name for path in run.glob("bag*")] == ["bag"] and any(run.glob("original*/bag/bag_0.mcap"))
