@@ -1,7 +1,7 @@
 """Reads one MCAP file: checks every checksum that it has, and finds the sound chunks before and after any damage."""
 
 import zlib
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -228,14 +228,17 @@ class McapFile(Storage):
         blocks = [block for block in self._blocks if not block.channels.isdisjoint(wanted)]
         blocks.sort(key=lambda block: block.first_time)
         limits = [*(block.first_time for block in blocks[1:]), 2**64]
-        waiting: list[Message] = []
+        waiting: dict[int, list[Message]] = {}  # By their block's place in the file, which settles ties.
         with self.path.open("rb") as file:
             for block, limit in zip(blocks, limits, strict=False):
-                waiting += self._read(file, block, wanted)
-                waiting.sort(key=_TIME)
-                due = bisect_right(waiting, limit, key=_TIME)
-                yield waiting[:due]
-                del waiting[:due]
+                waiting[block.start], due = sorted(self._read(file, block, wanted), key=_TIME), []
+                for start, own in sorted(waiting.items()):
+                    count = bisect_left(own, limit, key=_TIME)
+                    due += own[:count]
+                    del own[:count]
+                    if not own:
+                        del waiting[start]
+                yield sorted(due, key=_TIME)
 
     def _read(self, file: BinaryIO, block: _Block, wanted: Mapping[int, tuple[str, str]]) -> list[Message]:
         file.seek(block.start)
