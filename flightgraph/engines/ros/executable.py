@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError, known
+from flightgraph.bags.storage import METADATA
 from flightgraph.base.folder import BAG, scenario_of
 from flightgraph.base.interruption import end_with_parent, interruptible
 from flightgraph.base.options import Options
@@ -44,14 +45,18 @@ def _parser(executable: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer) -> None:
-    """A node stays until the recorder has gone, since until then someone may lack one of its messages."""
+def _finish_after_recorder(host: Host, graph: Graph, node: BlockNode | Viewer, args: argparse.Namespace) -> None:
+    """A node stays until the recorder has gone, since until then someone may lack one of its messages.
+
+    A short flight can be over before DDS has shown the recorder, but one that was started with us closes our run's bag.
+    """
     seen = False
 
     def check() -> None:
         nonlocal seen
         present = node.ros.count_publishers(f"/{graph.path(ports.PROGRESS)}") > 0
-        if seen and not present:
+        is_done = isinstance(node, Viewer) or node.runner.finished
+        if (seen and not present) or (args.parent and is_done and (args.run / BAG / METADATA).exists()):
             host.finish()
         seen |= present
 
@@ -81,7 +86,7 @@ def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: 
             recorder = Recorder(host, graph, args.run, options, composed)
             cleanup.enter_context(closing(recorder.recording))
         elif blocks:
-            _finish_after_recorder(host, graph, next(iter(blocks.values())))
+            _finish_after_recorder(host, graph, next(iter(blocks.values())), args)
         if composed and recorder:
             Composed(blocks, recorder.write, graph.pace(options.speed))
         for block in () if composed else blocks.values():
@@ -95,7 +100,7 @@ def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: 
         if graph.path("viewer") in names:
             viewer = Viewer(host, graph, recorder.recording.samples if recorder else None)
             if recorder is None:
-                _finish_after_recorder(host, graph, viewer)
+                _finish_after_recorder(host, graph, viewer, args)
         gc.freeze()  # Or each full collection would stop the flight to look through all of the above.
         host.spin()
     return all(block.runner.finished for block in blocks.values()) and (recorder is None or recorder.complete)

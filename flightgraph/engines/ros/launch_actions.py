@@ -1,37 +1,85 @@
-"""The only module that imports `launch`. It turns a LaunchedFlight into actions."""
+"""Turns a LaunchedFlight into the actions of `launch`."""
 
-import sys
-from functools import partial
+from collections import defaultdict
 from typing import Any
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    ExecuteProcess,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+    TimerAction,
+)
+from launch.event_handlers import OnExecutionComplete
+from launch.events import matches_action
+from launch.events.process import ShutdownProcess
 from launch_ros.actions import Node
 
-from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, unknown_arguments
-from flightgraph.engines.ros.plan import Process
+from flight_core.errors import InputError
+
+try:
+    from flightgraph.engines.ros.launch_scope import ScopedDescription
+    from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, arguments_of
+    from flightgraph.engines.ros.plan import Process
+except ModuleNotFoundError as error:  # `ros2` runs on the system's Python, even in an activated virtual environment.
+    raise InputError(
+        f"flightgraph needs the Python package {error.name}; put the workspace's packages on PYTHONPATH, "
+        "as docs/install.md shows"
+    ) from None
+
+_LINGER_S = 10.0
+"""How long our processes have to end by themselves after the first has."""
+_awaited: defaultdict[Any, set[Any]] = defaultdict(set)
+"""By launch: the flights that have to end before it shuts down."""
 
 
-def _on_exit(flight: LaunchedFlight, process: Process, event: Any, context: Any) -> list[Any]:
-    over, text = flight.ended(process, event.returncode)
-    return [LogInfo(msg=text)] * bool(text) + [Shutdown(reason="the flight is over")] * (
-        over and not context.is_shutdown
-    )
+class _Processes:
+    def __init__(self, flight: Any, context: Any) -> None:
+        self._flight = flight
+        self._running: dict[Any, Process] = {}
+        self._deadline: Any = None
+        if flight.shuts_down:
+            _awaited[context].add(flight)
 
+    def start(self) -> list[Any]:
+        shared = {"additional_env": self._flight.plan.environment, "output": "screen"}
+        for process in self._flight.processes:
+            if process.executable:
+                action = Node(
+                    package="flightgraph", executable=process.executable, arguments=process.arguments, **shared
+                )
+            else:
+                action = ExecuteProcess(cmd=process.arguments, **shared)
+            self._running[action] = process
+        # Unlike `on_exit`, this is also called for a process that could not be started.
+        handler = OnExecutionComplete(target_action=lambda action: action in self._running, on_completion=self._ended)
+        rviz = (
+            [Node(package="rviz2", executable="rviz2", arguments=self._flight.rviz, **shared)]
+            if self._flight.rviz
+            else []
+        )
+        return [RegisterEventHandler(handler), *rviz, *self._running]
 
-def _start(context: Any, launched: Any) -> list[Any]:
-    flight = launched(context.launch_configurations)
-    shared = {"additional_env": flight.plan.environment, "output": "screen"}
-    actions = [Node(package="rviz2", executable="rviz2", arguments=flight.rviz, **shared)] if flight.rviz else []
-    for process in flight.processes:
-        own = {**shared, "on_exit": partial(_on_exit, flight, process)}
-        if process.executable:
-            actions.append(
-                Node(package="flightgraph", executable=process.executable, arguments=process.arguments, **own)
-            )
-        else:
-            actions.append(ExecuteProcess(cmd=process.arguments, **own))
-    return actions
+    def _stop(self, processes: Any) -> list[Any]:
+        actions = [action for action, process in self._running.items() if process in processes]
+        return [EmitEvent(event=ShutdownProcess(process_matcher=matches_action(action))) for action in actions]
+
+    def _ended(self, event: Any, context: Any) -> list[Any]:
+        to_stop, text = self._flight.ended(self._running.pop(event.action), event.action.return_code)
+        actions = [LogInfo(msg=text)] * bool(text)
+        if self._running:
+            if self._flight.is_over and not self._deadline and not context.is_shutdown:
+                self._deadline = TimerAction(period=_LINGER_S, actions=self._stop(self._flight.processes))
+                actions.append(self._deadline)
+            return actions + self._stop(to_stop)
+        if self._deadline:
+            self._deadline.cancel()
+        _awaited[context].discard(self._flight)
+        is_last = self._flight.shuts_down and not _awaited[context] and not context.is_shutdown
+        return actions + [Shutdown(reason="the flight is over")] * is_last
 
 
 def flight_description(default_scenario: str) -> Any:
@@ -40,9 +88,17 @@ def flight_description(default_scenario: str) -> Any:
 
 def description(arguments: dict[str, tuple[str, str]], launched: Any) -> Any:
     """`launched` is LaunchedFlight, or a class like it."""
+
+    def start(context: Any) -> list[Any]:
+        given, notes = arguments_of(arguments, context.launch_configurations, *scope.names(arguments))
+        flight = launched(given)
+        # The flight's names have it now. `Node` would apply it again, and move a fleet's members into one namespace.
+        context.launch_configurations.pop("ros_namespace", None)
+        return [*(LogInfo(msg=note) for note in notes), *_Processes(flight, context).start()]
+
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=meaning)
         for name, (default, meaning) in arguments.items()
     ]
-    warnings = [LogInfo(msg=text) for text in unknown_arguments(sys.argv, arguments)]
-    return LaunchDescription([*declared, *warnings, OpaqueFunction(function=_start, args=[launched])])
+    scope = ScopedDescription([*declared, OpaqueFunction(function=start)])
+    return scope

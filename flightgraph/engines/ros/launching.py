@@ -6,9 +6,10 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError, known
 from flightgraph.base import shipped
@@ -16,6 +17,7 @@ from flightgraph.base.arguments import overrides_from
 from flightgraph.base.document import parse
 from flightgraph.base.options import Options
 from flightgraph.engines import finish
+from flightgraph.engines.ros.engine import require_ros
 from flightgraph.engines.ros.plan import Plan, Process, problem_with
 from flightgraph.features.catalog import load_graph
 from flightgraph.graph.model import Graph
@@ -26,17 +28,22 @@ ARGUMENTS = {
     "out": ("", "A new folder for the run; by default one under runs/"),
     "speed": ("1", "1 is real time, 0 is as fast as it goes"),
     "composed": ("true", "All nodes in one process; false gives each its own"),
-    "namespace": ("", "Of all nodes and topics"),
+    "namespace": ("", "Of all nodes and topics, within a pushed namespace"),
     "rviz": ("false", "Open rviz2"),
     "foxglove": ("false", "Serve the flight at ws://127.0.0.1:8765"),
     "paused": ("false", "Wait for the step or resume service"),
     "seed": ("", "Replaces the scenario's"),
     "params_file": ("", "Replaces the scenario's; a ROS parameter file will do"),
     "set": ("", "KEY=VALUE pairs with spaces between them, as for `fly --set`"),
+    "shutdown": ("true", "End the launch when the flight ends; false leaves the rest of it running"),
 }
 """Each one's default and meaning. Every launch file also has `scenario`."""
+READ_LATER = ("emulate_tty", "sigterm_timeout", "sigkill_timeout")
+"""Settings that `launch` reads when a process starts or ends, which is after the include."""
+_SETTINGS = ("ros_namespace", "launch-prefix", "launch-prefix-filter", *READ_LATER)
 _BRACKETED = re.compile(r"""(?<!\S)[\w.]+=[\[{].*?[\]}](?=\s+["']?[\w.]+=|\s*$)""")
 """A pair whose quotes are YAML's own."""
+_failures: list[int] = []
 
 
 def words_of(line: str) -> list[str]:
@@ -51,13 +58,23 @@ def words_of(line: str) -> list[str]:
     return pairs
 
 
-def unknown_arguments(argv: Sequence[str], declared: Collection[str]) -> list[str]:
-    """A warning for each, as `ros2 launch` takes any. Under another package's launch file they may be that one's."""
-    names = [word.partition(":=")[0] for word in argv if ":=" in word and "flightgraph" in argv]
-    return [
+def arguments_of(
+    declared: Mapping[str, tuple[str, str]], table: Mapping[str, Any], given: Set[str], handed_down: Set[str]
+) -> tuple[dict[str, str], list[str]]:
+    """Return a launch file's arguments, and a note on each value that has no effect.
+
+    `table` has the arguments of every file in the launch. Only the names `given` or `handed_down` are for this one.
+    """
+    defaults = {name: default for name, (default, _) in declared.items()}
+    own = defaults | {name: table[name] for name in (*given, *handed_down, *_SETTINGS) if name in table}
+    notes = [
         f"Warning: {name}:= has no effect; this launch file takes {', '.join(declared)}"
-        for name in names
-        if name not in declared
+        for name in sorted(given - {*declared, *_SETTINGS})
+    ]
+    return own, notes + [
+        f"{name}:={table[name]} belongs to another launch file; to use it here, pass it to flightgraph's include"
+        for name in declared
+        if table.get(name, own[name]) != own[name]
     ]
 
 
@@ -79,17 +96,21 @@ def rviz_arguments(graph: Graph, plan: Plan) -> list[str]:
     return ["-d", layout, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
 
 
+def _leave(status: int) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
+
+
 def exit_with(status: int) -> None:
-    """`ros2 launch` has no way to be told its exit status, so this replaces it once launch has shut down."""
+    """`ros2 launch` has no way to be told its exit status, so this replaces it once launch has shut down.
 
-    def leave() -> None:
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):
-                stream.flush()
-        os._exit(status)
-
-    if status and Path(sys.argv[0]).name == "ros2":
-        atexit.register(leave)
+    Of several flights, the first that fails gives it.
+    """
+    if status and not _failures and Path(sys.argv[0]).name == "ros2":
+        _failures.append(status)
+        atexit.register(_leave, status)
 
 
 class LaunchedFlight:
@@ -97,9 +118,14 @@ class LaunchedFlight:
 
     def __init__(self, given: Mapping[str, str]) -> None:
         try:
+            require_ros()
             overrides = overrides_from(words_of(given["set"]))
             overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
             overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
+            own = str(overrides.get("namespace", ""))
+            if (pushed := given.get("ros_namespace", "").strip("/")) and not own.startswith("/"):
+                overrides["namespace"] = f"{pushed}/{own}".rstrip("/")
+            self.shuts_down = is_true(given, "shutdown")
             flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused")}
             options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
             rviz = wants_rviz(given)
@@ -112,24 +138,27 @@ class LaunchedFlight:
         self.processes = self.plan.processes(self.directory, may_fork=not given.get("launch-prefix"))
         self.rviz = rviz_arguments(graph, self.plan) if rviz else None
         self._problem: str | None = None
-        self._recording, self._running = True, len(self.processes)
+        self._running, self.is_over = list(self.processes), False
 
-    def ended(self, process: Process, status: int) -> tuple[bool, str]:
-        """Whether the launch should now shut down, and what to tell the user.
+    def ended(self, process: Process, status: int | None) -> tuple[list[Process], str]:
+        """Return the processes to stop now, and what to tell the user. One that never started has no status.
 
-        Concluding a long flight takes time, so that waits until every process has gone.
+        After a whole flight ours end by themselves. Signalling one just then could reap it, and launch would report
+        that it died with exit code 255. Concluding a long flight takes time, so that waits until all have gone.
         """
-        if self._recording:
-            self._problem = self._problem or problem_with(process, status, self.directory)
-        self._recording &= not process.records
-        self._running -= 1
+        self._running.remove(process)
+        to_stop = []
+        if not self.is_over:
+            self._problem = problem_with(process, status, self.directory)
+            self.is_over = process.records or self._problem is not None
+            to_stop = [each for each in self._running if self._problem or (process.records and not each.executable)]
         if self._running:
-            return self._problem is not None or not self._recording, ""
+            return to_stop, ""
         self.plan.release()
         try:
             run = finish.conclude(self.directory, self._problem)
         except BrokenRunError as error:
             exit_with(BrokenRunError.exit_status)
-            return True, str(error)
+            return [], str(error)
         exit_with(exit_status(run.summary))
-        return True, finish.closing_text(run)
+        return [], finish.closing_text(run)

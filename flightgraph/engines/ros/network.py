@@ -21,6 +21,30 @@ _OWN_SETTINGS = (
 )
 _DOMAINS = 102
 """Higher ones have ports in Linux's ephemeral range."""
+_CYCLONE_SLOTS = 33
+"""How many processes rmw_cyclonedds allows in a domain on one machine."""
+
+
+def _domain_of(environment: Mapping[str, str]) -> int:
+    given = environment.get("ROS_DOMAIN_ID") or "0"
+    if not given.isdecimal() or int(given) > 232:
+        raise InputError(f"ROS_DOMAIN_ID is {given!r}; set it to a number from 0 to 232")
+    return int(given)
+
+
+def _cyclone_settings(domain: int) -> str:
+    """Return settings that put our processes on the domain's other 87 pairs of ports, which leaves ROS's 33 to tools.
+
+    A tool does not look there, so ours announce themselves to its ports. The numbers are RTPS's default ports.
+    """
+    first = 7410 + 250 * domain
+    peers = "".join(f'<Peer address="localhost:{first + 2 * index}"/>' for index in range(_CYCLONE_SLOTS))
+    offset = 10 + 2 * _CYCLONE_SLOTS
+    return (
+        f"<CycloneDDS><Domain><Discovery><MaxAutoParticipantIndex>{119 - _CYCLONE_SLOTS}</MaxAutoParticipantIndex>"
+        f"<Ports><UnicastMetaOffset>{offset}</UnicastMetaOffset><UnicastDataOffset>{offset + 1}</UnicastDataOffset>"
+        f"</Ports><SPDPInterval>400ms</SPDPInterval><Peers>{peers}</Peers></Discovery></Domain></CycloneDDS>"
+    )
 
 
 def confinement(environment: Mapping[str, str]) -> dict[str, str]:
@@ -35,7 +59,7 @@ def confinement(environment: Mapping[str, str]) -> dict[str, str]:
                 if any(Path(folder).glob(f"{library}.so*")):
                     # LOCALHOST would add shared memory, and sockets on every interface, to the profile.
                     return {_RANGE: "SYSTEM_DEFAULT", variable: str(Path(__file__).with_name("loopback.xml"))}
-    return {_RANGE: "LOCALHOST"}
+    return {_RANGE: "LOCALHOST", "CYCLONEDDS_URI": _cyclone_settings(_domain_of(environment))}
 
 
 class Claim:
@@ -46,19 +70,16 @@ class Claim:
 
     def __init__(self, namespaces: list[str]) -> None:
         self._sockets: list[socket.socket] = []
-        given = os.environ.get("ROS_DOMAIN_ID") or "0"
-        if not given.isdecimal() or int(given) > 232:
-            raise InputError(f"ROS_DOMAIN_ID is {given!r}; set it to a number from 0 to 232")
-        for self.domain in (int(given), *((int(given) + step) % _DOMAINS for step in range(1, _DOMAINS))):
-            taken = all(self._take(f"/{namespace}") for namespace in namespaces)
-            self.has_clock = taken and self._take("clock")
-            """Whether it may publish /clock. If not, its clock is in its namespace."""
-            if self.has_clock or (taken and "" not in namespaces):
+        given = _domain_of(os.environ)
+        for self.domain in (given, *((given + step) % _DOMAINS for step in range(1, _DOMAINS))):
+            if all(self._take(f"/{namespace}") for namespace in namespaces):
                 break
             self.release()
         else:
             raise InputError("every ROS domain has a flight in it; wait for one to end")
-        if self.domain != int(given):
+        self.has_clock = self._take("clock")
+        """Whether it may publish /clock."""
+        if self.domain != given:
             print(
                 f"Another flight is in ROS domain {given}, so this one uses domain {self.domain}. "
                 f"To watch it: export ROS_DOMAIN_ID={self.domain}",

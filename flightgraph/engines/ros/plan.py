@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flightgraph.base.options import Options
 from flightgraph.engines.ros.network import Claim, confinement
 from flightgraph.features.catalog import CATALOG
-from flightgraph.graph.model import Graph
+from flightgraph.graph.model import Graph, Node
 
 PROBLEM_FILE = "error.txt"
 BLOCK_EXECUTABLES = ("gateway", *dict.fromkeys(wire.block.name for wires in CATALOG.wires.values() for wire in wires))
@@ -35,13 +35,25 @@ class Plan:
         self._graph, self._options = graph, options
         self._claim = Claim(sorted({node.namespace for node in graph.nodes}))
         self.release = self._claim.release
+        domain = {"ROS_DOMAIN_ID": str(self._claim.domain)}
         self.environment = {
-            **confinement(os.environ),
-            "ROS_DOMAIN_ID": str(self._claim.domain),
+            **confinement({**os.environ, **domain}),
+            **domain,
             # So that `python3` in a user's command is the one that has rclpy.
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         }
-        self.clock_topic = "/clock" if self._claim.has_clock else f"/{graph.path('clock')}"
+        self.clock_topic = "/clock" if self._claim.has_clock else f"/{graph.namespace or 'flight'}/clock"
+        if not self._claim.has_clock:
+            print(f"Another flight publishes /clock, so this one's clock is {self.clock_topic}", file=sys.stderr)
+
+    def _command_of(self, node: Node) -> list[str]:
+        """Return an external node's command, with its namespace and clock, unless it names a namespace itself."""
+        command = node.external or []
+        rules = [f"__ns:=/{node.namespace}"] * bool(node.namespace)
+        rules += [f"/clock:={self.clock_topic}"] * bool(node.namespace and not self._claim.has_clock)
+        if not rules or any("__ns:=" in word for word in command):
+            return command
+        return [*command, "--ros-args", *(word for rule in rules for word in ("-r", rule))]
 
     def processes(self, directory: Path, may_fork: bool = True) -> list[Process]:
         """Return what to start. For a process for each node, that is one which forks them, where it can."""
@@ -49,7 +61,7 @@ class Plan:
         shared = ["--run", str(directory.resolve()), "--speed", repr(options.speed), "--clock", self.clock_topic]
         shared += ["--parent", str(os.getpid())]
         shared += [f"--{flag}" for flag in ("paused", "foxglove", "progress") if getattr(options, flag)]
-        users = [Process(node.name, None, node.external) for node in graph.nodes if node.external]
+        users = [Process(node.name, None, self._command_of(node)) for node in graph.nodes if node.external]
         if not options.processes:
             return [Process("graph", "graph", shared, records=True), *users]
         # A user's file may start threads when it is imported, and a forked process would lack them.
@@ -77,8 +89,10 @@ def leave_reason(directory: Path, reason: object) -> bool:
     return True
 
 
-def problem_with(process: Process, status: int, directory: Path) -> str | None:
+def problem_with(process: Process, status: int | None, directory: Path) -> str | None:
     """What broke the run, given that this process ended before the recorder, or is the recorder."""
+    if status is None:
+        return f"node {process.name} did not start"
     if status == 0 and process.executable:
         return None
     with suppress(OSError):

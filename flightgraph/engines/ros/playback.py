@@ -1,5 +1,6 @@
 """What replay.launch.py does, apart from talking to `launch`, and the checks that it shares with the player."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from flightgraph.base.options import Options
 from flightgraph.engines.playback.feed import inputs_of, outputs_of, runnable
 from flightgraph.engines.playback.source import FlawError, Recorded
 from flightgraph.engines.ros import launching
+from flightgraph.engines.ros.engine import require_ros
 from flightgraph.engines.ros.plan import Plan, Process
 from flightgraph.graph.model import Node
 
@@ -19,7 +21,7 @@ ARGUMENTS = {
     "scenario": ("", "What was flown, for a bag from `ros2 bag record`"),
     "paused": ("false", "Wait for the resume service"),
     "trust": ("false", "Import the Python files that the run's scenario names"),
-    **{name: launching.ARGUMENTS[name] for name in ("speed", "rviz", "foxglove", "set")},
+    **{name: launching.ARGUMENTS[name] for name in ("speed", "rviz", "foxglove", "set", "shutdown")},
 }
 
 
@@ -46,13 +48,18 @@ class LaunchedReplay:
 
     def __init__(self, given: Mapping[str, str]) -> None:
         try:
+            require_ros()
             if not given["bag"]:
                 raise InputError("say what to play with bag:=DIR")
             flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused", "trust")}
-            rviz = launching.wants_rviz(given)
+            rviz, self.shuts_down = launching.wants_rviz(given), launching.is_true(given, "shutdown")
             options = Options(speed=parse(given["speed"]), foxglove=flags["foxglove"]).checked()
             names, assignments = given["nodes"].replace(",", " ").split(), launching.words_of(given["set"])
             graph = prepare(given["bag"], given["scenario"], assignments, names, flags["trust"])[0].graph
+            if given.get("ros_namespace", "").strip("/") not in ("", graph.namespace):
+                print(
+                    f"Warning: the pushed namespace has no effect; the bag plays in /{graph.namespace}", file=sys.stderr
+                )
             self.plan = Plan(graph, options)
         except (InputError, BrokenRunError) as error:
             launching.exit_with(error.exit_status)
@@ -64,8 +71,8 @@ class LaunchedReplay:
         self.processes = [Process("player", "player", arguments, records=True)]
         self.rviz = launching.rviz_arguments(graph, self.plan) if rviz else None
 
-    def ended(self, process: Process, status: int) -> tuple[bool, str]:
-        """Whether the launch should now shut down, and what to tell the user."""
+    def ended(self, process: Process, status: int | None) -> tuple[list[Process], str]:
+        """As for a flight. No other process is left to stop, and the player has said all."""
         self.plan.release()
         launching.exit_with(status if status in (0, InputError.exit_status) else BrokenRunError.exit_status)
-        return True, ""
+        return [], ""

@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from helpers.flights import ENGINES, ROOT, needs_ros
@@ -66,6 +69,19 @@ def test_with_both_streams_on_a_full_disk_a_flight_whose_block_prints_is_still_w
 def test_a_full_disk_under_standard_error_changes_no_status(tmp_path, full):
     assert flightgraph(tmp_path, "fly", "absent", stderr=full).returncode == 2
     assert flightgraph(tmp_path, "--absent", stderr=full).returncode == 2
+
+
+@needs_ros
+@pytest.mark.parametrize("arguments", [["fly", *BRIEF], ["node", "rate_controller"], ["console", "--attach"]])
+def test_an_rclpy_without_the_events_executor_is_called_too_old(tmp_path, arguments):
+    installed = Path(find_spec("rclpy").origin).parent
+    shutil.copytree(
+        installed, tmp_path / "old/rclpy", copy_function=os.symlink, ignore=shutil.ignore_patterns("experimental")
+    )
+    done = flightgraph(tmp_path, *arguments, environment={"PYTHONPATH": f"{tmp_path / 'old'}{os.pathsep}{ROOT}"})
+    assert done.returncode == 2
+    assert "is too old: the ros engine needs 7.1.4 or later" in done.stderr
+    assert not (tmp_path / "runs").exists()
 
 
 def test_a_terminal_without_unicode_still_gets_the_verdict(tmp_path):

@@ -26,6 +26,11 @@ def test_the_example_flies_in_lockstep_and_default_qos_gives_the_same_bits(tmp_p
     assert_same_flight(run, fly_edited(tmp_path, kept, "10"))
 
 
+def test_an_external_node_is_started_in_the_flights_namespace():
+    run = fly(SCENARIO, engine="ros", namespace="site/uav", duration=0.2)
+    assert len(run["site/uav/setpoint/rates"].time) == len(run["odom"].time) > 0
+
+
 def test_nan_infinities_and_absurd_numbers_never_reach_the_plant(tmp_path):
     publish = "self.rates.publish(message)"
     absurd = "(math.nan, math.inf, -math.inf, 1e308, -1e308, 1e30)[message.header.stamp.nanosec // 10**8 % 6]"

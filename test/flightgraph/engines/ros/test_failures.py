@@ -135,6 +135,15 @@ def test_a_flight_in_another_namespace_shares_the_domain_but_not_the_clock(live)
     assert live.node.count_publishers("/clock") == 1
 
 
+def test_a_flight_with_no_namespace_also_stays_in_the_domain_of_one_that_has(live):
+    first = live.listen(Odometry, "/uav2/ground_truth/odom")
+    live.fly({**LONG, "namespace": "uav2"}, "--speed", 1)
+    live.until(lambda: first)
+    clock, second = live.listen(Clock, "/flight/clock"), live.fly(LONG, "--speed", 1)
+    live.until(lambda: clock)
+    assert "this one's clock is /flight/clock" in second.output
+
+
 def test_a_second_publisher_on_a_loop_topic_is_named_and_refused(live):
     flight, _ = flying(live, "--speed", 1)
     live.keep_publishing("/setpoint/rates", Vector3Stamped())
