@@ -29,7 +29,7 @@ long: setup
 oldest: $(OLDEST)/installed
 	$(OLDEST)/bin/python -m pytest -m "not long" $(or $(ARGS),-n 2 --dist worksteal)
 
-$(OLDEST)/installed: setup.py constraints-oldest.txt | setup
+$(OLDEST)/installed: setup.py requirements.txt constraints-oldest.txt | setup
 	$(PYTHON) -m venv --clear $(OLDEST)
 	$(OLDEST)/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable '.[standalone,test,numbers]'
 	touch $@
@@ -99,7 +99,7 @@ gains: setup
 
 setup: .venv/installed
 
-.venv/installed: setup.py constraints.txt
+.venv/installed: setup.py requirements.txt constraints.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	touch .venv/COLCON_IGNORE
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'

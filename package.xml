@@ -21,22 +21,18 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>ros2run</exec_depend>
+
+  <!-- The rest of requirements.txt has no rosdep key, or is too old in Ubuntu 24.04. See docs/install.md. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-numba</exec_depend>  <!-- For llvmlite, which has no rosdep key. -->
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>python3-tqdm</exec_depend>
-  <exec_depend>python3-plotly</exec_depend>
-  <exec_depend>python3-transforms3d</exec_depend>
-  <exec_depend>python3-can</exec_depend>
-  <exec_depend>python3-serial</exec_depend>
-  <exec_depend>python3-cantools-pip</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
-  <exec_depend>python3-pymavlink-pip</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-jsonschema</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>launch_pytest</test_depend>
 
   <export>

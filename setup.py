@@ -4,6 +4,7 @@ from setuptools import find_packages, setup
 
 SHARE = "share/flightgraph"
 SHIPPED = [path for folder in ("config", "launch", "examples") for path in sorted(Path(folder).rglob("*.*"))]
+REQUIREMENTS = Path(__file__).resolve().with_name("requirements.txt").read_text(encoding="utf-8")
 
 setup(
     name="flightgraph",
@@ -17,34 +18,12 @@ setup(
     package_data={"": ["*.html", "*.css", "*.js", "*.xml", "*.dbc"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/flightgraph"]),
-        (SHARE, ["package.xml"]),
+        (SHARE, ["package.xml", "requirements.txt"]),
         ("lib/flightgraph", [str(path) for path in sorted(Path("libexec").iterdir())]),
         *((f"{SHARE}/{path.parent}", [str(path)]) for path in SHIPPED if path.suffix != ".pyc"),
     ],
     entry_points={"console_scripts": ["flightgraph = flightgraph.cli:main"]},
-    install_requires=[
-        "numpy>=1.26",
-        "scipy>=1.11.1",
-        "PyYAML>=6",
-        "msgspec>=0.23",  # Earlier ones crash on a union of bounded text and a bounded list.
-        "tqdm>=4.66",
-        "plotly>=5.15",
-        "rosbags>=0.11.6,<0.12",
-        "mcap>=1.5",
-        "zstandard>=0.19",
-        "lz4>=4.3.2",
-        "llvmlite>=0.42",
-        "cmaes>=0.11",
-        "threadpoolctl>=3.1",
-        "python-can>=4.3",
-        "cantools>=39",
-        "msgpack>=1.0.3",  # For python-can's udp_multicast.
-        "pyserial>=3.5",  # For python-can's slcan.
-        "pymavlink>=2.4.41",
-        "pygeomag>=1.1",
-        "pyulog>=1.0.2",
-        "transforms3d>=0.4.1",
-    ],
+    install_requires=[each for line in REQUIREMENTS.splitlines() if (each := line.partition("#")[0].strip())],
     extras_require={
         "standalone": ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"],
         "dask": ["distributed>=2024.1"],

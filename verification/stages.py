@@ -74,7 +74,7 @@ def _strict(job: Job) -> Result:
 
 @dataclass(frozen=True)
 class Elsewhere:
-    """A stage in a virtual environment of its own, which is kept until its packages or setup.py change."""
+    """A stage in a virtual environment of its own, which is kept until its packages or our requirements change."""
 
     version: str
     packages: tuple[str, ...]
@@ -88,7 +88,7 @@ class Elsewhere:
     def install(self, job: Job, home: Path) -> str:
         """What went wrong, if anything."""
         python, record, maker = home / "bin/python", home / "installed", shutil.which(f"python{self.version}")
-        asked = repr(self) + (ROOT / "setup.py").read_text(encoding="utf-8")
+        asked = repr(self) + "".join((ROOT / name).read_text("utf-8") for name in ("setup.py", "requirements.txt"))
         if record.is_file() and record.read_text(encoding="utf-8") == asked:
             return ""
         if not (maker and job.run(maker, "-m", "venv", home, environment=self.environment)):

@@ -18,11 +18,12 @@ from launch.events import matches_action
 from launch.events.process import ShutdownProcess
 from launch_ros.actions import Node
 
-from flight_core.errors import InputError
+from flight_core.errors import BrokenRunError, InputError
 
 try:
+    from flightgraph.engines.ros.engine import require_ros
     from flightgraph.engines.ros.launch_scope import ScopedDescription
-    from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, arguments_of
+    from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, arguments_of, exit_with
     from flightgraph.engines.ros.plan import Process
 except ModuleNotFoundError as error:  # `ros2` runs on the system's Python, even in an activated virtual environment.
     raise InputError(
@@ -91,7 +92,12 @@ def description(arguments: dict[str, tuple[str, str]], launched: Any) -> Any:
 
     def start(context: Any) -> list[Any]:
         given, notes = arguments_of(arguments, context.launch_configurations, *scope.names(arguments))
-        flight = launched(given)
+        try:
+            require_ros()
+            flight = launched(given)
+        except (InputError, BrokenRunError) as error:
+            exit_with(error.exit_status)
+            raise
         # The flight's names have it now. `Node` would apply it again, and move a fleet's members into one namespace.
         context.launch_configurations.pop("ros_namespace", None)
         return [*(LogInfo(msg=note) for note in notes), *_Processes(flight, context).start()]

@@ -17,7 +17,6 @@ from flightgraph.base.arguments import overrides_from
 from flightgraph.base.document import parse
 from flightgraph.base.options import Options
 from flightgraph.engines import finish
-from flightgraph.engines.ros.engine import require_ros
 from flightgraph.engines.ros.plan import Plan, Process, problem_with
 from flightgraph.features.catalog import load_graph
 from flightgraph.graph.model import Graph
@@ -117,24 +116,19 @@ class LaunchedFlight:
     """Checks the arguments, makes the run's folder, and concludes the run at the end."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
-        try:
-            require_ros()
-            overrides = overrides_from(words_of(given["set"]))
-            overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
-            overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
-            own = str(overrides.get("namespace", ""))
-            if (pushed := given.get("ros_namespace", "").strip("/")) and not own.startswith("/"):
-                overrides["namespace"] = f"{pushed}/{own}".rstrip("/")
-            self.shuts_down = is_true(given, "shutdown")
-            flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused")}
-            options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
-            rviz = wants_rviz(given)
-            graph = load_graph(given["scenario"], overrides)
-            self.plan = Plan(graph, options.checked())
-            self.directory = create_run(graph, given["out"])
-        except (InputError, BrokenRunError) as error:
-            exit_with(error.exit_status)
-            raise
+        overrides = overrides_from(words_of(given["set"]))
+        overrides |= {key: given[key] for key in ("namespace", "params_file") if given[key]}
+        overrides |= {"seed": parse(given["seed"])} if given["seed"] else {}
+        own = str(overrides.get("namespace", ""))
+        if (pushed := given.get("ros_namespace", "").strip("/")) and not own.startswith("/"):
+            overrides["namespace"] = f"{pushed}/{own}".rstrip("/")
+        self.shuts_down = is_true(given, "shutdown")
+        flags = {name: is_true(given, name) for name in ("composed", "foxglove", "paused")}
+        options = Options("ros", parse(given["speed"]), not flags["composed"], flags["foxglove"], flags["paused"])
+        rviz = wants_rviz(given)
+        graph = load_graph(given["scenario"], overrides)
+        self.plan = Plan(graph, options.checked())
+        self.directory = create_run(graph, given["out"])
         self.processes = self.plan.processes(self.directory, may_fork=not given.get("launch-prefix"))
         self.rviz = rviz_arguments(graph, self.plan) if rviz else None
         self._problem: str | None = None

@@ -33,7 +33,7 @@ def _domain_of(environment: Mapping[str, str]) -> int:
 
 
 def _cyclone_settings(domain: int) -> str:
-    """Return settings that put our processes on the domain's other 87 pairs of ports, which leaves ROS's 33 to tools.
+    """Return settings that put our processes on the domain's other ports, which leaves ROS's 33 pairs to tools.
 
     A tool does not look there, so ours announce themselves to its ports. The numbers are RTPS's default ports.
     """

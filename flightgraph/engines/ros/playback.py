@@ -11,7 +11,6 @@ from flightgraph.base.options import Options
 from flightgraph.engines.playback.feed import inputs_of, outputs_of, runnable
 from flightgraph.engines.playback.source import FlawError, Recorded
 from flightgraph.engines.ros import launching
-from flightgraph.engines.ros.engine import require_ros
 from flightgraph.engines.ros.plan import Plan, Process
 from flightgraph.graph.model import Node
 
@@ -47,23 +46,16 @@ class LaunchedReplay:
     """Checks the arguments, and lists the one process: the player, which hosts the live nodes."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
-        try:
-            require_ros()
-            if not given["bag"]:
-                raise InputError("say what to play with bag:=DIR")
-            flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused", "trust")}
-            rviz, self.shuts_down = launching.wants_rviz(given), launching.is_true(given, "shutdown")
-            options = Options(speed=parse(given["speed"]), foxglove=flags["foxglove"]).checked()
-            names, assignments = given["nodes"].replace(",", " ").split(), launching.words_of(given["set"])
-            graph = prepare(given["bag"], given["scenario"], assignments, names, flags["trust"])[0].graph
-            if given.get("ros_namespace", "").strip("/") not in ("", graph.namespace):
-                print(
-                    f"Warning: the pushed namespace has no effect; the bag plays in /{graph.namespace}", file=sys.stderr
-                )
-            self.plan = Plan(graph, options)
-        except (InputError, BrokenRunError) as error:
-            launching.exit_with(error.exit_status)
-            raise
+        if not given["bag"]:
+            raise InputError("say what to play with bag:=DIR")
+        flags = {name: launching.is_true(given, name) for name in ("foxglove", "paused", "trust")}
+        rviz, self.shuts_down = launching.wants_rviz(given), launching.is_true(given, "shutdown")
+        options = Options(speed=parse(given["speed"]), foxglove=flags["foxglove"]).checked()
+        names, assignments = given["nodes"].replace(",", " ").split(), launching.words_of(given["set"])
+        graph = prepare(given["bag"], given["scenario"], assignments, names, flags["trust"])[0].graph
+        if given.get("ros_namespace", "").strip("/") not in ("", graph.namespace):
+            print(f"Warning: the pushed namespace has no effect; the bag plays in /{graph.namespace}", file=sys.stderr)
+        self.plan = Plan(graph, options)
         arguments = [given["bag"], f"--speed={options.speed!r}", f"--clock={self.plan.clock_topic}"]
         arguments += [f"--scenario={given['scenario']}"] * bool(given["scenario"])
         arguments += [f"--node={name}" for name in names] + [f"--set={each}" for each in assignments]

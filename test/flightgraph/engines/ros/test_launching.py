@@ -13,8 +13,6 @@ from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, argumen
 from flightgraph.engines.ros.plan import EXECUTABLES
 from flightgraph.features.catalog import load_graph
 
-pytestmark = needs_ros
-
 
 def arguments(tmp_path, **given):
     return (
@@ -70,6 +68,7 @@ def test_every_executable_is_installed():
     assert {path.name for path in (Path(__file__).parents[4] / "libexec").iterdir()} == set(EXECUTABLES)
 
 
+@needs_ros
 def test_a_launch_takes_a_ros_parameter_file_and_concludes_when_the_recorder_ends(tmp_path):
     (tmp_path / "gains.yaml").write_text("/**:\n  ros__parameters:\n    MC_ROLL_P: 4.25\n")
     flight = LaunchedFlight(

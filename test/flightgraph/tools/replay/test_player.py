@@ -47,7 +47,7 @@ def test_live_nodes_give_what_replay_computes(live, flown, tmp_path, monkeypatch
     launched = LaunchedReplay({**DEFAULTS, "bag": str(flown), **given})
     [process] = launched.processes
     rates, _, _ = hear(live, live.start("node", process.executable, *process.arguments))
-    assert launched.ended(process, 0)[0]
+    assert launched.ended(process, 0) == ([], "")
     assert not replay(flown, params={"MC_ROLL_P": 5.9}, out=tmp_path / "today").passed
     assert rates == list(load(tmp_path / "today")["setpoint/rates"].value.x)
 

@@ -146,7 +146,7 @@ def test_the_player_plays_a_run_with_code_only_if_trusted(theirs, live, tmp_path
     launched = LaunchedReplay({**DEFAULTS, "bag": str(run), "nodes": "thermal", "speed": "0", "trust": "true"})
     [process] = launched.processes
     assert live.start("node", process.executable, *process.arguments).wait() == 0
-    assert launched.ended(process, 0)[0]
+    assert launched.ended(process, 0) == ([], "")
 
 
 @needs_ros
