@@ -139,7 +139,7 @@ class Player:
         return math.inf
 
     def _tell_time(self) -> None:
-        self._clock.publish(ports.clock_message(self._stamp or 0))
+        self._clock.publish(ports.started_clock_message(self._stamp or 0))
         if self._server:
             self._server.stamp = self._stamp or 0
 

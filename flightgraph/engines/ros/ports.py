@@ -68,6 +68,11 @@ def clock_message(stamp: int) -> bytes:
     return b"\0\1\0\0" + cdr.packed_stamp(stamp)
 
 
+def started_clock_message(stamp: int) -> bytes:
+    """Give time 0 as 1 ns. To ROS a clock at 0 has not started, and `ros2 bag record --use-sim-time` waits for it."""
+    return clock_message(max(stamp, 1))
+
+
 def publisher_names(node: Any, name: str) -> list[str]:
     infos = node.get_publishers_info_by_topic(node.resolve_topic_name(name))
     return sorted(f"{info.node_namespace.rstrip('/')}/{info.node_name}" for info in infos)

@@ -59,7 +59,7 @@ class Timekeeper:
         if self._node.host.interruption.since and not self._stopping:
             self._stop()
         if self._runner.tick > self._last_allowed:  # So that a viewer that joins during a pause learns the time.
-            self._clock.publish(ports.clock_message(self._graph.stamp(self._runner.tick - self._period)))
+            self._clock.publish(ports.started_clock_message(self._graph.stamp(self._runner.tick - self._period)))
 
     def _hold_at(self, tick: float) -> str:
         self._last_allowed = math.inf if self._stopping else tick

@@ -127,8 +127,9 @@ def test_cmd_vel_flies_along_the_heading_and_lapses_and_nan_is_refused(live):
 def test_a_paused_flight_takes_one_sample_for_each_step(live):
     clock = live.listen(Clock, "/clock")
     flight = live.fly(OPEN, "--paused")
-    live.until(lambda: len(clock) >= 3)
-    assert {seconds(each.clock) for each in clock} == {0.0}
+    live.until(lambda: len(clock) >= 4)
+    # At 0, `ros2 bag record --use-sim-time` would not subscribe until the flight had left its first tick behind.
+    assert seconds(clock[0].clock) <= 1e-9 and {seconds(each.clock) for each in clock[1:]} == {1e-9}
     replies = [live.trigger("/step").message for _ in range(3)]
     assert replies[-1] == "paused at 0.050000 s"
     live.until(lambda: [seconds(each.clock) for each in clock[-3:]] == [0.05] * 3)

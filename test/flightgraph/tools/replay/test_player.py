@@ -36,7 +36,7 @@ def test_it_plays_a_wall_clock_bag_on_simulated_time_and_ends_with_it(live, flow
     player = live.start("node", "player", bag, "--scenario", flown / "scenario.yaml", "--speed", 2, "--paused")
     rates, clock, took_s = hear(live, player)
     assert rates == list(load(flown)["setpoint/rates"].value.x)
-    assert clock == sorted(clock) and (clock[0], clock[-1]) == (0.0, 2.0)
+    assert clock == sorted(clock) and (clock[0], clock[-1]) == (1e-9, 2.0)
     assert took_s > 0.9
     assert "Skipping /chatter" in player.output
 
