@@ -1,23 +1,22 @@
 """Reads one MCAP file: checks every checksum that it has, and finds the sound chunks before and after any damage."""
 
 import zlib
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from operator import itemgetter
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from mcap import records
 from mcap.opcode import Opcode
 
 from flight_core.errors import InputError
 from flightgraph.bags import mcap_records as mcap
 from flightgraph.bags.mcap_records import MAGIC, MESSAGE, RECORD, UNREADABLE, Definitions, Summary
-from flightgraph.bags.storage import MARKS, NODE_KEY, QOS_KEY, Contents, Message, Storage, add_topic, queue_depth, span
+from flightgraph.bags.storage import MARKS, NODE_KEY, QOS_KEY, Batch, Contents, Storage, add_topic, queue_depth, span
 
-_TIME = itemgetter(Message._fields.index("log_time"))
 _FIRST_PRIVATE_OPCODE = 0x80
 _LOOSE_BLOCK_BYTES = 2**20
 _MOST_GAPS = 10
@@ -179,14 +178,16 @@ class McapFile(Storage):
             self.lost.append(f"{nameless:,} messages in {path.name} belong to topics whose names are lost")
 
     def _name_channels(self, definitions: Definitions, counts: Counter[int]) -> None:
-        self._channels: dict[int, tuple[str, str]] = {}
+        self._channels: dict[int, int] = {}
+        """Each channel's place in `kinds`."""
         encodings = {channel.message_encoding for channel in definitions.channels.values()}
         if encodings and "cdr" not in encodings:
             raise InputError(f"{self.path} holds {min(encodings)[:40]} messages; give a bag that ROS 2 recorded")
         for number, channel in sorted(definitions.channels.items()):
             if channel.schema_id in definitions.schemas or not channel.schema_id:
                 name, message_type = channel.topic.removeprefix("/"), definitions.schemas.get(channel.schema_id, "")
-                self._channels[number], notes = (name, message_type), channel.metadata
+                self._channels[number], notes = len(self.kinds), channel.metadata
+                self.kinds.append((name, message_type))
                 depth, node = queue_depth(notes.get(QOS_KEY, "")), notes.get(NODE_KEY, "")
                 add_topic(self.topics, name, Contents(message_type, counts[number], depth, node))
                 self.marks |= {key: notes[key] for key in MARKS if key in notes}
@@ -222,34 +223,38 @@ class McapFile(Storage):
         elif gaps or walk.checksum_holds is False or not summary.sound:
             self.harmless.append(f"{name} is damaged outside its messages")
 
-    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
+    def batches(self, topics: Collection[str]) -> Iterator[Batch]:
         """Blocks may overlap in time, so a message waits until no later block can hold an earlier one."""
-        wanted = {number: named for number, named in self._channels.items() if named[0] in topics}
+        wanted = {number: kind for number, kind in self._channels.items() if self.kinds[kind][0] in topics}
+        kind_of = np.full(2**16, -1, np.int32)
+        kind_of[list(wanted)] = list(wanted.values())
         blocks = [block for block in self._blocks if not block.channels.isdisjoint(wanted)]
         blocks.sort(key=lambda block: block.first_time)
-        limits = [*(block.first_time for block in blocks[1:]), 2**64]
-        waiting: dict[int, list[Message]] = {}  # By their block's place in the file, which settles ties.
+        waiting: dict[int, Batch] = {}  # By their block's place in the file, which settles ties.
         with self.path.open("rb") as file:
-            for block, limit in zip(blocks, limits, strict=False):
-                waiting[block.start], due = sorted(self._read(file, block, wanted), key=_TIME), []
+            for block, following in zip_longest(blocks, blocks[1:]):
+                waiting[block.start], due = self._read(file, block, kind_of), []
                 for start, own in sorted(waiting.items()):
-                    count = bisect_left(own, limit, key=_TIME)
-                    due += own[:count]
-                    del own[:count]
-                    if not own:
+                    count = own.times.searchsorted(np.uint64(following.first_time)) if following else len(own.times)
+                    due.append([column[:count] for column in own])
+                    waiting[start] = Batch(*(column[count:] for column in own))
+                    if count == len(own.times):
                         del waiting[start]
-                yield sorted(due, key=_TIME)
+                yield _in_order(*map(np.concatenate, zip(*due, strict=True)))
 
-    def _read(self, file: BinaryIO, block: _Block, wanted: Mapping[int, tuple[str, str]]) -> list[Message]:
+    def _read(self, file: BinaryIO, block: _Block, kind_of: np.ndarray) -> Batch:
         file.seek(block.start)
-        data, new = file.read(block.end - block.start), tuple.__new__
+        data = file.read(block.end - block.start)
         try:
             data = mcap.unpacked_chunk(data[RECORD.size :])[0] if block.is_chunk else data
-            columns = (each.tolist() for each in mcap.split(data)[:4])
+            found = mcap.split(data)
         except UNREADABLE:
             raise InputError(f"{self.path} changed while it was being read; try again") from None
-        return [
-            new(Message, wanted[channel] + (log_time, data[start:end]))
-            for channel, log_time, start, end in zip(*columns, strict=True)
-            if channel in wanted
-        ]
+        chosen = (kinds := kind_of[found.channels]) >= 0
+        bounds = zip(found.starts[chosen].tolist(), found.ends[chosen].tolist(), strict=True)
+        return _in_order(kinds[chosen], found.times[chosen], np.array([data[a:b] for a, b in bounds], object))
+
+
+def _in_order(kinds: np.ndarray, times: np.ndarray, data: np.ndarray) -> Batch:
+    order = times.argsort(kind="stable")
+    return Batch(kinds[order], times[order], data[order])

@@ -7,17 +7,28 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import zstandard
 
 from flight_core.errors import InputError
 from flightgraph.bags.layout import BagMetadata, read_metadata, storage_files
 from flightgraph.bags.mcap_file import McapFile
 from flightgraph.bags.sqlite_file import SqliteFile, needs_recovery, recovered_copy
-from flightgraph.bags.storage import CUT_SHORT, LOST, MARKS, METADATA, REPLAYED, Contents, Message, Storage, add_topic
+from flightgraph.bags.storage import (
+    CUT_SHORT,
+    LOST,
+    MARKS,
+    METADATA,
+    REPLAYED,
+    Batch,
+    Contents,
+    Message,
+    Storage,
+    add_topic,
+)
 from flightgraph.base.disk import write_error
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -137,14 +148,26 @@ class Bag:
 
     def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
         """Yield the messages in the order of recording, in flat memory."""
-        batches = (batch for file in self._files for batch in file.batches(self.topics if topics is None else topics))
-        return chain.from_iterable(map(self._inflated, batches))
+        new = tuple.__new__
+        for kinds, batch in self._batches(self.topics if topics is None else topics):
+            rows = zip(*(column.tolist() for column in batch), strict=True)
+            yield from [new(Message, kinds[kind] + (log_time, data)) for kind, log_time, data in rows]
 
-    def _inflated(self, batch: list[Message]) -> list[Message]:
-        return [
-            x._replace(data=decoded(self.path, x.topic, _inflated, x.data)) if x.data.startswith(_ZSTD_MAGIC) else x
-            for x in batch
-        ]
+    def by_topic(self, topics: Collection[str]) -> Iterator[dict[str, list[bytes]]]:
+        """Yield the same messages more quickly: some at a time, as the bytes of each topic's in their order."""
+        for kinds, batch in self._batches(topics):
+            numbers = {name: number for number, (name, _) in enumerate(kinds)}  # A topic may have several channels.
+            own = np.array([numbers[name] for name, _ in kinds])[batch.kinds]
+            yield {kinds[each][0]: batch.data[own == each].tolist() for each in np.bincount(own).nonzero()[0]}
+
+    def _batches(self, topics: Collection[str]) -> Iterator[tuple[list[tuple[str, str]], Batch]]:
+        """Yield batches that have messages, none of them compressed, each with its file's kinds."""
+        for file in self._files:
+            for batch in file.batches(topics):
+                for row in np.flatnonzero(batch.data.astype(f"S{len(_ZSTD_MAGIC)}") == _ZSTD_MAGIC):
+                    batch.data[row] = decoded(self.path, file.kinds[batch.kinds[row]][0], _inflated, batch.data[row])
+                if len(batch.data):
+                    yield file.kinds, batch
 
 
 def _is_sqlite(path: Path) -> bool:

@@ -10,7 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from flightgraph.bags.storage import QOS_KEY, Contents, Message, Storage, add_topic, queue_depth, span
+import numpy as np
+
+from flightgraph.bags.storage import QOS_KEY, Batch, Contents, Storage, add_topic, queue_depth, span
 
 _JOURNALS = ("-wal", "-journal")
 """Endings of the files in which a recorder that was killed leaves its last changes."""
@@ -18,6 +20,7 @@ _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError)
 _ROWS = "SELECT id, topic_id, timestamp, data FROM messages"
 _ROW_FROM = f"{_ROWS} WHERE id >= ? ORDER BY id LIMIT 1"
 _MOST_GAPS = 1000
+_BATCH_BYTES = 2**20
 
 
 def _journals(path: Path) -> list[Path]:
@@ -44,6 +47,11 @@ def recovered_copy(path: Path, folder: Path) -> Path:
         with closing(sqlite3.connect(copy)) as database, suppress(*_UNREADABLE):
             database.execute("PRAGMA journal_mode = DELETE")
     return copy
+
+
+def _batch(rows: list[tuple[int, int, bytes]]) -> Batch:
+    kinds, times, data = zip(*rows, strict=True)
+    return Batch(np.array(kinds), np.array(times), np.array(data, object))
 
 
 class SqliteFile(Storage):
@@ -74,6 +82,7 @@ class SqliteFile(Storage):
         self._named = {
             row.get("id", 0): (str(row.get("name")).removeprefix("/"), str(row.get("type"))) for row in topics
         }
+        self.kinds = list(self._named.values())
         counts = self._count_if_sound(database)
         if counts is None:
             counts = self._count_salvage(database)
@@ -140,14 +149,20 @@ class SqliteFile(Storage):
             bad, good = (bad, middle) if is_past_the_damage(middle) else (middle, good)
         return good if good is not None and has_sound_row(good) else None
 
-    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
-        wanted = {number: named for number, named in self._named.items() if named[0] in topics}
+    def batches(self, topics: Collection[str]) -> Iterator[Batch]:
+        wanted = {number: kind for kind, (number, (name, _)) in enumerate(self._named.items()) if name in topics}
         if not self.topics:
             return
+        rows, size = [], 0
         with closing(self._connect()) as database:
             for _, topic, log_time, data in self._rows(database):
                 if topic in wanted:
-                    yield [Message(*wanted[topic], log_time, data)]
+                    rows.append((wanted[topic], log_time, data))
+                    if (size := size + len(data) + 100) > _BATCH_BYTES:
+                        yield _batch(rows)
+                        rows, size = [], 0
+        if rows:
+            yield _batch(rows)
 
     def _rows(self, database: sqlite3.Connection) -> Iterator[tuple[Any, ...]]:
         if self._stretches is None:

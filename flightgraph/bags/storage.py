@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from flight_core.errors import InputError
 from flightgraph.base.document import parse
 
@@ -27,6 +29,16 @@ class Message(NamedTuple):
     data: bytes
 
 
+class Batch(NamedTuple):
+    """Some messages of a file. Each array has an entry for each."""
+
+    kinds: np.ndarray
+    """Places in the file's list of kinds."""
+    times: np.ndarray
+    data: np.ndarray
+    """Objects: the bytes of each message."""
+
+
 class Contents(NamedTuple):
     """What a bag has of one topic."""
 
@@ -44,6 +56,8 @@ class Storage:
 
     path: Path
     topics: dict[str, Contents] = field(default_factory=dict)
+    kinds: list[tuple[str, str]] = field(default_factory=list)
+    """The topic and type of each channel."""
     marks: dict[str, str] = field(default_factory=dict)
     lost: list[str] = field(default_factory=list)
     """Damage that cost messages before the file's end, or may have."""
@@ -56,7 +70,7 @@ class Storage:
     checksummed: bool = False
     """Whether a checksum covers every message."""
 
-    def batches(self, topics: Collection[str]) -> Iterator[list[Message]]:
+    def batches(self, topics: Collection[str]) -> Iterator[Batch]:
         """Yield the sound messages of these topics, some at a time, in the order of their times."""
         raise NotImplementedError
 

@@ -12,7 +12,8 @@ def quick_imports() -> Iterator[None]:
     """Import without the two costs that do no work. A program that has imported NumPy already is left as it is.
 
     OpenBLAS's idle threads would each spin for 0.1 s before they sleep. Their number stays, and so do the results.
-    The collector would look through the modules again and again, though they stay to the end.
+    The collector would look through the modules again and again, though they stay to the end. Afterwards it runs
+    less often, for the sake of those that load later.
     """
     if "numpy" in sys.modules:
         yield
@@ -23,4 +24,5 @@ def quick_imports() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()

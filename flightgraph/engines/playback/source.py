@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, count, groupby, islice, zip_longest
+from itertools import chain, count, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -186,14 +186,14 @@ class Recorded:
         return None
 
     def _stretches(self, queues: dict[str, list[bytes]]) -> Iterator[Stretch]:
-        graph, messages, events = self.graph, self.bag.messages(queues), self.graph.events
+        graph, batches, events = self.graph, self.bag.by_topic(queues), self.graph.events
         periods = {name: graph.topics[name].period for name in queues}
         span = graph.cycle * math.ceil(_STRETCH_MESSAGES / sum(graph.cycle // each for each in periods.values()))
         for first in count(0, span):
             while any(len(queues[name]) < span // period for name, period in periods.items()):
-                more = list(islice(messages, 1000)) if _waiting(queues, span, periods) < _MOST_WAITING else []
-                for topic, _, _, data in more:
-                    queues[topic].append(data)
+                more = next(batches, {}) if _waiting(queues, span, periods) < _MOST_WAITING else {}
+                for topic, messages in more.items():
+                    queues[topic] += messages
                 if not more:
                     break
             found = (self._flaw(name, range(first, first + span, periods[name]), queues[name]) for name in queues)
@@ -206,7 +206,7 @@ class Recorded:
                 yield Stretch(first, end, {name: queues[name][: counts[name]] for name in queues})
             queues = {name: queues[name][counts[name] :] for name in queues}
             if last is not None:
-                return self._check_end(last, chain(filter(queues.get, queues), (each.topic for each in messages)))
+                return self._check_end(last, chain(filter(queues.get, queues), chain.from_iterable(batches)))
             if flaw:
                 raise flaw
 

@@ -8,7 +8,7 @@ from rosbags.rosbag2 import StoragePlugin
 
 from flight_core.vector import Vec3
 from flightgraph import InputError, fly, load
-from flightgraph.bags import cdr
+from flightgraph.bags import cdr, sqlite_file
 from flightgraph.bags.codec import codec
 from flightgraph.engines.playback import source
 from flightgraph.engines.playback.source import Sample
@@ -187,13 +187,18 @@ def test_a_flawed_recording_never_passes(flown, rerecord, cli, edit, status, wor
 
 
 def test_a_topic_that_stops_does_not_pull_the_rest_of_the_bag_into_memory(flown, rerecord, monkeypatch):
-    bag = rerecord(lambda all: [m for m in all if m.topic != RATES or m.log_time < 10**8])
-    stamps, messages = [], source.Bag.messages
+    bag = rerecord(lambda all: [m for m in all if m.topic != RATES or m.log_time < 10**8], StoragePlugin.SQLITE3)
+    stamps, by_topic = [], source.Bag.by_topic
+
+    def watched(*given):
+        for batch in by_topic(*given):
+            stamps.extend(cdr.stamp_of(messages[-1]) for messages in batch.values())
+            yield batch
+
     monkeypatch.setattr(source, "_MOST_WAITING", 500)
     monkeypatch.setattr(source, "_STRETCH_MESSAGES", 100)
-    monkeypatch.setattr(
-        source.Bag, "messages", lambda *given: (stamps.append(cdr.stamp_of(x.data)) or x for x in messages(*given))
-    )
+    monkeypatch.setattr(sqlite_file, "_BATCH_BYTES", 10_000)
+    monkeypatch.setattr(source.Bag, "by_topic", watched)
     assert f"/{RATES} stops" in str(replay(bag, scenario=flown / "scenario.yaml"))
     assert max(stamps) < 10**9
 
