@@ -53,6 +53,10 @@ docs: setup
 	$(BIN)/python -m flightgraph.tools.manual.reference > docs/reference.md
 	$(BIN)/python -m flightgraph.tools.manual.behavior_reference > docs/behavior-reference.md
 	$(BIN)/python -m flightgraph.tools.manual.json_schema config/schemas
+	set -e; for pair in flightgraph=forest foil=foil_chop fleet=escort; do \
+	  $(BIN)/flightgraph layout $${pair#*=} > config/viewers/$${pair%=*}.foxglove.json; \
+	  $(BIN)/flightgraph layout $${pair#*=} --rviz > config/viewers/$${pair%=*}.rviz; \
+	done
 
 golden: setup
 	$(BIN)/python test/golden/traces.py

@@ -45,8 +45,6 @@ class Kind(VehicleFormat):
     score: Score
     viewer: Callable[..., Any]
     """`flightgraph.viewing.vehicle.Vehicle`, or a subclass that draws this kind."""
-    layout: str
-    """The name of its files in config/viewers."""
     flies: bool = True
     """Whether it moves among the obstacles in three dimensions, so that its clearance is its gap to them."""
     trace_violation: Callable[[Path, Iterable[tuple[int, Any]]], str | None] = lambda directory, steps: None

@@ -34,23 +34,25 @@ class Picture:
     """Makes viewer messages. A fleet shares topics, so one layout fits all; a marker's id is its vehicle's index."""
 
     def __init__(self, graph: Graph, samples: Samples) -> None:
-        self._vehicles = vehicles = [
+        self.vehicles = vehicles = [
             graph.catalog.kinds[craft.kind].viewer(graph, craft.name, samples) for craft in graph.scenario.crafts
         ]
         self.sources = [topic for vehicle in vehicles for topic, _ in vehicle.sources.values()]
         """The topics that it needs samples of, besides the gateway's events."""
         self._frames = 0
         self._markers_topic, self._path_topic = graph.path("viewer/markers"), graph.path("viewer/path")
-        self._fleet_frame = graph.path(FLEET) if vehicles[1:] else None
+        self.fleet_frame = graph.path(FLEET) if vehicles[1:] else None
         moving = [blank for each in vehicles for blank in each.transform_blanks()]
-        moving += [transform_blanks(WORLD, self._fleet_frame)] if self._fleet_frame else []
+        moving += [transform_blanks(WORLD, self.fleet_frame)] if self.fleet_frame else []
         self._transforms = Template(TRANSFORMS, {"transforms": moving})
         self._markers = Template(MARKERS, {"markers": [blank for each in vehicles for blank in each.marker_blanks()]})
         self._paths = PointLists(MARKERS, {"markers": [each.path_blanks() for each in vehicles]})
 
         fixed = [frame for each in vehicles for frame in each.fixed_frames()]
         described = {
-            graph.path(name, "robot_description"): urdf({each.body_frame: each.describe for each in group})
+            graph.path(name, "robot_description"): urdf(
+                {(each.odom_frame, each.body_frame): each.describe for each in group}
+            )
             for name, group in {"": vehicles, **{each.name: [each] for each in vehicles}}.items()
         }
         self.latched = {
@@ -72,23 +74,23 @@ class Picture:
             raise InputError(f"{graph.topics[topic].producer} publishes {topic}, which is the viewer's; choose another")
 
     def _middle(self) -> Pose:
-        places = [each.pose[0] for each in self._vehicles]
+        places = [each.pose[0] for each in self.vehicles]
         return Vec3(*(sum(axis) / len(places) for axis in zip(*places, strict=True))), LEVEL
 
     def frames(self) -> dict[str, Pose]:
         """Return where each moving frame was last shown in the world."""
-        frames = {each.body_frame: each.pose for each in self._vehicles}
-        frames |= {each.odom_frame: each.odom_in_world for each in self._vehicles}
-        return frames | ({self._fleet_frame: self._middle()} if self._fleet_frame else {})
+        frames = {each.body_frame: each.pose for each in self.vehicles}
+        frames |= {each.odom_frame: each.odom_in_world for each in self.vehicles}
+        return frames | ({self.fleet_frame: self._middle()} if self.fleet_frame else {})
 
     def frame(self, whole: bool = False) -> list[tuple[str, bytes]]:
         """Return the messages that are due, by topic, or if `whole` all that change."""
-        vehicles, count = self._vehicles, 0 if whole else self._frames
+        vehicles, count = self.vehicles, 0 if whole else self._frames
         self._frames += 1
         for vehicle in vehicles:
             vehicle.look()
         transforms = sum(map(Vehicle.transforms, vehicles), ())
-        if self._fleet_frame:
+        if self.fleet_frame:
             transforms += transform(max((each.stamp for each in vehicles), key=cdr.STAMP.unpack), self._middle())
         messages = [(TF, self._transforms.fill(transforms))]
         if count % _FRAMES_PER_MARKERS == 0:

@@ -58,8 +58,11 @@ def add_quadrotor(robot: Element, body_frame: str, airframe: Values) -> None:
         _joint(robot, "fixed", body_frame, frame, place)
 
 
-def urdf(bodies: Mapping[str, Callable[[Element], None]]) -> str:
-    """Return the URDF, given what adds each vehicle, by body frame. It is one tree, so several float in the world's."""
+def urdf(bodies: Mapping[tuple[str, str], Callable[[Element], None]]) -> str:
+    """Return the URDF, given what adds each vehicle, by its `odom` and body frames.
+
+    It is one tree, so several float in the world's frame. Their joints are those of TF, since Foxglove merges the two.
+    """
     robot = Element("robot", name="flightgraph")
     for name, rgba in _COLOURS.items():
         SubElement(SubElement(robot, "material", name=name), "color", rgba=rgba)
@@ -67,7 +70,9 @@ def urdf(bodies: Mapping[str, Callable[[Element], None]]) -> str:
         describe(robot)
     if len(bodies) > 1:
         SubElement(robot, "link", name=WORLD)
-        for body_frame in bodies:
-            _joint(robot, "floating", WORLD, body_frame, ZERO)
+        for odom_frame, body_frame in bodies:
+            SubElement(robot, "link", name=odom_frame)
+            _joint(robot, "floating", WORLD, odom_frame, ZERO)
+            _joint(robot, "floating", odom_frame, body_frame, ZERO)
     indent(robot)
     return tostring(robot, encoding="unicode")

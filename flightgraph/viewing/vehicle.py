@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 from xml.etree.ElementTree import Element
 
 from flight_core.quaternion import Quat, conjugate, is_rotation, multiply, normalised, rotate, unrotate
@@ -30,6 +30,14 @@ Pose = tuple[Vec3, Quat]
 LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
 
 
+class Camera(NamedTuple):
+    """Where it stands, as seen from a vehicle that heads east. Both angles are 0 straight behind it."""
+
+    distance_m: float
+    above_deg: float
+    right_deg: float
+
+
 def transform_blanks(parent: str, child: str) -> dict[str, Any]:
     return shapes.transform(STAMP, parent, child, POINT, {**POINT, "w": NUMBER})
 
@@ -41,6 +49,18 @@ def transform(packed_stamp: bytes, pose: Pose) -> tuple[Any, ...]:
 
 class Vehicle:
     """A vehicle for the viewer. Each `*_blanks` method gives a template's fields, and its twin their values."""
+
+    CAMERA = Camera(5.0, 20.0, 10.0)
+    PLOTS: ClassVar[dict[str, dict[str, str]]] = {
+        "Body velocity, m/s": {axis: f"{TRUTH}.twist.twist.linear.{axis}" for axis in "xyz"},
+        "Rotor speeds, rad/s": {
+            name: f"ground_truth/rotors.velocity[{index}]"
+            for index, name in enumerate(("front right", "rear left", "front left", "rear right"))
+        },
+    }
+    """By title and label, each line's topic and field."""
+    STATUS = "mode"
+    RANGES: tuple[str, ...] = ()
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         self.name, self._samples = name, samples

@@ -6,13 +6,13 @@ import re
 import shlex
 import shutil
 import sys
+import tempfile
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError, known
-from flightgraph.base import shipped
 from flightgraph.base.arguments import overrides_from
 from flightgraph.base.document import parse
 from flightgraph.base.options import Options
@@ -22,6 +22,7 @@ from flightgraph.features.catalog import load_graph
 from flightgraph.graph.model import Graph
 from flightgraph.runs.folder import create_run
 from flightgraph.runs.summary import exit_status
+from flightgraph.viewing.layouts import rviz_layout
 
 ARGUMENTS = {
     "out": ("", "A new folder for the run; by default one under runs/"),
@@ -89,10 +90,11 @@ def wants_rviz(given: Mapping[str, str]) -> bool:
 
 def rviz_arguments(graph: Graph, plan: Plan) -> list[str]:
     """For rviz2, on simulated time. The layout's topics are relative, so they follow the namespace."""
-    name = graph.catalog.kinds[graph.scenario.crafts[0].kind].layout
-    layout = str(shipped.config_directory() / "viewers" / f"{name}.rviz")
+    with tempfile.NamedTemporaryFile("w", prefix="flightgraph-", suffix=".rviz", delete=False) as layout:
+        atexit.register(Path(layout.name).unlink, missing_ok=True)
+        layout.write(rviz_layout(graph))
     remappings = ["-r", f"__ns:=/{graph.namespace}", "-r", f"/clock:={plan.clock_topic}"]
-    return ["-d", layout, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
+    return ["-d", layout.name, "--ros-args", *remappings, "-p", "use_sim_time:=true"]
 
 
 def _leave(status: int) -> None:

@@ -20,7 +20,6 @@ BOAT = Feature(
         body=hull.hull_of,
         score=score.RIDE,
         viewer=viewer.Boat,
-        layout="foil",
         flies=False,
     ),
     keys=(Key("sea", TYPE, SeaKeys.build, lambda sea: sea._asdict()),),

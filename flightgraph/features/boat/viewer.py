@@ -1,7 +1,7 @@
 """A boat as a viewer sees it: its hull and foils, its sensors' frames, and the waves around it."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from flight_core.parameters import Values
 from flight_core.quaternion import yaw_of
 from flight_core.vector import Vec3
+from flightgraph.features.boat import boat_nodes
 from flightgraph.features.boat.boat_nodes import SONAR_FRAMES, sea_of
 from flightgraph.graph.model import Graph
 from flightgraph.graph.wire import BODY, TRUTH
@@ -16,7 +17,7 @@ from flightgraph.viewing import shapes
 from flightgraph.viewing.samples import Samples
 from flightgraph.viewing.template import INTEGER, POINT, STAMP
 from flightgraph.viewing.urdf import box
-from flightgraph.viewing.vehicle import Vehicle
+from flightgraph.viewing.vehicle import Camera, Vehicle
 from foil_control import plant, waves
 
 _WATER_POINTS = 80
@@ -41,6 +42,19 @@ def _add_parts(link: Element, values: Values) -> None:
 
 class Boat(Vehicle):
     """A boat for the viewer. Its one marker is the water's surface along its heading."""
+
+    CAMERA = Camera(10.0, 10.0, 70.0)
+    PLOTS: ClassVar[dict[str, dict[str, str]]] = {
+        "Height, m": {
+            "corrected": f"{boat_nodes.HEIGHTS}.position[0]",
+            "Kalman": f"{boat_nodes.HEIGHTS}.position[1]",
+            "target": f"{boat_nodes.TARGET}.vector.z",
+            "true": f"{TRUTH}.pose.pose.position.z",
+        },
+        "Foil commands, µs": {x: f"{boat_nodes.SERVOS}.effort[{k}]" for k, x in enumerate(("left", "right", "rear"))},
+    }
+    STATUS = boat_nodes.INTERLOCK
+    RANGES = (boat_nodes.LEFT_SONAR, boat_nodes.RIGHT_SONAR)
 
     def __init__(self, graph: Graph, name: str, samples: Samples) -> None:
         super().__init__(graph, name, samples)

@@ -22,7 +22,6 @@ QUADROTOR = Kind(
     body=lambda values: Body(values["radius"]),
     score=score.TRACKING,
     viewer=Vehicle,
-    layout="flightgraph",
     trace_violation=repro.trace_violation,
 )
 X500 = {"vehicle": "x500", "wind": {"turbulence": 1.0}}
