@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from flight_core.errors import InputError
 from flight_core.scene import Scene
-from flight_core.vector import Vec3
+from flight_core.vector import ZERO, Vec3
 from flightgraph.bags import cdr
 from flightgraph.graph.model import Graph
 from flightgraph.graph.wire import WORLD
@@ -78,8 +78,8 @@ class Picture:
         return Vec3(*(sum(axis) / len(places) for axis in zip(*places, strict=True))), LEVEL
 
     def frames(self) -> dict[str, Pose]:
-        """Return where each moving frame was last shown in the world."""
-        frames = {each.body_frame: each.pose for each in self.vehicles}
+        """Return where each frame that a camera may follow was last shown in the world."""
+        frames = {WORLD: (ZERO, LEVEL)} | {each.body_frame: each.pose for each in self.vehicles}
         frames |= {each.odom_frame: each.odom_in_world for each in self.vehicles}
         return frames | ({self.fleet_frame: self._middle()} if self.fleet_frame else {})
 

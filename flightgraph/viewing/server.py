@@ -37,6 +37,7 @@ _VIEWERS = re.compile(
 """The origins of pages on this machine, of desktop apps, and of the two viewers' own sites."""
 _SUBPROTOCOLS: Any = ["foxglove.sdk.v1", "foxglove.websocket.v1"]
 _MESSAGE, _TIME, _REPLY = struct.Struct("<BIQ"), struct.Struct("<BQ"), struct.Struct("<B8sI3s")
+_SINCE_HUMBLE = re.compile(r"\w+ (ARROW_STRIP|(STATUS|SERVICE)_UNKNOWN|POWER_SUPPLY_TECHNOLOGY_(TERNARY|VRLA))=.*\n")
 _MOST_WAITING = 2000
 _TURN_S, _FAREWELL_S = 0.015, 0.5
 REPEAT_S = 1.0
@@ -62,7 +63,11 @@ class Controls(Protocol):
 
 
 def _channel(number: int, topic: str, message_type: str) -> dict[str, Any]:
-    schema = cdr.typestore().generate_msgdef(message_type, ros_version=2)[0]
+    """Lichtblick shows an error for a schema that differs from its own, Humble's, even in a constant or a default."""
+    schema = _SINCE_HUMBLE.sub("", cdr.typestore().generate_msgdef(message_type, ros_version=2)[0])
+    schema = schema.replace(
+        "float64 x\nfloat64 y\nfloat64 z\nfloat64 w\n", "float64 x 0\nfloat64 y 0\nfloat64 z 0\nfloat64 w 1\n"
+    )
     return {"id": number, "topic": f"/{topic}", **_schema(message_type, schema)}
 
 

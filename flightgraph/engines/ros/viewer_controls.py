@@ -23,6 +23,8 @@ from flightgraph.graph.wire import WORLD
 from flightgraph.params.resolver import checked
 
 _TOPICS = {"goal_pose": POSE, "cmd_vel": TWIST}
+_ON_THE_PLANE_M = 1e-6
+"""A click's z is 0 but for rounding."""
 
 
 class ViewerControls:
@@ -83,7 +85,7 @@ class ViewerControls:
             (origin, turn), place, facing = frame, goal.pose.position, goal.pose.orientation
             place.x, place.y, z = add(origin, rotate(turn, Vec3(place.x, place.y, place.z)))
             facing.w, facing.x, facing.y, facing.z = multiply(turn, Quat(facing.w, facing.x, facing.y, facing.z))
-            goal.header.frame_id, place.z = WORLD, place.z and z
+            goal.header.frame_id, place.z = WORLD, z if abs(place.z) > _ON_THE_PLANE_M else 0.0
 
     def call(self, service: str, reply: Callable[[bytes], None]) -> None:
         future = self._clients[service].call_async(Trigger.Request())

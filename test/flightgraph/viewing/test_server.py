@@ -172,7 +172,7 @@ def test_services_parameters_and_a_click_beside_a_member_reach_the_flight_and_re
         live.until(lambda: client.first("/tf"))
         click = {
             "header": cdr.header(0, "site/b/base_link"),
-            "pose": {"position": {"x": -2.0}, "orientation": {"w": 1}},
+            "pose": {"position": {"x": -2.0, "z": 1e-16}, "orientation": {"w": 1}},
         }
         client.publish(1, "/site/b/goal_pose", GOAL, cdr.serialize(GOAL, click))
         client.parameters()  # Which is answered after the click has been taken.
