@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,18 @@ def live(tmp_path):
     graph = Live(tmp_path)
     yield graph
     graph.close()
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium, with WebGL."""
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    pytest.importorskip("playwright")
+    from helpers.browser import new_page
+
+    with new_page() as opened:
+        yield opened
 
 
 @pytest.fixture

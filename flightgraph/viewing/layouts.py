@@ -101,6 +101,8 @@ class _Foxglove:
                 "Plot",
                 title,
                 xAxisVal="timestamp",
+                legendDisplay="left",
+                sidebarDimension=120,
                 paths=[self._line(x, *y) for x, y in lines.items()],
             )
             for title, lines in plots.items()

@@ -1,7 +1,6 @@
 import base64
 import json
 import re
-import shutil
 import sys
 from dataclasses import replace
 from html import escape
@@ -24,13 +23,6 @@ from flightgraph.runs.run import Series
 from flightgraph.runs.summary import summarise
 
 MARKUP = '</script><!--<b id="mine">$title & %{x}</b>'
-CHROMIUM_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--use-angle=swiftshader",
-    "--enable-unsafe-swiftshader",
-]
 LOOPS = ["Position", "Velocity", "Attitude", "Body rates", "Rotors and saturation"]
 RAMMING = {
     "vehicle": "x500",
@@ -211,17 +203,6 @@ def test_the_shell_shows_every_string_as_text(tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert '<b id="mine">' not in page
     assert page.count(escape(MARKUP)) == 14
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-        yield browser.new_page(viewport={"width": 1200, "height": 800})
-        browser.close()
 
 
 VEHICLE_X = """() => {

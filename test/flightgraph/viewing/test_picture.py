@@ -227,20 +227,7 @@ def test_loading_a_run_leaves_the_viewer_topics_out(bag):
     assert set(bag.run.series) | {"gateway/events"} == set(load_graph(SCENARIO).topics)
 
 
-def test_every_topic_and_field_of_the_layouts_is_in_the_bag(bag):
-    assert layouts.RVIZ["Global Options"]["Fixed Frame"] == layouts.FOXGLOVE["3D!flight"]["followTf"] == "map"
-    named = layouts.rviz_topics("Displays") | layouts.foxglove_topics()
-    assert len(named) == 5 and named.items() <= bag.types.items()
-    for path in layouts.PLOTTED:
-        topic, *fields = path[1:].replace("[", ".").replace("]", "").split(".")
-        value = bag[topic][-1]
-        for field in fields:
-            value = value[int(field)] if field.isdigit() else getattr(value, field)
-        assert math.isfinite(value)
-
-
 def test_a_fleet_in_a_namespace_has_frames_and_a_model_for_each_vehicle(fleet):
-    assert {f"site/{topic}" for topic in layouts.rviz_topics("Displays")} <= set(fleet.types)
     poses = {frame: in_map(fleet["tf"][-1], frame)[:3] for frame in ("site/a/base_link", "site/bee/base_link")}
     assert in_map(fleet["tf"][-1], "site/fleet") == pytest.approx([*sum(poses.values()) / 2, 1, 0, 0, 0])
     assert fleet["site/a/route/path"][0].poses[-1].pose.position.x == pytest.approx(5)

@@ -1,7 +1,7 @@
 """The viewer node, seen from an ordinary rclpy node."""
 
 import pytest
-from helpers import layouts
+from helpers.layouts import Layouts
 from helpers.live import seconds
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -39,13 +39,15 @@ def test_late_subscribers_get_everything_that_the_layouts_name(live):
     def types(find, topic):
         return {info.topic_type for info in live.until(lambda: find(f"/{topic}"))}
 
-    for topic, message_type in (layouts.rviz_topics("Displays") | layouts.foxglove_topics()).items():
+    layouts = Layouts.shipped()
+    for topic, message_type in layouts.shown.items():
         assert types(live.node.get_publishers_info_by_topic, topic) == {message_type}
-    for path in layouts.PLOTTED:
-        assert types(live.node.get_publishers_info_by_topic, path[1:].partition(".")[0])
-    assert layouts.rviz_topics("Tools") == {layouts.FOXGLOVE["3D!flight"]["publish"]["poseTopic"][1:]: layouts.GOAL}
-    for topic, message_type in layouts.rviz_topics("Tools").items():
+    for path in layouts.plotted:
+        assert types(live.node.get_publishers_info_by_topic, path.partition(".")[0])
+    assert [*layouts.goals] == [layouts.scene["publish"]["poseTopic"][1:]]
+    for topic, message_type in layouts.sent.items():
         assert types(live.node.get_subscriptions_info_by_topic, topic) == {message_type}
+    live.until(lambda: {name[1:] for name, _ in live.node.get_service_names_and_types()} >= {*layouts.services})
     live.trigger("stop")
     assert flight.wait() == 0, flight.output
 
