@@ -16,8 +16,7 @@ _FLAGS = [
 
 @contextmanager
 def new_page(width=1200, height=800):
-    """Its time zone is UTC."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
-        yield browser.new_page(viewport={"width": width, "height": height}, timezone_id="UTC")
+        yield browser.new_page(viewport={"width": width, "height": height})
         browser.close()

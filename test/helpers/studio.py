@@ -60,6 +60,9 @@ class Studio:
         size = self.page.viewport_size
         self.page.mouse.click(8 + share * (size["width"] - 16), size["height"] - 56)
 
+    def wait_for_second(self, second):
+        self.page.locator(f'input[value*=":00:{second:02}."]').wait_for()
+
     def drawn(self, *kinds):
         """For each kind of panel, the RGB pixels of each one's canvas, as they are on the screen."""
         width, data = self.page.evaluate(_DECODE, base64.b64encode(self.page.screenshot()).decode())

@@ -241,7 +241,10 @@ def test_a_fleet_in_a_namespace_has_frames_and_a_model_for_each_vehicle(fleet):
         assert len(ElementTree.fromstring(fleet[f"site/{name}/robot_description"][0].data).findall("link")) == 5
     assert rotors["site/bee/rotor_2"].transform.translation.x < rotors["site/a/rotor_2"].transform.translation.x
     together = ElementTree.fromstring(fleet["site/robot_description"][0].data)
-    assert {link.get("name") for link in together.iter("link")} == {"map", *poses, *rotors}
+    parents = {each.find("child").get("link"): each.find("parent").get("link") for each in together.iter("joint")}
+    assert {link.get("name") for link in together.iter("link")} == {"map", *parents}
+    in_tf = {each.child_frame_id: each.header.frame_id for each in (*fleet["tf"][-1].transforms, *rotors.values())}
+    assert in_tf == parents | {"site/fleet": "map"}
     assert len({(marker.ns, marker.id) for marker in fleet["site/viewer/markers"][-1].markers}) == 10
 
 

@@ -24,9 +24,10 @@ def hue(pixels):
     return np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)
 
 
-def coloured(pixels, colour):
-    """Lighting and opacity leave a hue as it is."""
-    return (np.ptp(pixels, axis=-1) > 50) & (np.cos(hue(pixels) - hue(np.array(colour))) > np.cos(np.radians(6)))
+def coloured(pixels, colour, within_deg=6):
+    """Lighting and opacity leave a hue as it is. A plot's points are lightened, which moves it a little."""
+    near = np.cos(hue(pixels) - hue(np.array(colour))) > np.cos(np.radians(within_deg))
+    return near & (np.ptp(pixels, axis=-1) > 50)
 
 
 def things_in(view):
@@ -50,17 +51,17 @@ def test_a_bags_vehicles_obstacles_plots_and_health_are_drawn(name, page, tmp_pa
         assert "obstacles" in LEAST_PIXELS[name] or counts["obstacles"] < 50
         assert len(charts) == len(plots)
         for chart, plot in zip(charts, plots, strict=True):
-            columns = np.array([coloured(chart, colour).any(axis=0) for colour in LINES[: len(plot["paths"])]])
+            columns = np.array([coloured(chart, colour, 14).any(axis=0) for colour in LINES[: len(plot["paths"])]])
             assert columns.sum(axis=1).min() > 10 and columns.any(axis=0).mean() > 0.7, plot["foxglovePanelTitle"]
 
     with studio(page, VIEWERS / f"{name}.foxglove.json") as viewer:
         viewer.open(tmp_path / "bag")
-        page.get_by_text("12:00:00.0").wait_for()
+        viewer.wait_for_second(0)
         viewer.panels("DiagnosticSummary").last.get_by_text("running").first.wait_for()
         for plot in plots:
             page.get_by_text(plot["foxglovePanelTitle"], exact=True).wait_for()
         viewer.seek(0.9)
-        page.get_by_text("12:00:07.").first.wait_for()
+        viewer.wait_for_second(7)
         try:
             viewer.until(drawn)
         finally:
