@@ -5,19 +5,17 @@ import os
 import threading
 import time
 import zlib
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mcap import records
-from mcap.data_stream import RecordBuilder
-from mcap.writer import Writer
+from mcap.records import Schema
 
 from flightgraph import __version__
 from flightgraph.bags import metadata
 from flightgraph.bags.cdr import typestore
 from flightgraph.bags.mcap_records import CHANNELS_COPY
+from flightgraph.bags.mcap_writer import McapWriter, serialised
 from flightgraph.bags.storage import DEFAULT_DEPTH, METADATA, NODE_KEY, QOS_KEY, Contents
 from flightgraph.base import disk
 
@@ -35,20 +33,16 @@ class BagWriter:
         self._file = self._path.open("xb")
         with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        self._mcap = Writer(self._file, enable_crcs=True, enable_data_crcs=True)
-        self._mcap.start("ros2", f"flightgraph {__version__}")
+        self._mcap = McapWriter(self._file, "ros2", f"flightgraph {__version__}")
         self._schemas: dict[str, int] = {}
         self._channels: dict[str, int] = {}
         self._topics: dict[str, Contents] = {}
-        self._definitions: list[records.McapRecord] = []
-        self._counts = Counter[str]()
-        self._first_stamp, self._last_stamp = 2**63 - 1, 0
         self.taps: list[Callable[[str, str, int, bytes], None]] = []
         """Callbacks that are given the topic, type, stamp and bytes of every message."""
 
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._flushes, self._flushed_stamp, self._flushed_at = 0, 0, time.monotonic()
-        self._is_flushed = True
+        self._is_flushed, self._copied = True, (0, b"")
         self._error: OSError | None = None
         self._syncer = threading.Thread(target=self._keep_synced, name="bag sync", daemon=True)
         self._syncer.start()
@@ -59,24 +53,21 @@ class BagWriter:
         with self._lock:
             if message_type not in self._schemas:
                 definition = typestore().generate_msgdef(message_type, ros_version=2)[0].encode()
-                number = self._schemas[message_type] = self._mcap.register_schema(message_type, "ros2msg", definition)
-                self._definitions.append(records.Schema(id=number, name=message_type, encoding="", data=b""))
-            schema = self._schemas[message_type]
-            number = self._channels[topic] = self._mcap.register_channel(f"/{topic}", "cdr", schema, notes)
-            self._definitions.append(records.Channel(number, f"/{topic}", "cdr", notes, schema))
+                self._schemas[message_type] = self._mcap.add_schema(message_type, "ros2msg", definition)
+            self._channels[topic] = self._mcap.add_channel(f"/{topic}", "cdr", self._schemas[message_type], notes)
         self._topics[topic] = Contents(message_type, 0, depth, node)
 
     def write(self, topic: str, stamp: int, data: bytes) -> None:
+        self.write_all(stamp, [(topic, data)])
+
+    def write_all(self, stamp: int, messages: Sequence[tuple[str, bytes]]) -> None:
+        """Write messages of one time, each given by its topic and data."""
         with self._lock:
-            self._mcap.add_message(self._channels[topic], stamp, data, stamp)
+            self._mcap.add_messages(self._channels, stamp, messages)
             self._is_flushed = False
-        self._counts[topic] += 1
-        if stamp > self._last_stamp:
-            self._last_stamp = stamp
-        if stamp < self._first_stamp:
-            self._first_stamp = stamp
         for tap in self.taps:
-            tap(topic, self._topics[topic].message_type, stamp, data)
+            for topic, data in messages:
+                tap(topic, self._topics[topic].message_type, stamp, data)
 
     def flush_if_due(self, stamp: int) -> None:
         """End the chunk every half second, simulated or real. A reader can recover whole chunks only."""
@@ -91,17 +82,18 @@ class BagWriter:
             self._flushed_at = time.monotonic()
             if self._is_flushed:
                 return
-            self._mcap.flush()
-            if (self._flushes + 1).bit_count() == 1:  # After chunks 1, 2, 4, 8 and so on.
+            self._mcap.end_chunk()
+            if (self._flushes + 1).bit_count() == 1:  # After flushes 1, 2, 4, 8 and so on.
                 self._copy_definitions()
+            self._file.flush()
             self._flushes, self._is_flushed = self._flushes + 1, True
 
     def _copy_definitions(self) -> None:
-        builder = RecordBuilder()
-        for record in self._definitions:
-            record.write(builder)
-        self._mcap.add_attachment(0, self._last_stamp, CHANNELS_COPY, "application/zlib", zlib.compress(builder.end()))
-        self._file.flush()
+        mcap = self._mcap
+        if self._copied[0] != len(mcap.channels):
+            names = (Schema(id=each.id, name=each.name, encoding="", data=b"") for each in mcap.schemas)
+            self._copied = len(mcap.channels), zlib.compress(serialised([*names, *mcap.channels]))
+        mcap.add_attachment((mcap.times or (0, 0))[1], CHANNELS_COPY, "application/zlib", self._copied[1])
 
     def _keep_synced(self) -> None:
         """Sync the file until it is closed, and flush it when the flight is too slow to or stands still."""
@@ -121,13 +113,13 @@ class BagWriter:
         """Finish the bag. The metadata comes last, and only once all that it describes is on the disk."""
         self._closing.set()
         self._syncer.join()
-        topics = {name: topic._replace(count=self._counts[name]) for name, topic in self._topics.items()}
-        times = (min(self._first_stamp, self._last_stamp), self._last_stamp)
-        information = metadata.information(self._path.name, topics, times, self._marks)
         with self._file:
             if self._error:
                 raise self._error
-            self._mcap.flush()
+            self._mcap.end_chunk()
+            counts, times = self._mcap.counts, self._mcap.times or (0, 0)
+            topics = {name: topic._replace(count=counts[self._channels[name]]) for name, topic in self._topics.items()}
+            information = metadata.information(self._path.name, topics, times, self._marks)
             self._mcap.add_metadata("rosbag2", {"serialized_metadata": metadata.as_yaml(information).strip()})
             self._mcap.finish()
             self._file.flush()

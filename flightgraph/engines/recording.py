@@ -103,8 +103,7 @@ class Recording:
         stamp = self._stamp = self._graph.stamp(tick)
         with self._guarded():
             self.bag.flush_if_due(stamp)
-            for topic, data in (*messages, *self._view(stamp, messages), *(self.plans and self._due_plans())):
-                self.bag.write(topic, stamp, data)
+            self.bag.write_all(stamp, (*messages, *self._view(stamp, messages), *(self.plans and self._due_plans())))
         if stamp >= self._health_due:
             self._health_due += NANOSECONDS
             if health := self.health():
@@ -115,8 +114,8 @@ class Recording:
     def idle(self) -> None:
         """For when no tick comes."""
         with self._guarded():
-            for topic, data in self._due_plans():
-                self.bag.write(topic, self._stamp, data)
+            if due := self._due_plans():
+                self.bag.write_all(self._stamp, due)
             self.bag.flush_if_due(self._stamp)
 
     def write_health(self, health: Events) -> None:
