@@ -46,6 +46,7 @@ def _become_worker() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     end_with_parent()
     gc.freeze()  # Or each full collection would look through every module that was loaded before the fork.
+    gc.set_threshold(20_000)  # The default would look through each world's spheres, which die young without it.
 
 
 @contextmanager
