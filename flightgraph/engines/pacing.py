@@ -4,7 +4,10 @@ import math
 from time import perf_counter
 
 _GIVE_UP_S = 0.25
-"""Later than this, the schedule moves instead of the flight sprinting to catch up."""
+"""Later than this, the schedule moves instead of the flight sprinting to catch up.
+
+It also moves after any overrun of the first tick, in which the routes are planned.
+"""
 
 
 class Pacer:
@@ -37,7 +40,7 @@ class Pacer:
             self._overruns += late_s > self.period_wall_s
             self._late_squares += late_s * late_s
             self._latest_s = max(self._latest_s, late_s)
-            self._origin += late_s if late_s > _GIVE_UP_S else 0.0
+            self._origin += late_s if late_s > (_GIVE_UP_S if self._ticks > 2 else self.period_wall_s) else 0.0
 
     def restart(self) -> None:
         """After a pause, which then counts neither as lateness nor as wall time."""

@@ -70,8 +70,9 @@ class BlockNode(Member):
             lambda new: self.request(set_event(new, node.vehicle)),
         )
 
-        self._health = ports.publisher(self.ros, DIAGNOSTICS, f"/{HEALTH_TOPIC}", 100)
-        self._health_due = 0.0
+        self._send_health = ports.sender(host, self.ros, DIAGNOSTICS, f"/{HEALTH_TOPIC}", 100)
+        self._health_due, self._stagger_s = 0.0, graph.nodes.index(node) / len(graph.nodes)
+        """The second report is later by the stagger, so that the nodes of a large flight do not all report at once."""
         self._tick_at_last_health = -1
         self._said_finished = False
         host.every(0.02, self._report_health)
@@ -97,6 +98,6 @@ class BlockNode(Member):
         runner, now = self.runner, time.monotonic()
         if now >= self._health_due or runner.finished > self._said_finished:
             event = health(runner, self.pacer, stalled=runner.tick == self._tick_at_last_health)
-            self._health.publish(ports.EVENTS_CODEC.encode(self.graph.stamp(runner.tick), (event,)))
+            self._send_health(ports.EVENTS_CODEC.encode(self.graph.stamp(runner.tick), (event,)))
             self._said_finished, self._tick_at_last_health = runner.finished, runner.tick
-            self._health_due = now + (0.1 if runner.finished else 1.0)
+            self._health_due, self._stagger_s = now + (0.1 if runner.finished else 1.0 + self._stagger_s), 0.0

@@ -27,6 +27,7 @@ from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
 from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.build import checked_graph
+from flightgraph.graph.listener import Listener
 from flightgraph.graph.model import Graph
 
 
@@ -72,10 +73,13 @@ def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: 
     if args.node or executable != "graph":
         names = [known((args.node or graph.path(executable)).strip("/"), names, "node")]
 
+    composed = len(names) > 1 and can_compose(graph, ros_arguments)
+    # Foxglove's controls and a listening block reach the flight as an outside node does, over DDS.
+    if composed and not options.foxglove and not any(isinstance(node.block, Listener) for node in graph.nodes):
+        host.hand_over_in_memory()
     blocks = {node: BlockNode(host, graph, node) for node in graph.nodes if node.name in names}
     with ExitStack() as cleanup:
         recorder = None
-        composed = len(names) > 1 and can_compose(graph, ros_arguments)
         if graph.path("recorder") in names:
             if (args.run / BAG).exists():
                 raise InputError(

@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,7 @@ from rclpy.task import Future
 
 from flight_core.errors import InputError
 from flightgraph.base.interruption import Interruption
-from flightgraph.engines.ros.network import confinement
+from flightgraph.engines.ros.network import confinement, unmatch_own_endpoints
 
 _POLL_S = 0.02
 _GRACE_S = 1.5
@@ -57,8 +58,15 @@ class Host:
         self._chores: list[_Chore] = []
         self._done = Future()
         self._error: Exception | None = None
+        self.receivers: dict[str, list[Callable[[bytes], None]]] | None = None
+        """By topic, the subscribers in this process, if DDS does not connect them to the publishers in it."""
         self.alarm: Callable[[], float] = lambda: math.inf
-        """Called whenever the executor rests. It returns the seconds until it wants the next call."""
+        """Called whenever the executor rests, and between chores. It returns the seconds until it wants the next call."""
+
+    def hand_over_in_memory(self) -> None:
+        """Call this before making a node. Its nodes then hear from each other only what `ports.sender` sends."""
+        if unmatch_own_endpoints():
+            self.receivers = defaultdict(list)
 
     def create_node(self, name: str) -> Any:
         """Its parameter overrides are declared as they were given."""
@@ -91,10 +99,13 @@ class Host:
 
     def _poll(self) -> None:
         now, interruption = time.monotonic(), self.interruption
+        alarm_at = now + self.alarm()
         for chore in self._chores:
             if now >= chore.due:
                 chore.due = now + 0.9 * chore.period_s
                 self.guarded(chore.run)
+                if time.monotonic() >= alarm_at:
+                    alarm_at = self.alarm() + time.monotonic()
         if interruption.since and (interruption.urgent or now > interruption.since + _GRACE_S):
             self.finish()
 

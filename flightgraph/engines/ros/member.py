@@ -26,7 +26,9 @@ class Member:
         self.readers: list[ports.LockstepReader] = []
         self.overrides: tuple[tuple[str, str], ...] = ()
         """Parameter values that it asks to start with."""
-        self._requests = ports.publisher(self.ros, DIAGNOSTICS, self.local(graph.path(ports.REQUESTS)), ports.kept(100))
+        self._request = ports.sender(
+            host, self.ros, DIAGNOSTICS, self.local(graph.path(ports.REQUESTS)), ports.kept(100)
+        )
         self._reported = False
         self._connected_since: float | None = None
         host.every(0.02, self._report_when_connected)
@@ -41,12 +43,11 @@ class Member:
 
     def show_as_reader(self, topic: Topic) -> None:
         """Subscribe to a topic whose samples are handed over in memory, so that the ROS graph shows the connection."""
-        message_class = ports.message_class(topic.codec.message_type)
-        subscription = self.ros.create_subscription(message_class, self.local(topic.name), id, ports.kept(1), raw=True)
-        self.ros.dormant.add(subscription)
+        kind, name = ports.message_class(topic.codec.message_type), self.local(topic.name)
+        self.ros.dormant.add(self.ros.create_subscription(kind, name, id, ports.UNREAD, raw=True))
 
     def request(self, event: Event) -> None:
-        self._requests.publish(ports.EVENTS_CODEC.encode(0, (event,)))
+        self._request(ports.EVENTS_CODEC.encode(0, (event,)))
 
     def _mend_silent_readers(self) -> None:
         """DDS can fail to connect one reader to a publisher that it knows, and the flight would wait for ever."""

@@ -12,6 +12,7 @@ from flight_core.errors import InputError
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _PROFILE = {"libfastdds": "FASTDDS_DEFAULT_PROFILES_FILE", "libfastrtps": "FASTRTPS_DEFAULT_PROFILES_FILE"}
 """The variable that each major version of Fast DDS reads."""
+_LOOPBACK = Path(__file__).with_name("loopback.xml")
 _OWN_SETTINGS = (
     *_PROFILE.values(),
     "ROS_STATIC_PEERS",
@@ -58,8 +59,20 @@ def confinement(environment: Mapping[str, str]) -> dict[str, str]:
             for library, variable in _PROFILE.items():
                 if any(Path(folder).glob(f"{library}.so*")):
                     # LOCALHOST would add shared memory, and sockets on every interface, to the profile.
-                    return {_RANGE: "SYSTEM_DEFAULT", variable: str(Path(__file__).with_name("loopback.xml"))}
+                    return {_RANGE: "SYSTEM_DEFAULT", variable: str(_LOOPBACK)}
     return {_RANGE: "LOCALHOST", "CYCLONEDDS_URI": _cyclone_settings(_domain_of(environment))}
+
+
+def unmatch_own_endpoints() -> bool:
+    """Have DDS connect this process's nodes only to other processes. Return whether it can, which takes our profile.
+
+    Fast DDS compares each new endpoint with every local one, which takes half a minute for sixteen vehicles.
+    """
+    variables = [name for name in _PROFILE.values() if os.environ.get(name) == str(_LOOPBACK)]
+    for name in variables if "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps") else ():
+        os.environ[name] = str(_LOOPBACK.with_name("composed.xml"))
+        return True
+    return False
 
 
 class Claim:

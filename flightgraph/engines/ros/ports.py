@@ -1,11 +1,11 @@
 """Publishers and subscriptions of serialised messages, which skips rclpy's slow message objects."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.type_support import check_is_valid_msg_type
 from rclpy.utilities import get_rmw_implementation_identifier
 
@@ -20,6 +20,8 @@ REQUESTS = "gateway/requests"
 PROGRESS = "recorder/progress"
 CLOCK = "rosgraph_msgs/msg/Clock"
 EVENTS_CODEC = codec(Events)
+UNREAD = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For a subscription that is never read. A reliable one would cost its publisher more."""
 
 
 @cache
@@ -49,6 +51,19 @@ def publisher(node: Any, message_type: str, name: str, qos: Any) -> Any:
     return node.create_publisher(message_class(message_type), name, qos)
 
 
+def sender(host: Host, node: Any, message_type: str, name: str, qos: Any) -> Callable[[bytes], None]:
+    """Return what publishes on a topic that a node in this process may also read."""
+    own = publisher(node, message_type, name, qos)
+    receivers = () if host.receivers is None else host.receivers[own.topic_name]
+
+    def send(data: bytes) -> None:
+        own.publish(data)
+        for receive in receivers:
+            host.soon(partial(receive, data))
+
+    return send
+
+
 def subscribe(host: Host, node: Any, message_type: str, name: str, qos: Any, receive: Callable[[bytes], None]) -> Any:
     def guarded(data: bytes) -> None:
         try:
@@ -56,7 +71,10 @@ def subscribe(host: Host, node: Any, message_type: str, name: str, qos: Any, rec
         except Exception as error:
             host.fail(error)
 
-    return node.create_subscription(message_class(message_type), name, guarded, qos, raw=True)
+    subscription = node.create_subscription(message_class(message_type), name, guarded, qos, raw=True)
+    if host.receivers is not None:
+        host.receivers[subscription.topic_name].append(receive)
+    return subscription
 
 
 def listen(host: Host, node: Any, message_type: str, name: str, receive: Callable[[bytes], None]) -> Any:

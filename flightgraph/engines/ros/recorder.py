@@ -50,11 +50,11 @@ class Recorder(Member):
         self._tick_at_last_health = 0
         self.complete = False
 
-        self._progress = ports.publisher(self.ros, ports.CLOCK, ports.PROGRESS, ports.kept(1))
+        self._send_progress = ports.sender(host, self.ros, ports.CLOCK, ports.PROGRESS, ports.kept(1))
         ports.subscribe(host, self.ros, DIAGNOSTICS, f"/{HEALTH_TOPIC}", 1000, self._on_health)
         watchdog = Watchdog(self, self._awaited)
         host.every(0.02, self._mind)
-        host.every(0.25, lambda: None if self._has_last_tick else watchdog.check())
+        host.every(0.04, lambda: None if self._has_last_tick else watchdog.check())
         host.every(1.0, self._write_health_if_still)
 
     def follow(self, hosted: Collection[BlockNode]) -> None:
@@ -90,7 +90,7 @@ class Recorder(Member):
 
     def _report_progress(self) -> None:
         self._reported_tick = self._tick
-        self._progress.publish(ports.clock_message(self.graph.stamp(self._tick)))
+        self._send_progress(ports.clock_message(self.graph.stamp(self._tick)))
 
     def _on_health(self, data: bytes) -> None:
         for event in ports.EVENTS_CODEC.decode(data):

@@ -1,12 +1,15 @@
-"""Our settings for Cyclone DDS, on Cyclone's own `ddsperf`."""
+"""Our settings for DDS. Those for Cyclone are tried on Cyclone's own `ddsperf`."""
 
 import os
 import shutil
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
+from flightgraph.engines.ros import network
 from flightgraph.engines.ros.network import confinement
 
 ON_LOCALHOST = (
@@ -40,3 +43,19 @@ def test_on_cyclone_more_than_33_processes_start_and_a_later_tool_finds_them_all
             line = tool.stdout.readline()
             assert line, f"{len(unseen)} were not found"
             unseen = {pid for pid in unseen if f":{pid}: new" not in line}
+
+
+def test_the_profile_of_a_composed_flight_is_the_loopback_one_with_one_more_property(monkeypatch):
+    loopback = Path(network.__file__).with_name("loopback.xml")
+    monkeypatch.delenv("RMW_IMPLEMENTATION", raising=False)
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE", raising=False)
+    monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", "my_own.xml")
+    assert not network.unmatch_own_endpoints()
+    monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", str(loopback))
+    assert network.unmatch_own_endpoints()
+    plain, composed = (
+        ElementTree.canonicalize(from_file=path, strip_text=True)
+        for path in (loopback, os.environ["FASTDDS_DEFAULT_PROFILES_FILE"])
+    )
+    more = "<property><name>fastdds.ignore_local_endpoints</name><value>true</value></property>"
+    assert more in composed and composed.replace(more, "") == plain
