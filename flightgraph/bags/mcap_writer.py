@@ -17,7 +17,7 @@ from mcap.opcode import Opcode
 
 from flightgraph.bags.mcap_records import MAGIC, MESSAGE, RECORD
 
-_CHUNK_BYTES, _BYTES_PER_CHANNEL = 2**17, 2**12
+_CHUNK_BYTES, _BYTES_PER_CHANNEL = 2**18, 2**12
 """A chunk of the first size is compressed within 1 ms. One with many channels is larger, since each has an index."""
 _message_head = struct.Struct("<BQH4xQQ").pack
 _index_head = struct.Struct("<BQHI").pack
@@ -28,7 +28,7 @@ def serialised(some: Iterable[records.McapRecord]) -> bytes:
     builder = RecordBuilder()
     for record in some:
         record.write(builder)
-    return builder.end()
+    return bytes(builder.end())
 
 
 class McapWriter:

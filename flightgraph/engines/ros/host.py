@@ -61,7 +61,7 @@ class Host:
         self.receivers: dict[str, list[Callable[[bytes], None]]] | None = None
         """By topic, the subscribers in this process, if DDS does not connect them to the publishers in it."""
         self.alarm: Callable[[], float] = lambda: math.inf
-        """Called whenever the executor rests, and between chores. It returns the seconds until it wants the next call."""
+        """Called whenever the executor rests, and between chores. It returns the seconds until the next call."""
 
     def hand_over_in_memory(self) -> None:
         """Call this before making a node. Its nodes then hear from each other only what `ports.sender` sends."""

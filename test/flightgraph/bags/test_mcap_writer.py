@@ -52,6 +52,6 @@ def test_the_file_is_the_one_that_the_mcap_library_writes(count, every):
 def test_a_full_chunk_is_ended_and_every_message_is_found_by_the_indexes():
     reader = make_reader(io.BytesIO(ours(ticks(2, 3000), every=10_000)), validate_crcs=True)
     sizes = [index.uncompressed_size for index in reader.get_summary().chunk_indexes]
-    assert len(sizes) > 5 and max(sizes) < 2**17 + 1100
+    assert len(sizes) > 3 and max(sizes) < 2**18 + 1100
     wanted = sorted((time, data) for time, some in ticks(2, 3000) for name, data in some if name == "b")
     assert [(message.log_time, message.data) for _, _, message in reader.iter_messages(["/b"])] == wanted
