@@ -20,7 +20,18 @@ from drone_control.land_detector import IN_THE_AIR, Detector, Evidence
 from drone_control.stick_laws import Demand, Holds
 from flight_core.block import Block, Setup
 from flight_core.parameters import Parameter
-from flight_core.piloting import BY_RULE, COMPASS, CONTROLS, FLYING, LANDED, SPINUP, FlightStatus, Override, refusal
+from flight_core.piloting import (
+    AUTO_ARM,
+    BY_RULE,
+    COMPASS,
+    CONTROLS,
+    FLYING,
+    LANDED,
+    SPINUP,
+    FlightStatus,
+    Override,
+    refusal,
+)
 from flight_core.radio import Sticks, is_heard
 from flight_core.scalar import NAN
 from flight_core.scene import ARRIVAL_RADIUS_M
@@ -45,7 +56,7 @@ PARAMETERS = (
     *land_detector.PARAMETERS,
     COMPASS,
     Parameter("CTRL.spinup.time", 1.0, "s", 0.1, 10.0, "How long the motors idle before they follow the throttle"),
-    Parameter("CTRL.auto.arm", 1, "", 0, 1, "1 lets a mission, or a command that is no rule's, start the motors"),
+    AUTO_ARM,
     Parameter("CTRL.idle.timeout", 10.0, "s", 1.0, 3600.0, "Time of idling on the ground after which the motors stop"),
 )
 
@@ -372,7 +383,7 @@ def configure(setup: Setup) -> Params:
         bool(values[COMPASS.name]),
         bool(values[COMPASS.name] or setup.scene.obstacles),
         values["CTRL.spinup.time"],
-        bool(values["CTRL.auto.arm"]),
+        bool(values[AUTO_ARM.name]),
         values["CTRL.idle.timeout"],
     )
 
@@ -380,7 +391,7 @@ def configure(setup: Setup) -> Params:
 def initial(setup: Setup) -> State:
     scene = setup.scene
     if scene.starts_landed:
-        leaves = scene.mission and setup.values["CTRL.auto.arm"]
+        leaves = scene.mission and setup.values[AUTO_ARM.name]
         return State(LANDED, False, False, False, -1.0, scene.start, [Event("takeoff")] if leaves else [])
     return State(FLYING, True, True, not scene.mission, setup.values["RC.hover"], scene.start, [])
 

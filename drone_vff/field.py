@@ -7,7 +7,7 @@
 
 The vertical part of F_raw is scaled by Q_vertical, and tanh x is taken as x up to 0.3. The speed is
 never more than that from which the vehicle can stop at the goal. Once within the arrival radius
-of the goal, the block asks for that position instead.
+of the goal, the block asks for that position instead. A goal with a velocity is flown through at that speed.
 
 Given a sub-goal, the field heads for that, with its repulsion weakened. It is inactive without
 a target or a valid state.
@@ -20,7 +20,7 @@ from drone_vff.braking import BRAKING_PARAMETERS, Braking, braking_of, stoppable
 from flight_core.block import Block, Setup
 from flight_core.limits import XY_SPEED_MAX
 from flight_core.parameters import Parameter
-from flight_core.scalar import TINY, clip, kernel, maximum, minimum, sqrt, tanh, where
+from flight_core.scalar import TINY, clip, is_finite, kernel, maximum, minimum, negate, sqrt, tanh, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
 from flight_core.signals import INACTIVE, Odometry, Setpoint, go_to, is_valid, move_at, world_velocity
 from flight_core.status import ACTION, Task
@@ -128,12 +128,17 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     repulsion = scale(obstacle_force(field, params.obstacles, here), params.repulsion)
     force = add_scaled(add(goal_force(field, r_target), repulsion), velocity, -field.damping)
     speed = field.cruise * clip(norm(r_target) / field.slow_distance, 1.0 / 3.0, 1.0)
-    speed = minimum(speed, _approach_speed(params.braking, r_goal, velocity))
+    approach, through = _approach_speed(params.braking, r_goal, velocity), norm(inputs.goal.velocity)
+    passes, at_last_leg = is_finite(through), norm(sub(target, inputs.goal.position)) < ARRIVAL_RADIUS_M
+    speed = where(passes & at_last_leg, clip(through, speed, field.cruise), speed)
+    speed = minimum(speed, where(passes, sqrt(approach * approach + through * through), approach))
 
     active = (inputs.task.action == ACTION.goto) & all_finite(target) & is_valid(inputs.state)
-    arrived = active & (norm(r_goal) < where(state.arrived > 0.0, _LEFT_GOAL_M, ARRIVAL_RADIUS_M))
+    arrived = active & negate(passes) & (norm(r_goal) < where(state.arrived > 0.0, _LEFT_GOAL_M, ARRIVAL_RADIUS_M))
     setpoint = where(arrived, go_to(inputs.goal.position), move_at(scale(unit(force), speed)))
-    return State(where(arrived, 1.0, 0.0)), Outputs(where(active, setpoint, INACTIVE), force)
+    return State(where(arrived, 1.0, 0.0)), Outputs(
+        where(active, setpoint._replace(rotation=inputs.goal.rotation), INACTIVE), force
+    )
 
 
 def _goal_braking(setup: Setup) -> Braking:

@@ -16,3 +16,4 @@ ATTITUDE_GAINS = (
     Parameter("MC_PITCH_P", 6.5, "1/s", 0.0, 30.0, "Pitch attitude gain"),
 )
 SAFE_MARGIN = Parameter("SAFE_MARGIN", 0.1, "m", 0.02, 10.0, "Gap kept from obstacles and bounds at rest")
+TAKEOFF_HEIGHT = Parameter("MIS_TAKEOFF_ALT", 2.0, "m", 0.5, 500.0, "Height that the `takeoff` service climbs to")

@@ -48,6 +48,7 @@ HOVER = Parameter("RC.hover", 0.0, "", -0.75, 0.75, "The throttle stick's stored
 LAYOUT = Parameter("HW.HAL", 0, "", 0, 2, "Rotor layout: 0 quadX, 1 quad (plus), 2 quadR (plus, reversed)")
 CONTROLLER = Parameter("CTRL.controller", 0, "", 0, 1, "What the right stick commands: 0 an angle, 1 a rate")
 COMPASS = Parameter("CTRL.use.compass", 1, "", 0, 1, "1 uses the compass; 0 lets the sensed heading drift")
+AUTO_ARM = Parameter("CTRL.auto.arm", 1, "", 0, 1, "1 lets a mission, or a command that is no rule's, start the motors")
 PT1 = Parameter("use_pt1_comp", 0, "", 0, 1, "1 compensates the motors' lag")
 LEVEL_TRIMS = tuple(
     Parameter(f"CAL.level.{axis}", 0.0, "deg", -10.0, 10.0, f"How far the vehicle leans {way} when it senses level")

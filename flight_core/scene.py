@@ -81,6 +81,9 @@ class Step(NamedTuple):
     action: float
     target: Vec3 = NO_VECTOR
     seconds: float = math.inf
+    heading_rad: float = math.nan
+    through: Vec3 = NO_VECTOR
+    """The velocity at which a goal may be passed. Without it the vehicle stops there."""
 
 
 class Scene(NamedTuple):

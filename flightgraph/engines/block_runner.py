@@ -39,7 +39,7 @@ class Inbox:
         self._period = topic.period
         self._delay = int(delayed)
         self._decode = decode
-        self._unset = self._held = unset(topic.signal)
+        self._unset = self.held = unset(topic.signal)
         self._head_tick = 0
         self._first_tick = 0
 
@@ -53,12 +53,12 @@ class Inbox:
                 newest = self._queue.popleft()
                 self._head_tick += self._period
             if self._head_tick - self._period >= self._first_tick:
-                self._held = self._decode(newest) if self._decode else newest
-        return self._held
+                self.held = self._decode(newest) if self._decode else newest
+        return self.held
 
     def forget(self, tick: int) -> None:
         """Samples from before this tick read as unset from now on."""
-        self._first_tick, self._held = tick, self._unset
+        self._first_tick, self.held = tick, self._unset
 
 
 class EventInbox(Inbox):

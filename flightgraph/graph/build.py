@@ -25,8 +25,15 @@ from flightgraph.scenario.script import Change, Cue
 
 MAX_TICK_HZ = 96_000
 
-_GATEWAY_TOPICS = {"state": "odom", "verdict": "verdict", "pilot": "setpoint/pilot"}
-"""The gateway has these ports once for each vehicle. It reads its inputs delayed."""
+_GATEWAY_TOPICS = {
+    "state": "odom",
+    "verdict": "verdict",
+    "task": "mission/task",
+    "mode": "mode",
+    "flight": "pilot/status",
+    "pilot": "setpoint/pilot",
+}
+"""The gateway has these ports once for each vehicle. It reads those of its inputs that the vehicle has, delayed."""
 
 
 def _rate_hz(block: Block, values: Mapping[str, Any]) -> int:
@@ -47,7 +54,7 @@ def _node(name: str, wiring: Wiring, wire: Wire, rate_hz: int, tick_hz: int) -> 
         1.0 / rate_hz,
         wiring.craft.scene,
     )
-    reads = {port: Read(wire.topics[port], port in wire.delayed) for port in block.input_ports}
+    reads = {port: Read(wire.topics[port], port in wire.delayed) for port in block.input_ports if port in wire.topics}
     writes = tuple(wire.topics[port] for port in block.output_ports)
     return Node(name, wiring.craft.name, block, setup, tick_hz // rate_hz, reads, writes)
 
@@ -92,9 +99,10 @@ def _nodes(scenario: Scenario, wirings: list[Wiring], tick_hz: int) -> list[Node
     heard = [scenario.path(vehicle, topic) for vehicle in radios for topic in transmitters.TOPICS]
     topics |= {f"radio_{index}": topic for index, topic in enumerate(heard)}
     for index, wiring in enumerate(wirings):
-        topics |= {
-            f"{port}_{index}": scenario.path(wiring.craft.name, topic) for port, topic in _GATEWAY_TOPICS.items()
-        }
+        own = published(wiring.wires.values())
+        for port, topic in ((f"{port}_{index}", topic) for port, topic in _GATEWAY_TOPICS.items()):
+            if port in block.output_ports or own.get(topic) == block.input_ports[port]:
+                topics[port] = scenario.path(wiring.craft.name, topic)
     gateway_hz = _rate_hz(block, wirings[0].craft.values)
     gateway_node = _node(
         scenario.path("gateway"), wirings[0], Wire(block, topics, tuple(block.input_ports)), gateway_hz, tick_hz

@@ -48,6 +48,8 @@ class BlockNode(Member):
     runner: Runner
     pump: Callable[[], None]
     """Fires it for as long as its inputs and its gates allow."""
+    newest: Callable[[str], Any]
+    """Gives the last sample of a topic that it reads."""
 
     def __init__(self, host: Host, graph: Graph, node: Node) -> None:
         super().__init__(host, graph, node.name)
@@ -77,8 +79,8 @@ class BlockNode(Member):
         self._said_finished = False
         host.every(0.02, self._report_health)
 
-    def drive(self, runner: Runner, pump: Callable[[], None]) -> None:
-        self.runner, self.pump = runner, pump
+    def drive(self, runner: Runner, pump: Callable[[], None], newest: Callable[[str], Any]) -> None:
+        self.runner, self.pump, self.newest = runner, pump, newest
         runner.instance.on_change = self._parameters.show
         runner.instance.plan_listeners.append(self.outlet.show_plan)
 

@@ -6,6 +6,7 @@ Each node still publishes each of its messages on DDS, and has a subscription to
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -45,7 +46,7 @@ class Composed:
         self._late: set[Any] = set()
         self._has_turn = False
         for node, block in blocks.items():
-            block.drive(self._flight.runners[node], self._pump)
+            block.drive(self._flight.runners[node], self._pump, partial(self._flight.machine.sample, 0))
             commands = [] if node is graph.gateway else [graph.events.name]
             for name in commands + [read.topic for read in node.reads.values()]:
                 block.show_as_reader(graph.topics[name])

@@ -1,6 +1,6 @@
 """The gateway's ROS side: it turns topics and services into requests, and holds the start until all nodes report."""
 
-import math
+import importlib.util
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,29 +10,23 @@ from std_srvs.srv import Trigger
 
 from flight_core.errors import InputError
 from flight_core.radio import Radio
-from flight_core.requests import Request, Steer, go_event, set_event, set_values
-from flight_core.scalar import NAN
-from flight_core.signals import WARNING, Event, Setpoint, move_at
+from flight_core.requests import set_event, set_values
+from flight_core.signals import Event, Events, Setpoint
 from flight_core.transmitters import JOYSTICKS, TOPICS, Frame, radio_of
-from flight_core.vector import Vec3
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec
 from flightgraph.bags.messages import DIAGNOSTICS, POSE, TWIST
+from flightgraph.engines.commander import Commander
 from flightgraph.engines.ros import ports
 from flightgraph.engines.ros.block_node import BlockNode
+from flightgraph.engines.ros.goal_topics import GoalTopics
 from flightgraph.engines.ros.member import READY
-from flightgraph.graph.gateway import REFUSED, lack_of
-from flightgraph.graph.wire import WORLD
-from flightgraph.scenario.world import read_place
 
-_STEERING = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Matches a publisher of any QoS."""
 _VEHICLE_SERVICES = ("takeoff", "land", "hold", "follow", "kill")
-_TAKEOFF_HEIGHT_M = 2.0
 _LONGEST_LINE = 2000
 """Longer than a console takes, so a line that is cut here is still refused there."""
-_MOST_PENDING = 1000
-"""Requests between two ticks. Only a paused flight can gather so many."""
 
 
 def serve(node: Any, name: str, act: Callable[[], str]) -> None:
@@ -58,69 +52,76 @@ class Outside:
         self._overrides: dict[str, Event] = {}
         gateway.gates.append(lambda tick: not self._awaited)
 
-        self._listen(DIAGNOSTICS, graph.path(ports.REQUESTS), ports.kept(1000), self._on_requests)
+        self._commander = Commander(graph, gateway.runner, gateway.newest)
+        self._goals = {vehicle: GoalTopics(gateway, self._commander, vehicle) for vehicle in graph.declared}
+        self._listen(DIAGNOSTICS, "", ports.REQUESTS, ports.kept(1000), self._on_requests, ports.EVENTS_CODEC.decode)
         serve(gateway.ros, "reset", partial(self._command, Event("reset")))
-        for vehicle in graph.declared:
-            self._listen(TWIST, graph.path(vehicle, "cmd_vel"), _STEERING, partial(self._on_twist, vehicle))
-            self._listen(
-                codec(Setpoint).message_type,
-                graph.path(vehicle, "cmd_setpoint"),
-                _STEERING,
-                partial(self._on_setpoint, vehicle),
-            )
-            self._listen(POSE, graph.path(vehicle, "goal_pose"), 10, partial(self._on_goal, vehicle))
-            for receiver, joystick in enumerate(JOYSTICKS):
-                if graph.path(vehicle, TOPICS[receiver]) in graph.topics:
-                    on_joy = partial(self._on_joy, vehicle, receiver)
-                    self._listen(codec(Radio).message_type, graph.path(vehicle, joystick), _STEERING, on_joy)
-            for name in _VEHICLE_SERVICES:
-                event = Event(name, (("z", repr(_TAKEOFF_HEIGHT_M)),) if name == "takeoff" else (), vehicle)
-                serve(gateway.ros, gateway.local(graph.path(vehicle, name)), partial(self._command, event))
+        for vehicle, goals in self._goals.items():
+            self._connect(vehicle, goals)
+        gateway.host.every(0.0, self._report_results)
 
-    def _listen(self, message_type: str, topic: str, qos: Any, receive: Callable[[bytes], None]) -> None:
+    def _connect(self, vehicle: str, goals: GoalTopics) -> None:
+        gateway, commander, reader = self._gateway, self._commander, goals.reader
+
+        def on_trajectory(message: Any) -> None:
+            commander.add(reader.trajectory(message, commander.time_s, self._instance.params.timeout_s))
+
+        self._listen(TWIST, vehicle, "cmd_vel", _STREAM, lambda message: commander.add(reader.twist(message)))
+        for topic, qos in {"cmd_setpoint": _STREAM, "cmd_trajectory": 10}.items():
+            self._listen(codec(Setpoint).message_type, vehicle, topic, qos, on_trajectory)
+        self._listen(POSE, vehicle, "goal_pose", 10, lambda message: goals.send([message]))
+        self._listen("nav_msgs/msg/Path", vehicle, "cmd_path", 10, lambda x: goals.send(x.poses, x.header.frame_id))
+        for receiver, joystick in enumerate(JOYSTICKS):
+            if self._graph.path(vehicle, TOPICS[receiver]) in self._graph.topics:
+                self._listen(
+                    codec(Radio).message_type, vehicle, joystick, _STREAM, partial(self._on_joy, vehicle, receiver)
+                )
+        for name in _VEHICLE_SERVICES:
+            serve(gateway.ros, goals.local(name), partial(self._command, Event(name, (), vehicle)))
+        if importlib.util.find_spec("nav2_msgs"):
+            from flightgraph.engines.ros.nav2_actions import Nav2Actions
+
+            Nav2Actions(gateway, commander, goals, vehicle)
+
+    def _listen(
+        self, message_type: str, vehicle: str, name: str, qos: Any, receive: Callable[[Any], None], decode: Any = None
+    ) -> None:
+        gateway, topic = self._gateway, self._graph.path(vehicle, name)
+
         def refusing_bad_input(data: bytes) -> None:
             try:
-                receive(data)
+                receive(decode(data) if decode else cdr.deserialize(message_type, data))
             except (InputError, ValueError, KeyError) as error:
-                self._gateway.ros.get_logger().warning(f"refused on {topic}: {error}")
-                self._add(Event(REFUSED, message=f"{topic}: {error}", level=WARNING))
+                gateway.ros.get_logger().warning(f"refused on {topic}: {error}", throttle_duration_sec=1.0)
+                self._commander.note_refusal(topic, error, vehicle)
 
-        ports.subscribe(
-            self._gateway.host, self._gateway.ros, message_type, self._gateway.local(topic), qos, refusing_bad_input
-        )
-
-    def _add(self, request: Request) -> None:
-        """Only the newest steering for a vehicle matters, and the newest frame of each joystick."""
-        own = self._instance
-        if isinstance(request, Steer):
-            own.outside = [
-                each for each in own.outside if not (isinstance(each, Steer) and each.vehicle == request.vehicle)
-            ]
-        elif isinstance(request, Frame):
-            own.outside = [each for each in own.outside if not (isinstance(each, Frame) and each[:2] == request[:2])]
-        if len(own.outside) < _MOST_PENDING or (isinstance(request, Event) and request.name == "stop"):
-            own.outside.append(request)
-        else:
-            self._gateway.ros.get_logger().warning(
-                f"refused: {_MOST_PENDING} requests wait for the next tick", once=True
-            )
+        ports.subscribe(gateway.host, gateway.ros, message_type, gateway.local(topic), qos, refusing_bad_input)
 
     def _command(self, event: Event) -> str:
-        self._add(event)
-        if (event.vehicle, event.name) in self._instance.params.unable:
-            raise InputError(lack_of(event.name))
-        return f"{event.name} at {self._gateway.runner.tick / self._graph.tick_hz:.3f} s"
+        try:
+            self._commander.add(event)
+        except InputError as error:
+            self._commander.note_refusal(event.name, error, event.vehicle)
+            raise
+        return f"{event.name} at {self._commander.time_s:.3f} s"
 
-    def _on_requests(self, data: bytes) -> None:
-        for event in ports.EVENTS_CODEC.decode(data):
+    def _report_results(self) -> None:
+        results = self._instance.state.results
+        while results:
+            self._goals[results[0].vehicle].report(results.pop(0))
+
+    def _on_requests(self, events: Events) -> None:
+        for event in events:
             if event.name == READY:
                 self._on_ready(event)
             elif event.name == "stop":
-                self._add(Event("stop"))
+                self._instance.outside.append(Event("stop"))
             elif event.name == "console":
-                self._add(event._replace(message=event.message[:_LONGEST_LINE], level=0))
+                self._commander.add(event._replace(message=event.message[:_LONGEST_LINE], level=0))
             elif event.name == "set":
-                self._add(set_event(self._graph.checked_change(event.vehicle, set_values(event)), event.vehicle))
+                self._commander.add(
+                    set_event(self._graph.checked_change(event.vehicle, set_values(event)), event.vehicle)
+                )
             else:
                 raise InputError(f"unknown request {event.name!r}")
 
@@ -135,26 +136,5 @@ class Outside:
             self._instance.outside[:0] = dict.fromkeys(self._overrides[name] for name in sorted(self._overrides))
             self._gateway.pump()
 
-    def _on_twist(self, vehicle: str, data: bytes) -> None:
-        twist = cdr.deserialize(TWIST, data)
-        setpoint = move_at(Vec3(twist.linear.x, twist.linear.y, twist.linear.z))._replace(
-            rates=Vec3(NAN, NAN, twist.angular.z)
-        )
-        self._add(Steer(vehicle, setpoint, along_heading=True))
-
-    def _on_joy(self, vehicle: str, receiver: int, data: bytes) -> None:
-        joy = cdr.deserialize(codec(Radio).message_type, data)
-        self._add(Frame(vehicle, receiver, radio_of(joy.axes, joy.buttons)))
-
-    def _on_setpoint(self, vehicle: str, data: bytes) -> None:
-        self._add(Steer(vehicle, codec(Setpoint).decode(data)))
-
-    def _on_goal(self, vehicle: str, data: bytes) -> None:
-        """rviz gives goals on the ground plane, so a height of 0 means the present one."""
-        message = cdr.deserialize(POSE, data)
-        if message.header.frame_id not in ("", WORLD):
-            raise InputError(f"a goal must be in the frame {WORLD}, not {message.header.frame_id!r}")
-        place = message.pose.position
-        bounds = self._instance.setup.scene.bounds
-        goal = read_place("goal", [place.x, place.y, place.z or max(bounds.low.z, 0.0)], bounds)
-        self._add(go_event(goal if place.z else goal._replace(z=math.nan), vehicle))
+    def _on_joy(self, vehicle: str, receiver: int, joy: Any) -> None:
+        self._commander.add(Frame(vehicle, receiver, radio_of(joy.axes, joy.buttons)))

@@ -10,15 +10,16 @@ from flightgraph.graph.sampler import RAW
 class OverDds:
     def __init__(self, block: BlockNode) -> None:
         self._block, graph, node = block, block.graph, block.node
+        self._inboxes: dict[str, Inbox] = {}
         self.runner = BlockRunner(graph, node, self._connect, subscribe=block.listen)
         self._newest = [
             Newest(block.host, block.ros, block.local(name + RAW), graph.topics[name], graph.tick_hz)
             for name in (node.writes if node.sampled else ())
         ]
-        block.drive(self.runner, self._pump)
+        block.drive(self.runner, self._pump, lambda topic: self._inboxes[topic].held)
 
     def _connect(self, topic: Topic, delayed: bool) -> Inbox:
-        inbox = inbox_for(topic, delayed, topic.codec.decode)
+        inbox = self._inboxes[topic.name] = inbox_for(topic, delayed, topic.codec.decode)
         self._block.read(topic, inbox.put, self._pump)
         return inbox
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from drone_control.mission import COMMANDS
 from drone_control.modes import BRAKING, is_called_off
 from drone_control.trajectory import Segment
 from drone_vff.obstacles import swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
 from flight_core.limits import SAFE_MARGIN
+from flight_core.requests import COMMAND_S, COMMANDS
 from flight_core.scalar import NAN, is_finite, kernel, minimum, negate, when, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
 from flight_core.signals import Event, is_valid
@@ -40,8 +40,6 @@ from flightgraph.features.multirotor.referee.inputs import Inputs, on_ground
 BLOCKED_S = 3.0
 """How long a vehicle that has stopped for want of a way is watched before that way is looked into."""
 _ROUNDING_M = 1e-6
-_COMMAND_S = 0.1
-"""The time after a command by which the slowest mission shows the new task."""
 _NEW_PLACE = ("target", "position_hold", "coming_home")
 """The commands that send a piloted vehicle to another place."""
 
@@ -212,7 +210,7 @@ def on_event(state: State, event: Event) -> State:
         job = job._replace(progress=job.progress._replace(replaced=1.0))
         if event.name == "track":
             job = job._replace(tracking=tracking.NOT_TRACKING)
-        return state._replace(finding=finding, job=job, there_s=-_COMMAND_S)
+        return state._replace(finding=finding, job=job, there_s=-COMMAND_S)
     if event.name in _NEW_PLACE:
         return state._replace(job=job._replace(station=job.station._replace(held_by_pilot=0.0)))
     return state._replace(stopped=1.0) if event.name == "stop" else state
