@@ -18,7 +18,7 @@ from flight_core.table import leaves
 from flight_core.timed import Timed
 from flight_core.vector import NO_VECTOR, Vec3, all_finite, with_z
 from flightgraph.graph.model import Graph
-from flightgraph.graph.wire import BODY, WORLD
+from flightgraph.graph.wire import BODY, ODOM, WORLD
 
 MOST_POINTS = 10_000
 _LEAST_GAP_S = 1e-4
@@ -45,11 +45,11 @@ class CommandReader:
 
     def __init__(self, graph: Graph, vehicle: str) -> None:
         self._vehicle = vehicle
-        self._frames = {WORLD: False, graph.path(vehicle, "odom"): False, graph.path(vehicle, BODY): True}
+        self._frames = {WORLD: False, graph.path(vehicle, ODOM): False, graph.path(vehicle, BODY): True}
 
     def _in_body(self, frame: str) -> bool:
-        """`odom` lies on `map`. The vehicle's own frames need no prefix."""
-        in_body = {"": False, "odom": False, BODY: True, **self._frames}.get(frame.lstrip("/"))
+        """A vehicle knows only `odom`, which is its estimate of `map`. Its own frames need no prefix."""
+        in_body = {"": False, ODOM: False, BODY: True, **self._frames}.get(frame.lstrip("/"))
         if in_body is None:
             raise InputError(f"the frame {frame[:100]!r} is not known; use one of {', '.join(self._frames)}")
         return in_body

@@ -13,7 +13,7 @@ from flight_core.transmitters import Frame
 from flight_core.verdict import BATTERY_CRASH, BATTERY_FALL
 from flightgraph.engines.health import Runner
 from flightgraph.graph.gateway import REFUSED, lack_of
-from flightgraph.graph.goals import Situation, pursuit_of
+from flightgraph.graph.goals import Situation, waypoints_of
 from flightgraph.graph.model import Graph
 
 MOST_PENDING = 1000
@@ -49,7 +49,7 @@ class Commander:
         elif name := _command_of(request):
             self._check_command(request.vehicle, name)
         if isinstance(request, Goal) and self.time_s:
-            pursuit_of(request, self.situation(request.vehicle), self.instance.params.bounds, self.time_s)
+            waypoints_of(request, self.situation(request.vehicle).state, self.instance.params.bounds)
 
     def add(self, request: Request) -> None:
         self.check(request)

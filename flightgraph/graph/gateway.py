@@ -120,7 +120,9 @@ def _accept(
     elif isinstance(request, Trajectory) and not request.points:
         state.steering.pop(vehicle, None)
     elif isinstance(request, Steer | Trajectory):
-        state.steering |= {each: steering_of(request, seen[each].state, time_s, params.timeout_s) for each in vehicles}
+        state.steering |= {
+            each: steering_of(request, seen[each].state, params.bounds, time_s, params.timeout_s) for each in vehicles
+        }
     else:
         for key in state.radios.keys() & {(each, request.receiver) for each in vehicles}:
             state.radios[key] = state.radios[key].after(request, time_s + params.timeout_s - EARLY_S)

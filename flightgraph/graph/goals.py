@@ -1,7 +1,7 @@
 """A goal from outside, as the gateway follows it from its acceptance to its result."""
 
 import math
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from flight_core.errors import InputError
@@ -15,8 +15,7 @@ from flight_core.status import ACTION, MODE, OUTCOME, ModeStatus, Task, Verdict
 from flight_core.vector import NO_VECTOR, Vec3, norm, sub, with_z
 from flight_core.verdict import sentence
 from flight_core.waypoints import LOWEST_GOAL_M, PASSING_RAD, Waypoint, steps_through, thinned
-from flightgraph.graph.steering import in_the_world
-from flightgraph.scenario.world import read_place
+from flightgraph.graph.steering import check_places, in_the_world
 
 ACCEPTED, EXECUTING, SUCCEEDED, CANCELED, ABORTED = "accepted", "executing", "succeeded", "canceled", "aborted"
 _BLOCKED_S, _STILL_S = 1.0, 15.0
@@ -66,26 +65,26 @@ class Pursuit(NamedTuple):
     """When and where it was last seen to move or turn."""
 
 
-def _waypoints(goal: Goal, sensed: Odometry, bounds: Box) -> list[Waypoint]:
+def waypoints_of(goal: Goal, sensed: Odometry, bounds: Box) -> list[Waypoint]:
+    """Return a goal's poses in the world, or refuse it."""
     waypoints, height_m = [], min(max(sensed.position.z, LOWEST_GOAL_M), bounds.high.z)
-    for number, (given, in_body) in enumerate(goal.poses, 1):
+    for given, in_body in goal.poses:
         keeps_height = math.isnan(given.position.z)
         pose = given._replace(position=with_z(given.position, 0.0)) if keeps_height else given
         pose = in_the_world(pose, sensed) if in_body else pose
         if math.isnan(height_m := height_m if keeps_height else pose.position.z):
             raise InputError("it keeps the present height, which is not known")
-        name = f"waypoint {number}" if len(goal.poses) > 1 else "goal"
-        place = read_place(name, [*with_z(pose.position, height_m)], bounds)
-        waypoints.append(Waypoint(place, yaw_of(pose.rotation)))
+        waypoints.append(Waypoint(with_z(pose.position, height_m), yaw_of(pose.rotation)))
+    check_places("waypoint" if len(waypoints) > 1 else "goal", [each.place for each in waypoints], bounds)
     return waypoints
 
 
 def pursuit_of(goal: Goal, seen: Situation, bounds: Box, time_s: float) -> Pursuit:
     """Return the start of a goal, or refuse it."""
-    waypoints = _waypoints(goal, seen.state, bounds)
+    waypoints = waypoints_of(goal, seen.state, bounds)
     kept = thinned(waypoints)
     steps = steps_through(seen.state.position, [waypoints[index] for index in kept])
-    legs_m = (norm(sub(a.target, b.target)) for a, b in zip(steps[:0:-1], steps[-2::-1], strict=True))
+    legs_m = (math.dist(a.target, b.target) for a, b in pairwise(reversed(steps)))
     poses_left = [len(waypoints) - 1 - index for index in reversed([-1, *kept[:-1]])]
     beyond = list(zip(accumulate(legs_m, initial=0.0), poses_left, strict=True))
     progress = Progress(goal.vehicle, goal.id, EXECUTING, poses_left=len(waypoints))

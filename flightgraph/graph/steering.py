@@ -2,18 +2,22 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from flight_core.errors import InputError
 from flight_core.quaternion import LEVEL, NO_ROTATION, from_yaw, is_rotation, multiply, rotate, yaw_of
 from flight_core.requests import Steer, Trajectory
 from flight_core.scalar import NAN, wrap_angle
-from flight_core.scene import WORLD_M
+from flight_core.scene import WORLD_M, Box
 from flight_core.signals import INACTIVE, Odometry, Setpoint, at_velocity_level, is_active, is_valid, world_velocity
 from flight_core.table import leaves
 from flight_core.timed import Timed, between, with_velocities
 from flight_core.vector import NO_VECTOR, Vec3, add, all_finite
+from flightgraph.scenario.world import read_place
 
 EARLY_S = 1e-9
 """So that a time that is a whole number of ticks is not missed by rounding."""
@@ -43,13 +47,22 @@ def in_the_world(setpoint: Setpoint, sensed: Odometry) -> Setpoint:
     return setpoint._replace(position=add(sensed.position, position), velocity=velocity, acceleration=acceleration)
 
 
+def check_places(noun: str, places: Sequence[Vec3], bounds: Box) -> None:
+    """Refuse places of which any is under the ground or out of bounds."""
+    table = np.array(places)
+    for index in sorted({*table.argmin(axis=0), *table.argmax(axis=0)}):
+        read_place(f"{noun} {index + 1}" if len(places) > 1 else noun, list(places[index]), bounds)
+
+
 def _checked(setpoint: Setpoint, in_body: bool, sensed: Odometry) -> Setpoint:
     if not is_active(setpoint) or any(abs(x) > WORLD_M for x in leaves(setpoint)):
         raise InputError("steering that is unset, not finite or absurd")
     return in_the_world(setpoint, sensed) if in_body else setpoint
 
 
-def steering_of(request: Steer | Trajectory, sensed: Odometry, time_s: float, timeout_s: float) -> Steering:
+def steering_of(
+    request: Steer | Trajectory, sensed: Odometry, bounds: Box, time_s: float, timeout_s: float
+) -> Steering:
     """Return what to play from now on, or refuse the request."""
     if isinstance(request, Steer):
         setpoint = request.setpoint
@@ -60,6 +73,8 @@ def steering_of(request: Steer | Trajectory, sensed: Odometry, time_s: float, ti
         return Steering((Timed(time_s, _checked(setpoint, request.in_body, sensed)),), lapses_s, request.along_heading)
     start_s = time_s if math.isnan(request.start_s) else request.start_s
     points = tuple(Timed(start_s + at_s, _checked(each, request.in_body, sensed)) for at_s, each in request.points)
+    if all_finite(points[0].setpoint.position):
+        check_places("point", [each.setpoint.position for each in points], bounds)
     if (lapses_s := points[-1].time_s + timeout_s - EARLY_S) <= time_s:
         raise InputError(f"a trajectory that ended at {points[-1].time_s:.2f} s; stamp it 0 to start it at once")
     return Steering(points, lapses_s, waits_until_s=start_s - EARLY_S, is_timed=True)

@@ -14,6 +14,7 @@ from contextlib import suppress
 import psutil
 import yaml
 
+import flightgraph
 from flightgraph.engines.ros.network import confinement
 
 DEADLINE_S = 90.0
@@ -108,6 +109,12 @@ class Live:
         publisher = self.node.create_publisher(type(message), topic, 10)
         return self.node.create_timer(0.05, lambda: publisher.publish(message))
 
+    def publisher(self, message_class, topic):
+        """One that has found a subscriber."""
+        publisher = self.node.create_publisher(message_class, topic, 10)
+        self.until(publisher.get_subscription_count)
+        return publisher
+
     def call(self, service_class, name, request=None):
         client = self.node.create_client(service_class, name)
         self.until(client.service_is_ready)
@@ -141,3 +148,10 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def stopped(live, flight):
+    """End a flight in order, and return its run."""
+    live.trigger("/stop")
+    assert flight.wait() == 0, flight.output
+    return flightgraph.load(flight.out)

@@ -15,7 +15,7 @@ from flightgraph.engines.commander import Commander
 from flightgraph.engines.ros.block_node import BlockNode
 from flightgraph.engines.ros.goal_topics import OPEN, GoalTopics, id_of
 from flightgraph.graph.goals import CANCELED, SUCCEEDED, Progress
-from flightgraph.graph.wire import WORLD
+from flightgraph.graph.wire import ODOM
 
 _ACTIONS = {"navigate_to_pose": NavigateToPose, "navigate_through_poses": NavigateThroughPoses}
 _LEAST_M_S = 0.5
@@ -97,7 +97,7 @@ class Nav2Actions:
 
     def _feedback(self, feedback: Any, progress: Progress) -> Any:
         sensed, current = self._commander.situation(self._vehicle).state, feedback.current_pose
-        current.header.frame_id = WORLD
+        current.header.frame_id = self._gateway.graph.path(self._vehicle, ODOM)
         current.header.stamp.sec, current.header.stamp.nanosec = divmod(round(self._commander.time_s * 1e9), 10**9)
         place, turn = current.pose.position, current.pose.orientation
         (place.x, place.y, place.z), (turn.w, turn.x, turn.y, turn.z) = sensed.position, sensed.orientation

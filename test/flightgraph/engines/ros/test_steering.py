@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from helpers.live import seconds
+from helpers.commanded import OPEN
+from helpers.live import seconds, stopped
 
 import flightgraph
 from flight_core.quaternion import yaw_of
@@ -21,8 +22,6 @@ from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu
 
-OPEN = {"vehicle": "x500", "start": [0, 0, 2], "open_ended": True, "duration": 3600}
-
 
 def set_parameter(live, node, name, value):
     request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
@@ -33,12 +32,6 @@ def get_parameter(live, node, name):
     return (
         live.call(GetParameters, f"{node}/get_parameters", GetParameters.Request(names=[name])).values[0].double_value
     )
-
-
-def stopped(live, flight):
-    live.trigger("/stop")
-    assert flight.wait() == 0, flight.output
-    return flightgraph.load(flight.out)
 
 
 def test_a_default_subscriber_gets_ground_truth_clock_and_health(live):
