@@ -224,7 +224,7 @@ class Recorded:
         if tick == 0 and not self.bag.lost:
             return InputError(
                 f"{self.bag.path}: /{name} starts at {stamp / 1e9:.6f} s, but blocks have state, so the recording must "
-                "start at tick 0; fly with --paused, start recording, then call the resume service"
+                "start at tick 0; fly with --paused, and call the resume service once the recorder has subscribed"
             )
         flaw = "has a gap" if stamp > self.graph.stamp(tick) else "repeats a sample, or has another rate"
         return FlawError(
