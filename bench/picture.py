@@ -1,19 +1,28 @@
-"""Makes docs/report.png: the top of the report of `forest`, in Chromium, two thirds through the flight."""
+"""Makes docs/report.png and docs/studio.jpg: `forest` in its report and in Foxglove Studio. Needs `make studio`."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from helpers.browser import new_page
+from helpers.layouts import VIEWERS
+from helpers.studio import studio
 
 import flightgraph
 
-with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+DOCS = Path(__file__).parents[1] / "docs"
+
+with tempfile.TemporaryDirectory() as folder, new_page(1100, 740) as page:
     run = flightgraph.fly("forest", engine="ros", out=folder)
-    page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-    page.set_viewport_size({"width": 1100, "height": 740})
     page.goto(Path(folder, "report.html").as_uri())
     page.wait_for_selector("body[aria-busy=false]")
     page.fill("#scrub", str(round(run.sim_time * 2 / 3)))
     page.wait_for_timeout(500)
-    page.screenshot(path=Path(__file__).parents[1] / "docs/report.png")
+    page.screenshot(path=DOCS / "report.png")
+
+    with studio(page, VIEWERS / "flightgraph.foxglove.json") as viewer:
+        viewer.open(Path(folder, "bag"))
+        viewer.wait_for_second(0)
+        viewer.seek(0.3)
+        page.mouse.move(0, 400)
+        page.wait_for_timeout(15_000)
+        page.screenshot(path=DOCS / "studio.jpg", quality=70)

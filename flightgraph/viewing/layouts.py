@@ -102,7 +102,7 @@ class _Foxglove:
                 title,
                 xAxisVal="timestamp",
                 legendDisplay="left",
-                sidebarDimension=120,
+                sidebarDimension=150,
                 paths=[self._line(x, *y) for x, y in lines.items()],
             )
             for title, lines in plots.items()

@@ -5,6 +5,7 @@ Use the `live` fixture. Every wait is for a condition, with a deadline that only
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -137,6 +138,10 @@ class Live:
         self.node.destroy_node()
         self._context.shutdown()
         self._lock.close()
+
+
+def foxglove_url(live, flight):
+    return live.until(lambda: re.search(r"ws://127\.0\.0\.1:\d+(?=\s)", flight.output))[0]
 
 
 def seconds(stamp):

@@ -6,10 +6,12 @@ from flightgraph.base.arguments import Commands, add_command, add_set, overrides
 
 
 def _layout(args: argparse.Namespace) -> int:
-    from flightgraph.features.catalog import load_graph
+    from flightgraph.engines.playback.outline import without_code
+    from flightgraph.features.catalog import load_scenario
+    from flightgraph.graph.build import build_graph
     from flightgraph.viewing.layouts import foxglove_layout, rviz_layout
 
-    graph = load_graph(args.scenario, overrides_from(args.set))
+    graph = build_graph(without_code(load_scenario(args.scenario, overrides_from(args.set))))
     print((rviz_layout if args.rviz else foxglove_layout)(graph), end="")
     return 0
 

@@ -24,7 +24,7 @@ _SEARCHED_S = 10
 """How much of a bag is searched for each topic's first two samples. The slowest block has one a second."""
 
 
-def _without_code(scenario: Scenario) -> Scenario:
+def without_code(scenario: Scenario) -> Scenario:
     """Return the scenario as it would be with only the shipped blocks."""
     crafts = []
     for craft in scenario.crafts:
@@ -58,7 +58,7 @@ def _replaced_topics(shipped: Graph, scenario: Scenario) -> Iterator[tuple[str, 
 
 
 def outline_graph(scenario: Scenario, bag: Bag) -> Graph:
-    shipped = build_graph(_without_code(scenario))
+    shipped = build_graph(without_code(scenario))
     users = [scenario.path(craft.name, name) for craft in scenario.crafts for name in craft.plugins]
     if not users:
         return shipped

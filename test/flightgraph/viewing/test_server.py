@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import signal
 import socket
 import struct
@@ -13,7 +12,7 @@ from contextlib import closing, contextmanager
 
 import psutil
 import pytest
-from helpers.live import DEADLINE_S
+from helpers.live import DEADLINE_S, foxglove_url
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 import flightgraph
@@ -104,16 +103,12 @@ def connected(url, max_queue=None, protocol="foxglove.sdk.v1", **options):
         yield Client(connection)
 
 
-def url_of(live, flight):
-    return live.until(lambda: re.search(r"ws://127\.0\.0\.1:\d+(?=\s)", flight.output))[0]
-
-
 @pytest.mark.parametrize("engine", ["direct", "ros"])
 def test_a_late_client_gets_the_time_the_world_and_the_vehicle(live, engine):
     flight = live.fly(SCENARIO, "--engine", engine, "--speed", 1, "--foxglove")
-    with connected(url_of(live, flight), protocol="foxglove.websocket.v1") as early:
+    with connected(foxglove_url(live, flight), protocol="foxglove.websocket.v1") as early:
         live.until(lambda: early.time() > 0.1)
-    with connected(url_of(live, flight)) as late:
+    with connected(foxglove_url(live, flight)) as late:
         assert ("clientPublish" in late.info["capabilities"]) == (engine == "ros")
         assert "time" in late.info["capabilities"] and late.info["metadata"]["ROS_DISTRO"]
         assert {each.message for each in late.first("/diagnostics").status} == {"running"}
@@ -136,7 +131,7 @@ def test_a_clicked_goal_redirects_the_flight_and_nonsense_is_refused(live):
     flight = live.fly(SCENARIO, "--speed", 1, "--foxglove")
     goals = live.listen(MultiDOFJointTrajectory, "mission/goal")
     goal = cdr.serialize(GOAL, {"header": cdr.header(0, "map"), "pose": {"position": {"x": -3.0, "y": 4.0}}})
-    with connected(url_of(live, flight)) as client:
+    with connected(foxglove_url(live, flight)) as client:
         live.until(lambda: goals)
         for number, (topic, data) in enumerate([("/goal_pose", goal[:20]), ("/odom", goal)]):
             client.publish(number, topic, GOAL, data)
@@ -151,7 +146,7 @@ def test_services_parameters_and_a_click_beside_a_member_reach_the_flight_and_re
     flight = live.fly(
         {**SCENARIO, "namespace": "site", "fleet": fleet}, "--paused", "--foxglove", "--speed", 1, *options
     )
-    with connected(url_of(live, flight)) as client:
+    with connected(foxglove_url(live, flight)) as client:
         before = client.parameters()
         assert before["site/b/MC_ROLL_P"] == before["site/a/MC_ROLL_P"] != 5.5
         for name, value, why in [

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers.layouts import SHIPPED, VIEWERS, Layouts
+from helpers.live import foxglove_url
 from helpers.studio import MODULES, studio
 
 from flightgraph import fly
@@ -67,3 +68,36 @@ def test_a_bags_vehicles_obstacles_plots_and_health_are_drawn(name, page, tmp_pa
         finally:
             page.screenshot(path=tmp_path / "studio.png")
     assert errors == []
+
+
+def test_a_click_and_the_teleop_pad_reach_a_live_flight_and_a_new_panel_has_the_obstacles(page, live):
+    """The flight is paused, so that drawing without a GPU keeps up."""
+    from geometry_msgs.msg import PoseStamped, Twist
+
+    ahead = {"vehicle": "x500", "start": [10, 5, 2], "obstacles": [{"center": [16, 7, 2], "radius": 1}]}
+    flight = live.fly(ahead, "--paused", "--foxglove")
+    goals, twists = live.listen(PoseStamped, "goal_pose"), live.listen(Twist, "cmd_vel")
+    live.until(lambda: all(each.get_publisher_count() for each in live.node.subscriptions))
+
+    def obstacles_in(panels):
+        (views,) = viewer.drawn("3D")
+        assert [things_in(view)["obstacles"] > 200 for view in views] == [True] * panels
+
+    with studio(page, VIEWERS / "flightgraph.foxglove.json") as viewer:
+        viewer.connect(foxglove_url(live, flight))
+        viewer.until(lambda: obstacles_in(1))
+        page.get_by_test_id("publish-button").click()
+        canvas = viewer.panels("3D").locator("canvas")
+        size = canvas.bounding_box()
+        for up in (40, 60):
+            canvas.click(position={"x": size["width"] / 2, "y": size["height"] / 2 - up})
+        goal = live.until(lambda: goals)[0]
+        assert goal.header.frame_id == "map" and goal.pose.position.z == 0
+        assert 10.5 < goal.pose.position.x < 13 and goal.pose.position.y == pytest.approx(5, abs=0.6)
+
+        viewer.panels("Teleop").first.locator("g[role=button]").first.click(delay=300)
+        assert live.until(lambda: twists)[0].linear.x == 2
+
+        viewer.panels("3D").get_by_test_id("panel-menu").click()
+        page.get_by_text("Split vertical").click()
+        viewer.until(lambda: obstacles_in(2))

@@ -63,6 +63,7 @@ def test_no_command_imports_a_runs_code_without_trust(theirs, tmp_path, cli, kin
         assert_replays(run, trust=False)
     for command in (["diff", run], ["report"], ["csv"], ["csv", "--scenario", scenario, "--out", tmp_path / "csv"]):
         assert cli(*command, run)[0] == 0
+    assert cli("layout", scenario)[0] == 0
     cli("validate", "x500", run, "--out", tmp_path / "validated")
     assert_same(run, run)
     assert load(run).complete and not (tmp_path / "ran").exists()
