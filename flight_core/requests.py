@@ -55,6 +55,10 @@ class Cancel(NamedTuple):
 Request = Event | Steer | Trajectory | Goal | Cancel | Frame | Move
 
 
+def is_reset(request: Request) -> bool:
+    return isinstance(request, Event) and request.name == "reset"
+
+
 def set_event(values: Mapping[str, Any], vehicle: str = "") -> Event:
     """The values must have been checked."""
     spelled = {name: " ".join(map(repr, leaves(value))) for name, value in values.items()}

@@ -1,7 +1,7 @@
 """Setpoints at given times, and the smooth way between them.
 
 Between two positions the way is the cubic that meets their velocities, or the quintic if both have an acceleration.
-Everything else changes linearly.
+Everything else changes linearly, as does the velocity along an axis that has no position.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def between(first: Timed, second: Timed, time_s: float) -> Setpoint:
     starts, ends = (map(Vec3, each.position, each.velocity, each.acceleration) for each in (a, b))
     curved = tuple(map(Vec3, *(_hermite(start, end, span_s, u) for start, end in zip(starts, ends, strict=True))))
     straight = (a.position, blend(a.velocity, b.velocity), blend(a.acceleration, b.acceleration))
-    position, velocity, acceleration = where(all_finite(a.position), curved, straight)
+    position, velocity, acceleration = map(set_or, curved, straight)
     shorter = where(multiply(conjugate(a.rotation), b.rotation).w < 0.0, -u, u)
     rotation = normalised(add_scaled_quat(add_scaled_quat(a.rotation, a.rotation, -u), b.rotation, shorter))
     return Setpoint(position, rotation, velocity, blend(a.rates, b.rates), acceleration)

@@ -16,7 +16,7 @@ from flight_core.block import Block, Setup
 from flight_core.errors import InputError
 from flight_core.parameters import fixed
 from flight_core.radio import Radio
-from flight_core.requests import COMMANDS, Cancel, Goal, Request, Steer, Trajectory, path_event, set_values
+from flight_core.requests import COMMANDS, Cancel, Goal, Request, Steer, Trajectory, is_reset, path_event, set_values
 from flight_core.scene import Box
 from flight_core.signals import WARNING, Event, Events, Setpoint
 from flight_core.status import ACTION, OUTCOME, Verdict
@@ -52,7 +52,7 @@ class State:
     """By vehicle and receiver."""
     cues_given: int = 0
     held_back: Sequence[Request] = ()
-    """The first tick knows no pose yet, so requests that need one wait for the second."""
+    """The first tick and that of a reset know no pose, so requests that need one wait for the next."""
     steering: dict[str, Steering] = field(default_factory=dict)
     goals: dict[str, Pursuit] = field(default_factory=dict)
     results: list[Progress] = field(default_factory=list)
@@ -154,11 +154,14 @@ def _due(params: Params, state: State, outside: Sequence[Request], time_s: float
     first = state.cues_given
     while state.cues_given < len(params.script) and params.script[state.cues_given][0] <= time_s + EARLY_S:
         state.cues_given += 1
-    now = [*state.held_back, *outside]
-    posed = (k for k, x in enumerate(now) if isinstance(x, Goal | Trajectory) or (isinstance(x, Steer) and x.in_body))
-    count = len(now) if time_s else next(posed, len(now))
-    state.held_back = now[count:]
-    return [*(request for _, request in params.script[first : state.cues_given]), *now[:count]]
+    due = [*(request for _, request in params.script[first : state.cues_given]), *state.held_back, *outside]
+    state.held_back, has_pose = (), time_s > 0.0
+    for index, each in enumerate(due):
+        if not has_pose and (isinstance(each, Goal | Trajectory) or (isinstance(each, Steer) and each.in_body)):
+            due, state.held_back = due[:index], due[index:]
+            break
+        has_pose &= not is_reset(each)
+    return due
 
 
 def situations(params: Params, inputs: Sequence[Any]) -> dict[str, Situation]:

@@ -16,7 +16,7 @@ from flight_core.scene import WORLD_M, Box
 from flight_core.signals import INACTIVE, Odometry, Setpoint, at_velocity_level, is_active, is_valid, world_velocity
 from flight_core.table import leaves
 from flight_core.timed import Timed, between, with_velocities
-from flight_core.vector import NO_VECTOR, Vec3, add, all_finite
+from flight_core.vector import NO_VECTOR, Vec3, add, all_finite, set_or
 from flightgraph.scenario.world import read_place
 
 EARLY_S = 1e-9
@@ -73,8 +73,8 @@ def steering_of(
         return Steering((Timed(time_s, _checked(setpoint, request.in_body, sensed)),), lapses_s, request.along_heading)
     start_s = time_s if math.isnan(request.start_s) else request.start_s
     points = tuple(Timed(start_s + at_s, _checked(each, request.in_body, sensed)) for at_s, each in request.points)
-    if all_finite(points[0].setpoint.position):
-        check_places("point", [each.setpoint.position for each in points], bounds)
+    inside = Vec3(*np.clip(0.0, bounds.low, bounds.high).tolist())
+    check_places("point", [set_or(each.setpoint.position, inside) for each in points], bounds)
     if (lapses_s := points[-1].time_s + timeout_s - EARLY_S) <= time_s:
         raise InputError(f"a trajectory that ended at {points[-1].time_s:.2f} s; stamp it 0 to start it at once")
     return Steering(points, lapses_s, waits_until_s=start_s - EARLY_S, is_timed=True)

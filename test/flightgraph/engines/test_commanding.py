@@ -1,6 +1,7 @@
 """Goals, paths, trajectories and services, from the message to the true flight, without ROS."""
 
 import math
+import re
 import time
 
 import numpy as np
@@ -181,8 +182,13 @@ def test_a_goal_that_is_not_reached_says_why(keys, reason):
     assert result.status == "aborted" and result.reason.startswith(reason)
 
 
-def test_a_goal_before_the_first_tick_waits_for_a_pose():
+@pytest.mark.parametrize("after_a_reset", [False, True])
+def test_a_goal_at_the_start_waits_for_the_first_pose(after_a_reset):
     flight = Commanded(warm_s=0)
+    if after_a_reset:
+        flight.go(pose((0, 9, 4)))
+        flight.result()
+        flight.commander.add(Event("reset"))
     flight.go(pose((3, 0, 0), frame="base_link"))
     assert flight.result().status == "succeeded"
     assert flight.truth.position == pytest.approx((3, 0, 2), abs=0.5)
@@ -195,6 +201,13 @@ def test_every_point_of_a_trajectory_is_reached_at_its_time_and_the_last_is_held
     track = flight.track()
     for time_s, place in (given | {12: given[9]}).items():
         assert place_at(track, time_s + 0.1) == pytest.approx(place, abs=0.12)
+
+
+def test_a_trajectory_may_give_only_the_height_beside_its_velocities():
+    flight = Commanded()
+    flight.steer(*(point(time_s, (math.nan, math.nan, z), None, (1, 0, 0)) for time_s, z in ((0, 2), (6, 4))))
+    flight.fly(7)
+    assert place_at(flight.track(), 3.1) == pytest.approx((3, 0, 3), abs=0.35)
 
 
 def test_a_trajectorys_velocities_and_headings_are_flown():
@@ -260,8 +273,11 @@ def test_a_trajectory_that_would_be_misread_is_refused_at_once(points, reason):
         ([point(1), point(2)], 0, "steering that is unset"),
     ],
 )
-def test_the_gateway_refuses_a_trajectory_that_cannot_be_flown(points, stamp_s, reason):
+def test_a_trajectory_that_cannot_be_flown_is_refused_at_once_or_else_by_the_gateway(points, stamp_s, reason):
     flight = Commanded(bounds=BOUNDS, warm_s=3)
+    with pytest.raises(InputError, match=re.escape(reason)):
+        flight.steer(*points, stamp_s=stamp_s)
+    flight.commander.add(Event("reset"))
     flight.steer(*points, stamp_s=stamp_s)
     flight.fly(2)
     [refusal] = refusals(flight)
@@ -271,12 +287,11 @@ def test_the_gateway_refuses_a_trajectory_that_cannot_be_flown(points, stamp_s, 
 
 def test_takeoff_climbs_to_its_parameter_as_set_in_flight():
     flight = Commanded(start=[0, 0, 0], bounds=BOUNDS)
-    for height_m in (7.0, 4.0):
-        flight.commander.add(set_event({"MIS_TAKEOFF_ALT": height_m}))
-        flight.fly(0.1)
-        if height_m > 6:
-            with pytest.raises(InputError, match="MIS_TAKEOFF_ALT is not within the bounds"):
-                flight.commander.add(Event("takeoff"))
+    flight.commander.add(set_event({"MIS_TAKEOFF_ALT": 7.0}))
+    flight.fly(0.1)
+    with pytest.raises(InputError, match="MIS_TAKEOFF_ALT is not within the bounds"):
+        flight.commander.add(Event("takeoff"))
+    flight.commander.add(set_event({"MIS_TAKEOFF_ALT": 4.0}))
     flight.commander.add(Event("takeoff"))
     flight.fly(10)
     assert flight.truth.position.z == pytest.approx(4, abs=0.1)
@@ -311,9 +326,12 @@ def test_nothing_but_a_reset_is_taken_after_a_kill(later_s):
         ({"scenario": "foil_calm"}, "takeoff", "no mission node"),
     ],
 )
-def test_a_command_that_could_do_nothing_fails(keys, command, reason):
-    with pytest.raises(InputError, match=reason):
-        Commanded(warm_s=0.5, **keys).commander.add(Event(command))
+def test_a_command_that_could_do_nothing_fails_at_the_start_later_and_after_a_reset(keys, command, reason):
+    flight = Commanded(warm_s=0, **keys)
+    for go_on in (lambda: None, lambda: flight.fly(0.5), lambda: flight.commander.add(Event("reset"))):
+        go_on()
+        with pytest.raises(InputError, match=reason):
+            flight.commander.add(Event(command))
 
 
 def test_a_take_off_can_be_called_off_before_it_has_begun():
