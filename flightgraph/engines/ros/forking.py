@@ -35,6 +35,15 @@ def _show_as(name: str) -> None:
             ctypes.memmove(start, title.ljust(end - start), end - start)
 
 
+def _skip_inherited_exit_handlers() -> None:
+    """End this process before the C exit handlers from before the fork. Python's and later ones still run.
+
+    LTTng starts threads as ROS loads it, and may crash at exit when it cancels those, which a fork has lost.
+    """
+    libc = ctypes.CDLL(None)
+    libc.on_exit(libc["_exit"], None)
+
+
 def _reaped(children: dict[int, Process]) -> list[tuple[Process, int]]:
     """Remove the children that have ended, and return each with its status. Those that were killed come first."""
     waits = [os.waitpid(pid, os.WNOHANG) for pid in children]
@@ -88,6 +97,7 @@ def fork_each(processes: Sequence[Process], directory: Path, interruption: Inter
                 raise BrokenRunError(f"node {process.name} did not start: {error.strerror}") from None
             if not pid:
                 end_with_parent()
+                _skip_inherited_exit_handlers()
                 _show_as(process.name)
                 return process if os.getppid() == parent else BrokenRunError.exit_status
             children[pid] = process

@@ -31,7 +31,7 @@ def message_class(message_type: str) -> Any:
 
 
 def load_libraries(message_types: Iterable[str]) -> None:
-    """Load the middleware, and the code of these messages and of those that every node uses. It starts no thread."""
+    """Load the middleware, and the code of these messages and of those that every node uses. It starts no DDS."""
     get_rmw_implementation_identifier()
     for name in (*message_types, CLOCK, "rcl_interfaces/msg/ParameterEvent"):
         check_is_valid_msg_type(message_class(name))
