@@ -12,6 +12,7 @@ from flight_core.errors import InputError
 from flightgraph.engines.ros.launching import ARGUMENTS, LaunchedFlight, arguments_of, words_of
 from flightgraph.engines.ros.plan import EXECUTABLES
 from flightgraph.features.catalog import load_graph
+from flightgraph.viewing.layouts import rviz_layout
 
 
 def arguments(tmp_path, **given):
@@ -141,3 +142,11 @@ def test_a_bad_argument_is_refused_before_a_folder_is_made(tmp_path, given):
     with pytest.raises(InputError, match=next(iter(given))):
         LaunchedFlight(arguments(tmp_path, **given))
     assert not (tmp_path / "run").exists()
+
+
+def test_rviz_is_given_the_flights_own_layout_and_namespace(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    given = arguments(tmp_path, scenario="escort", namespace="site", rviz="true")
+    option, layout, *others = LaunchedFlight(given).rviz
+    assert option == "-d" and "__ns:=/site" in others
+    assert Path(layout).read_text() == rviz_layout(load_graph("escort", {"namespace": "site"}))
