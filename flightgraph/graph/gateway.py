@@ -182,10 +182,10 @@ def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
             events += _refuse(state, request, error)
 
     names = [event.name for event in events]
-    is_over = _decided([each.verdict for each in seen.values()]) and not (params.open_ended or names or state.goals)
-    if time_s > params.last_s or "stop" in names or is_over:
+    ends_when_decided = not (params.open_ended or names or state.goals)
+    if "stop" in names or _is_over(time_s, params.last_s, ends_when_decided, [each.verdict for each in seen.values()]):
         events += [x for vehicle in params.vehicles for x in _conclude(state, vehicle, ABORTED, "the flight ended")]
-        events.append(Event("end"))
+        events += END
     for vehicle, steering in state.steering.items():
         if time_s >= steering.waits_until_s:
             state.steering[vehicle] = begun(steering, seen[vehicle].state, time_s)
@@ -195,13 +195,15 @@ def step(params: Params, state: State, inputs: Any) -> tuple[State, Any]:
 
 
 class Rest(NamedTuple):
-    """Until when a step without requests would only repeat the last outputs, unless it ends the flight."""
+    """Until when a step without requests would only repeat the last outputs, and give END if the flight is over."""
 
     until_s: float
+    last_s: float
     ends_when_decided: float
 
 
-AWAKE = Rest(-math.inf, 0.0)
+AWAKE = Rest(-math.inf, math.inf, 0.0)
+END = (Event("end"),)
 
 
 def rest(params: Params, state: State, time_s: float) -> Rest:
@@ -210,17 +212,21 @@ def rest(params: Params, state: State, time_s: float) -> Rest:
     if params.askers or state.radios or state.goals or state.held_back or steers:
         return AWAKE
     cues_s = [cue_s - 2.0 * EARLY_S for cue_s, _ in params.script[state.cues_given : state.cues_given + 1]]
-    return Rest(min([params.last_s, *cues_s]), float(not params.open_ended))
+    return Rest(min(cues_s, default=math.inf), params.last_s, float(not params.open_ended))
 
 
-def _decided(verdicts: Sequence[Verdict]) -> bool:
-    return reduce(and_, (verdict.outcome > OUTCOME.flying for verdict in verdicts), True)
+def _is_over(time_s: float, last_s: float, ends_when_decided: bool, verdicts: Sequence[Verdict]) -> bool:
+    return (time_s > last_s) | reduce(and_, (each.outcome > OUTCOME.flying for each in verdicts), ends_when_decided)
 
 
 def wakes(params: Rest, state: tuple[()], inputs: tuple[Any, ...]) -> tuple[Any, Any, bool]:
-    """A kernel that asks for the gateway's step when its rest is over. Its inputs are the time and each verdict."""
+    """A kernel that asks for Python when the rest or the flight is over. Its inputs are the time and each verdict."""
     time_s, *verdicts = inputs
-    return state, (), (time_s >= params.until_s) | (_decided(verdicts) & (params.ends_when_decided > 0.0))
+    return (
+        state,
+        (),
+        (time_s >= params.until_s) | _is_over(time_s, params.last_s, params.ends_when_decided > 0.0, verdicts),
+    )
 
 
 def _check_listeners(script: Sequence[tuple[float, Request]], radios: Mapping[str, Transmitter]) -> None:

@@ -230,17 +230,21 @@ class Machine:
         self._calls[self.program.placed[index].call, tape.IN_PYTHON] = node.in_python
 
     def _publish(self, index: int, lane: int, outputs: Any) -> None:
-        placed, own = self.program.placed[index], self.lanes[lane]
+        placed = self.program.placed[index]
         if (packed := self._packers[index](outputs)) is None:  # It has events.
             topics = [self.program.graph.topics[name] for name in placed.node.writes]
             for topic, sample in zip(topics, outputs, strict=True):
                 if topic.carries_events and sample:
-                    own.events.append((self.tick - own.origin, topic.name, sample))
-                    if topic.name not in self.program.feeds:
-                        self.tell(lane, *own.events[-1])
+                    self._announce(lane, topic.name, sample)
             packed = self._packers[index]([() if x.carries_events else y for x, y in zip(topics, outputs, strict=True)])
             assert packed is not None
         self.memory[placed.outputs, lane] = np.frombuffer(packed[0])
+
+    def _announce(self, lane: int, topic: str, events: Events) -> None:
+        own = self.lanes[lane]
+        own.events.append((self.tick - own.origin, topic, events))
+        if topic not in self.program.feeds:
+            self.tell(lane, *own.events[-1])
 
     def tell(self, lane: int, tick: int, topic: str, events: Events) -> None:
         """Give a topic's readers these events, once they reach the tick."""
@@ -249,7 +253,12 @@ class Machine:
 
     def _fire_gateway(self) -> None:
         function, arguments, _ = self._calls[self.program.placed[0].call].tolist()
+        is_resting = (self.memory[self.program.time.start] < self.memory[self.program.watch.start]).tolist()
         for lane in lanes_in(native_call(function)(arguments, self.flying)):
+            if is_resting[lane]:
+                self.obey(lane, gateway.END)
+                self._announce(lane, self.program.graph.events.name, gateway.END)
+                continue
             tick, inputs = self._given(0, lane)
             outputs = self.nodes[0].instances[lane].step(tick, inputs)
             self._let_gateway_rest(lane, inputs.time_s)
