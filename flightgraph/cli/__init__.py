@@ -1,12 +1,12 @@
 """The `flightgraph` command: its subcommands, and errors as exit statuses."""
 
 import argparse
-import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph import __version__
@@ -26,8 +26,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"flightgraph {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in sorted(pkgutil.iter_modules(commands.__path__), key=lambda module: module.name != "fly"):
-        import_module(f"{commands.__name__}.{module.name}").add_commands(subparsers)
+    names = (path.stem for path in Path(commands.__file__).parent.glob("[a-z]*.py"))  # pkgutil would load `inspect`.
+    for name in sorted(names, key=lambda name: (name != "fly", name)):
+        import_module(f"{commands.__name__}.{name}").add_commands(subparsers)
     return parser
 
 
