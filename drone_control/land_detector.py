@@ -18,7 +18,7 @@ from flight_core.scalar import NAN, finite_or, kernel, maximum, negate, where
 from flight_core.signals import Imu, Odometry, Setpoint, idling, world_velocity
 from flight_core.vector import horizontal, norm
 
-PARAMETERS = tuple(each for each in airframe.AIRFRAME if each.name in ("mass", "max_thrust", "gravity"))
+PARAMETERS = airframe.AIRFRAME
 
 _CONTACT_S, _MAYBE_LANDED_S, _LANDED_S = 0.25, 0.55, 1.0
 """When each stage ends. Together they take PX4's LNDMC_TRIG_TIME."""

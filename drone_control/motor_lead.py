@@ -12,7 +12,7 @@ from flight_core.block import Block, Setup
 from flight_core.matrix import Vector
 from flight_core.parameters import Parameter
 from flight_core.piloting import PT1
-from flight_core.rotors import clip4, each, finite4
+from flight_core.rotors import clip_n, finite_n, rotors
 from flight_core.scalar import kernel, where
 from flight_core.signals import Rotors
 
@@ -35,12 +35,12 @@ class Outputs(NamedTuple):
 
 
 def _towards(model: Rotors, command: Rotors, share: float) -> Rotors:
-    return (Vector(model) + (Vector(command) - model) * share).to(Rotors)
+    return rotors(Vector(model) + (Vector(command) - model) * share)
 
 
 @kernel
 def step(params: Params, model: Rotors, inputs: Inputs) -> tuple[Rotors, Outputs]:
-    valid, overdriven = finite4(inputs.wanted), clip4(_towards(model, inputs.wanted, params.gain), params.max_speed)
+    valid, overdriven = finite_n(inputs.wanted), clip_n(_towards(model, inputs.wanted, params.gain), params.max_speed)
     command = where(valid & (params.on > 0.0), overdriven, inputs.wanted)
     return where(valid, _towards(model, command, params.alpha), model), Outputs(command)
 
@@ -53,7 +53,7 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> Rotors:
-    return each(airframe.initial_rotor_speed(setup.values, setup.scene))
+    return airframe.initial_rotor_speeds(setup.values, setup.scene)
 
 
 BLOCK = Block("motor_lead", "rate_hz", Inputs, Outputs, step, PARAMETERS + airframe.AIRFRAME, configure, initial)

@@ -155,7 +155,7 @@ def configure(setup: Setup) -> Params:
         butterworth(values["IMU_DGYRO_CUTOFF"], setup.dt),
         smoothing_at(values["MC_YAW_TQ_CUTOFF"], setup.dt),
         airframe.max_torque(values),
-        4.0 * values["max_thrust"],
+        airframe.full_thrust(values),
         setup.dt,
     )
 

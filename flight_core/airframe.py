@@ -1,22 +1,26 @@
-"""A quadrotor's physical constants and loop rates: the keys of a vehicle file.
+"""A multirotor's physical constants and loop rates: the keys of a vehicle file.
 
 The ranges hold invariant I1: everything finite, and positive where the model divides by it.
 """
 
 import math
 
+from flight_core import geometry, mixing
 from flight_core.parameters import Values, fixed
+from flight_core.rotors import rotors
 from flight_core.scene import Scene
+from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3, horizontal, limit_norm
 
 STANDARD_GRAVITY = 9.80665
 GRAVITY = fixed("gravity", STANDARD_GRAVITY, "m/s²", 0.1, 30.0, "Acceleration of free fall")
 RADIUS = fixed("radius", 0.2, "m", 5e-3, 20.0, "Radius of the vehicle's bounding sphere")
+ARM_LENGTH = fixed("arm_length", 0.11, "m", 5e-3, 10.0, "Distance from the centre to each rotor")
 
-AIRFRAME = (
+PHYSICS = (
     fixed("mass", 1.0, "kg", 1e-3, 1e3, "Take-off mass"),
     fixed("inertia", Vec3(0.003, 0.003, 0.005), "kg m²", 1e-9, 1e4, "Moments of inertia about body x, y and z"),
-    fixed("arm_length", 0.11, "m", 5e-3, 10.0, "Distance from the centre to each rotor"),
+    ARM_LENGTH,
     RADIUS,
     fixed("max_thrust", 12.0, "N", 1e-3, 1e5, "Full thrust of one rotor"),
     fixed("thrust_coefficient", 8.9e-7, "N s²", 1e-12, 10.0, "Thrust of a rotor per squared rotor speed"),
@@ -30,6 +34,7 @@ AIRFRAME = (
     fixed("battery_voltage", 16.8, "V", 0.1, 1e3, "Voltage of a full battery"),
     fixed("power_coefficient", 0.0, "W s³", 0.0, 1.0, "Power that a rotor draws per cubed rotor speed"),
 )
+AIRFRAME = PHYSICS + geometry.PARAMETERS
 
 REQUIRED = ("mass", "arm_length", "max_thrust")
 
@@ -51,7 +56,7 @@ def estimates(given: Values) -> dict[str, object]:
     loop_hz = given.get("rate_hz", 250)
     return {
         "inertia": Vec3(0.27 * moment, 0.27 * moment, 0.49 * moment),
-        "radius": 1.81 * arm,
+        "radius": 1.81 * arm if geometry.is_quad_x(given) else geometry.reach(given) + 0.81 * arm,
         "drag_linear": Vec3(*[0.12 * mass] * 3),
         "drag_quadratic": Vec3(*[0.66 * arm * arm] * 3),
         "imu_hz": loop_hz,
@@ -60,7 +65,7 @@ def estimates(given: Values) -> dict[str, object]:
 
 
 def rotor_offset(values: Values) -> float:
-    """Each rotor's distance from the body x axis, and from the y axis."""
+    """In a quad X, each rotor's distance from the body x axis, and from the y axis."""
     return float(values["arm_length"]) / math.sqrt(2.0)
 
 
@@ -68,17 +73,46 @@ def max_rotor_speed(values: Values) -> float:
     return math.sqrt(values["max_thrust"] / values["thrust_coefficient"])
 
 
+def mixing_of(values: Values) -> mixing.Mixing:
+    """Refuses rotors that cannot hover."""
+    if geometry.is_quad_x(values):
+        return mixing.of_quad_x(rotor_offset(values), values["max_thrust"], values["torque_coefficient"])
+    return mixing.of_rotors(geometry.rotors_of(values), values["max_thrust"], values["torque_coefficient"])
+
+
+def _hover_ratios(values: Values) -> Rotors:
+    """Return each rotor's share of its most thrust in a hover, over the mean of those shares."""
+    return (mixing.QUAD_X if geometry.is_quad_x(values) else mixing_of(values).mixer).thrust
+
+
+def full_thrust(values: Values) -> float:
+    """Return the thrust for a command of 1. On a balanced frame, that is all rotors at their most."""
+    return float(4.0 * values["max_thrust"]) if geometry.is_quad_x(values) else mixing_of(values).thrust_unit
+
+
 def hover_share(values: Values) -> float:
-    """Weight as a share of the most thrust."""
-    return float(values["mass"] * values["gravity"] / (4.0 * values["max_thrust"]))
+    """Weight as a share of the full thrust."""
+    return float(values["mass"] * values["gravity"] / full_thrust(values))
+
+
+def hover_outputs(values: Values) -> Rotors:
+    """Return each rotor's thrust in a hover, as a share of its most."""
+    share = hover_share(values)
+    return rotors(share * ratio for ratio in _hover_ratios(values))
+
+
+def level_thrust(values: Values) -> float:
+    """Return the most thrust that comes with no torque."""
+    return full_thrust(values) / max(_hover_ratios(values))
 
 
 def hover_rotor_speed(values: Values) -> float:
     return max_rotor_speed(values) * math.sqrt(hover_share(values))
 
 
-def initial_rotor_speed(values: Values, scene: Scene) -> float:
-    return 0.0 if scene.starts_landed else hover_rotor_speed(values)
+def initial_rotor_speeds(values: Values, scene: Scene) -> Rotors:
+    fastest = 0.0 if scene.starts_landed else max_rotor_speed(values)
+    return rotors(fastest * math.sqrt(output) for output in hover_outputs(values))
 
 
 def trim(values: Values, scene: Scene) -> Vec3:
@@ -92,6 +126,5 @@ def trim(values: Values, scene: Scene) -> Vec3:
 
 
 def max_torque(values: Values) -> Vec3:
-    """Return the torque about each axis, with two rotors at full thrust and two stopped."""
-    tilting = 2.0 * values["max_thrust"] * rotor_offset(values)
-    return Vec3(tilting, tilting, 2.0 * values["max_thrust"] * values["torque_coefficient"])
+    """Return the torque about each axis, with the rotors that help at full thrust and the others stopped."""
+    return mixing_of(values).max_torque

@@ -13,6 +13,8 @@ HOST_INPUTS = ("time_s", "noise", "outside")
 """Fields of a block's inputs that its host fills: the stamp, standard normal draws, requests."""
 Variances = Mapping[str, tuple[float, ...]]
 """By port, the diagonals of its message's covariances, one after another. A port that is absent has unknown ones."""
+Resized = tuple[tuple[Any, Any], ...]
+"""Pairs of the signal that ports declare and the one that they carry, such as Rotors and that of six rotors."""
 
 
 class Setup(NamedTuple):
@@ -58,11 +60,16 @@ class Block:
     """Gives the variances of its outputs, from the whole vehicle's parameters and the known variances of its inputs."""
     plan: Callable[[Any], Any] | None = None
     """Gives the points that a state has planned, as a (3, n) array. They are published after `renew` and a reset."""
+    resized: Resized = ()
+    """Set by the graph, for the vehicle that it is in."""
+
+    def _ports(self, side: Any) -> dict[str, Any]:
+        return {port: dict(self.resized).get(kind, kind) for port, kind in get_type_hints(side).items()}
 
     @cached_property
     def input_ports(self) -> dict[str, Any]:
-        return {port: kind for port, kind in get_type_hints(self.inputs).items() if port not in HOST_INPUTS}
+        return {port: kind for port, kind in self._ports(self.inputs).items() if port not in HOST_INPUTS}
 
     @cached_property
     def output_ports(self) -> dict[str, Any]:
-        return get_type_hints(self.outputs)
+        return self._ports(self.outputs)

@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from flight_core.block import Block, Setup, Variances
+from flight_core.block import Block, Resized, Setup, Variances
 from flight_core.boat import Pin, Range
+from flight_core.errors import InputError
 from flight_core.parameters import Parameter, Values
 from flight_core.quaternion import Quat, from_yaw, multiply
+from flight_core.rotors import MOST_ROTORS, ROTOR_TYPES
 from flight_core.scalar import NAN, erfc, floor, kernel, single, when, where
 from flight_core.signals import WARNING, Battery, Event, Events, Imu, Odometry, Rotors, unset
 from flight_core.table import leaf_names, leaves, rebuild
@@ -20,11 +22,13 @@ from flight_core.vector import ZERO, Vec3, add_scaled
 
 _EARLY_S = 1e-9
 """So that a time that is a whole number of ticks is not missed by rounding."""
+_ROTOR_INDICES = {f"rotor_{index}": index for index in range(MOST_ROTORS)}
 
 
 class Target(NamedTuple):
     signal: Any
     fields: tuple[str, ...]
+    """Empty for a rotor, whose field depends on how many the vehicle has."""
     wrong: Values
     """What `wrong` does when given no option: an error large enough to see in a flight."""
 
@@ -40,7 +44,7 @@ TARGETS = {
     "battery": Target(Battery, Battery._fields, {"scale": 0.8}),
     **dict.fromkeys(("height_left", "height_right"), Target(Range, Range._fields, {"offset": 0.1})),
     "enable": Target(Pin, Pin._fields, {"offset": 1.0}),
-    **{f"rotor_{index}": Target(Rotors, (field,), {"scale": 0.8}) for index, field in enumerate(Rotors._fields)},
+    **dict.fromkeys(_ROTOR_INDICES, Target(Rotors, (), {"scale": 0.8})),
 }
 
 
@@ -150,7 +154,7 @@ _AS_SENT: dict[Any, Callable[[float], float]] = {
     Battery: single,
     Range: single,
     Pin: single,
-    Rotors: lambda x: where((x > 0.0) & (x < math.inf), x, 0.0),
+    **dict.fromkeys(ROTOR_TYPES.values(), lambda x: where((x > 0.0) & (x < math.inf), x, 0.0)),
 }
 
 
@@ -160,12 +164,20 @@ def _uniform_draws(sample: Any, fields: tuple[str, ...], noise: tuple[float, ...
     return [0.5 * erfc(normal / math.sqrt(2.0)) for index in own for normal in noise[2 * index : 2 * index + 2]]
 
 
+def _fields(sample: Any, target: str) -> tuple[str, ...]:
+    if target not in _ROTOR_INDICES:
+        return TARGETS[target].fields
+    if _ROTOR_INDICES[target] >= len(sample):
+        raise InputError(f"faults: there is no {target}; this vehicle has rotor_0 to rotor_{len(sample) - 1}")
+    return (sample._fields[_ROTOR_INDICES[target]],)
+
+
 def _part(sample: Any, target: str) -> tuple[Any, ...]:
-    return tuple(getattr(sample, field) for field in TARGETS[target].fields)
+    return tuple(getattr(sample, field) for field in _fields(sample, target))
 
 
 def _spoil(fault: _Spoiler, memory: Memory, sample: Any, inputs: Any) -> tuple[Memory, Any]:
-    fields, part = TARGETS[fault.target].fields, _part(sample, fault.target)
+    fields, part = _fields(sample, fault.target), _part(sample, fault.target)
     line = (*where(memory.started > 0.0, memory.line[1:], (part,) * (len(memory.line) - 1)), part)
     elapsed_s = inputs.time_s - fault.start_s + _EARLY_S
 
@@ -207,9 +219,10 @@ def _as_healthy(setup: Setup, inputs: Variances) -> Variances:
     return {"faulty": inputs["healthy"]} if inputs else {}
 
 
-def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "") -> Block:
+def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = "", resized: Resized = ()) -> Block:
     """Return the block for faults whose targets share one signal. Its ports are `healthy`, `faulty` and `events`."""
-    signal = TARGETS[faults[0].target].signal
+    signal = dict(resized).get(declared := TARGETS[faults[0].target].signal, declared)
+    blanks = [_part(unset(signal), each.target) for each in faults]
     inputs, outputs, without_events = _ports_and_kernel(signal)
 
     def configure(setup: Setup) -> tuple[_Spoiler, ...]:
@@ -220,7 +233,6 @@ def fault_block(name: str, rate: Any, faults: Sequence[Fault], vehicle: str = ""
         )
 
     def initial(setup: Setup) -> tuple[Memory, ...]:
-        blanks = [_part(unset(signal), each.target) for each in faults]
         lengths = [1 + math.ceil((each.options.get("delay", 0.0) - _EARLY_S) / setup.dt) for each in faults]
         return tuple(Memory((x,) * length, 0.0, -1.0, x, 0.0) for x, length in zip(blanks, lengths, strict=True))
 

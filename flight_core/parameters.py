@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 from flight_core.errors import InputError
 from flight_core.vector import Vec3
 
-Value = float | int | Vec3
+Value = float | int | Vec3 | str | tuple[()]
 Values = Mapping[str, Any]
 
 
 class Parameter(NamedTuple):
-    """The default's type is the parameter's: a float, a whole number or three floats."""
+    """The default's type is the parameter's: a float, a whole number or three floats.
+
+    One of any other type is a subclass with its own `check` and `json_schema`, and is fixed in flight.
+    """
 
     name: str
     default: Value
@@ -23,6 +26,15 @@ class Parameter(NamedTuple):
     meaning: str
     live: bool = True
     """Whether it may change in flight."""
+
+    @property
+    def json_schema(self) -> dict[str, Any] | None:
+        """What editors are told of a value that is not made of numbers."""
+        return None
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.default, float | int | Vec3)
 
     def check(self, value: object) -> Value:
         """The value in this parameter's type, or an error that says what is allowed."""

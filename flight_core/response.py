@@ -44,11 +44,12 @@ class Response(NamedTuple):
 def base_response(values: Values) -> Response:
     """The response of the base model, which has no optional terms."""
     hover, mass = airframe.hover_share(values), values["mass"]
+    outputs = airframe.hover_outputs(values)
     torques = zip(airframe.max_torque(values), values["inertia"], strict=True)
     return Response(
         hover=hover,
-        busiest=hover,
-        idlest=hover,
+        busiest=max(outputs),
+        idlest=min(outputs),
         authority=Vec3(*(torque / moment for torque, moment in torques)),
         motor_lag_s=values["motor_time_constant"],
         motor_rise_s=values["motor_time_constant"],

@@ -1,59 +1,86 @@
-"""Arithmetic on the four rotors at once."""
+"""Arithmetic on all of a vehicle's rotors at once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import add, and_
+from typing import Any, NamedTuple
 
 from flight_core.scalar import clip, is_finite, kernel
 from flight_core.signals import Rotors
+
+FEWEST_ROTORS, MOST_ROTORS = 4, 12
+ROTOR_TYPES: dict[int, type[Rotors]] = {FEWEST_ROTORS: Rotors}
+"""The signal for each number of rotors. Beyond four, the fields are `rotor_0`, `rotor_1` and so on."""
+for _count in range(FEWEST_ROTORS + 1, MOST_ROTORS + 1):
+    _fields = [(f"rotor_{index}", float) for index in range(_count)]
+    # The module must have each by its name, or no sample could be pickled.
+    ROTOR_TYPES[_count] = globals()[f"Rotors{_count}"] = NamedTuple(f"Rotors{_count}", _fields)  # type: ignore[assignment]
 
 STOPPED = Rotors(0.0, 0.0, 0.0, 0.0)
 
 ROLL_SIGN = Rotors(-1.0, 1.0, 1.0, -1.0)
 PITCH_SIGN = Rotors(-1.0, 1.0, -1.0, 1.0)
 YAW_SIGN = Rotors(-1.0, -1.0, 1.0, 1.0)
-"""The sign of each rotor's torque about the body axes. Rotors 0 and 1 spin anticlockwise from above."""
+"""The sign of each rotor's torque about the body axes in a quad X. Rotors 0 and 1 spin anticlockwise from above."""
+
+
+def rotors(values: Iterable[Any]) -> Rotors:
+    """Return the signal that holds these values, one for each rotor."""
+    listed = list(values)
+    return tuple.__new__(ROTOR_TYPES[len(listed)], listed)
+
+
+def each(x: float, count: int = FEWEST_ROTORS) -> Rotors:
+    return rotors([x] * count)
+
+
+def in_pairs(combine: Callable[[float, float], float], terms: Sequence[float]) -> float:
+    """Combine each half of the terms, and then the halves: (a + b) + (c + d)."""
+    if len(terms) > 2:
+        half = len(terms) // 2
+        return combine(in_pairs(combine, terms[:half]), in_pairs(combine, terms[half:]))
+    return reduce(combine, terms)
 
 
 @kernel
-def each(x: float) -> Rotors:
-    return Rotors(x, x, x, x)
+def scale_n(a: Rotors, k: float) -> Rotors:
+    return rotors([x * k for x in a])
 
 
 @kernel
-def scale4(a: Rotors, k: float) -> Rotors:
-    return Rotors(a[0] * k, a[1] * k, a[2] * k, a[3] * k)
+def add_scaled_n(a: Rotors, b: Rotors, k: float) -> Rotors:
+    return rotors([x + y * k for x, y in zip(a, b, strict=True)])
 
 
 @kernel
-def add_scaled4(a: Rotors, b: Rotors, k: float) -> Rotors:
-    return Rotors(a[0] + b[0] * k, a[1] + b[1] * k, a[2] + b[2] * k, a[3] + b[3] * k)
+def times_n(a: Rotors, b: Rotors) -> Rotors:
+    return rotors([x * y for x, y in zip(a, b, strict=True)])
 
 
 @kernel
-def times4(a: Rotors, b: Rotors) -> Rotors:
-    return Rotors(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3])
+def dot_n(a: Rotors, b: Rotors) -> float:
+    return sum_n([x * y for x, y in zip(a, b, strict=True)])
 
 
 @kernel
-def dot4(a: Rotors, b: Rotors) -> float:
-    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+def sum_n(a: Sequence[float]) -> float:
+    # Written out for four, since Python takes three times as long over the general form.
+    return (a[0] + a[1]) + (a[2] + a[3]) if len(a) == FEWEST_ROTORS else in_pairs(add, a)
 
 
 @kernel
-def sum4(a: Rotors) -> float:
-    return (a[0] + a[1]) + (a[2] + a[3])
-
-
-@kernel
-def clip4(a: Rotors, high: float) -> Rotors:
+def clip_n(a: Sequence[float], high: float) -> Rotors:
     """Clip each rotor's value to [0, high]."""
-    return Rotors(clip(a[0], 0.0, high), clip(a[1], 0.0, high), clip(a[2], 0.0, high), clip(a[3], 0.0, high))
+    return rotors([clip(x, 0.0, high) for x in a])
 
 
 @kernel
-def within4(a: Rotors, high: float) -> bool:
+def within_n(a: Sequence[float], high: float) -> bool:
     """Return whether each rotor's value is in [0, high]."""
-    above = (a[0] >= 0.0) & (a[1] >= 0.0) & (a[2] >= 0.0) & (a[3] >= 0.0)
-    return above & (a[0] <= high) & (a[1] <= high) & (a[2] <= high) & (a[3] <= high)
+    within: bool = reduce(and_, [x >= 0.0 for x in a]) & reduce(and_, [x <= high for x in a])
+    return within
 
 
 @kernel
-def finite4(a: Rotors) -> bool:
-    return is_finite(sum4(a))
+def finite_n(a: Rotors) -> bool:
+    return is_finite(sum_n(a))

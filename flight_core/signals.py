@@ -33,7 +33,10 @@ class Wrench(NamedTuple):
 
 
 class Rotors(NamedTuple):
-    """One value for each rotor of a PX4 quad X."""
+    """One value for each of four rotors, named as in PX4's quad X.
+
+    On a vehicle with more, a port of this type carries the longer tuple that `flight_core.rotors.rotors` makes.
+    """
 
     front_right: float
     rear_left: float

@@ -48,6 +48,11 @@ class ModeStatus(NamedTuple):
     mode: float
 
 
+class MotorFailure(NamedTuple):
+    failed_rotor: float
+    """Its index; unset while none has failed."""
+
+
 NAMES: dict[str, tuple[str, ...]] = {
     "action": ACTION._fields,
     "mode": MODE._fields,

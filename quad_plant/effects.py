@@ -1,12 +1,12 @@
 """The optional terms of the model, and their keys in a vehicle file. Each is off by default.
 
-With airspeed a in the body frame, rotor i at r_i with spin s_i, S = ΣΩ_i, S' = Σ s_i Ω_i, and height z:
+With airspeed a in the body frame, rotor i of N at r_i with spin s_i, S = ΣΩ_i, S' = Σ s_i Ω_i, and height z:
 
 T_i = g_i G max(σ k_f Ω_i² - k_z Ω_i (a + ω × r_i)_z + k_h (a_x² + a_y²) min(Ω_i / Ω_hover, 1), 0)
 G   = 1 / (1 - (R / 4 max(z, R / 2))²)
 D_i = -Ω_i (d_x a_x, d_y a_y, 0)
 M   = Σ T_i e_i ∘ (r_y,i, -r_x,i, -s_i k_m) + Σ r_i × D_i + S W (f_x a_y, -f_y a_x, 0) - k_b S' (a_x, a_y, 0) - S b ∘ ω
-W   = 1 / √(1 + 1.9 u_z + |u|²),   u = κ a · 4 Ω_hover / S
+W   = 1 / √(1 + 1.9 u_z + |u|²),   u = κ a · N Ω_hover / S
 J dω/dt = M - J_r dS'/dt e_z - ω × (J ω + J_r S' e_z)
 
 G is Cheeseman and Bennett's ground effect. With 2 for 1.9, W is the rotors' induced velocity 1 / κ over the speed
@@ -15,14 +15,17 @@ of the air through them, so flapping follows the sine of the wake's skew. 1.9 ke
 
 from typing import NamedTuple
 
-from flight_core import airframe
+from flight_core import airframe, geometry
 from flight_core.parameters import Values, fixed
+from flight_core.rotors import rotors
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 
 _EVEN = Vec3(1.0, 1.0, 1.0)
 THRUST_GAINS = tuple(f"thrust_gain_{rotor}" for rotor in Rotors._fields)
 TORQUE_GAINS = tuple(f"torque_gain_{rotor}" for rotor in Rotors._fields)
+GAINS = THRUST_GAINS + TORQUE_GAINS
+"""They are for rotors 0 to 3 of a vehicle that has four."""
 
 PARAMETERS = (
     fixed("rotor_drag_x", 0.0, "N s²/m", 0.0, 1.0, "Rotor drag along body x, per airspeed and summed rotor speed"),
@@ -73,10 +76,11 @@ def any_on(values: Values) -> bool:
 
 def effects(values: Values) -> Effects:
     own: Values = {**_DEFAULTS, **values}
-    roll, pitch, yaw = (Rotors(*(own[key][axis] for key in TORQUE_GAINS)) for axis in range(3))
+    others = [1.0] * (geometry.rotor_count(values) - len(THRUST_GAINS))
+    roll, pitch, yaw = (rotors([own[key][axis] for key in TORQUE_GAINS] + others) for axis in range(3))
     return Effects(
         **{key: own[key] for key in Effects._fields if key in _DEFAULTS},
-        thrust_gain=Rotors(*(own[key] for key in THRUST_GAINS)),
+        thrust_gain=rotors([own[key] for key in THRUST_GAINS] + others),
         roll_gain=roll,
         pitch_gain=pitch,
         yaw_gain=yaw,

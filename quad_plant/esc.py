@@ -15,7 +15,7 @@ from flight_core.filters import latency
 from flight_core.matrix import Vector
 from flight_core.parameters import Parameter, fixed
 from flight_core.piloting import LANDED, FlightStatus
-from flight_core.rotors import STOPPED, clip4, each, finite4, scale4
+from flight_core.rotors import clip_n, each, finite_n, rotors, scale_n
 from flight_core.scalar import kernel, maximum, nearest_integer, where
 from flight_core.signals import Event, Rotors
 from flight_core.status import ACTION, Task
@@ -58,26 +58,27 @@ class Outputs(NamedTuple):
 @kernel
 def _quantise(params: Params, speeds: Rotors) -> Rotors:
     quantum = params.max_speed / maximum(params.steps, 1.0)
-    counts = Rotors(*map(nearest_integer, scale4(speeds, 1.0 / quantum)))
-    return where(params.steps > 0.0, scale4(counts, quantum), speeds)
+    counts = rotors(map(nearest_integer, scale_n(speeds, 1.0 / quantum)))
+    return where(params.steps > 0.0, scale_n(counts, quantum), speeds)
 
 
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
-    command = where(state.killed > 0.0, STOPPED, inputs.command)
-    valid = finite4(command)
+    stopped = each(0.0, len(inputs.command))
+    command = where(state.killed > 0.0, stopped, inputs.command)
+    valid = finite_n(command)
     silent_s = where(valid, 0.0, state.silent_s + params.dt)
-    kept = where(silent_s > params.timeout_s, STOPPED, state.line[0])
-    line = (where(valid, clip4(command, params.max_speed), kept),) + state.line[:-1]
+    kept = where(silent_s > params.timeout_s, stopped, state.line[0])
+    line = (where(valid, clip_n(command, params.max_speed), kept),) + state.line[:-1]
     newer, older = map(Vector, line[-2:])
-    late = (newer + (older - newer) * params.latency_fraction).to(Rotors)
+    late = rotors(newer + (older - newer) * params.latency_fraction)
     return State(line, silent_s, state.killed), Outputs(_quantise(params, late))
 
 
 @kernel
 def supervised_step(params: Params, state: State, inputs: SupervisedInputs) -> tuple[State, Outputs]:
     killed = where(inputs.task.action == ACTION.kill, 1.0, state.killed)
-    command = where(inputs.flight.flight_state == LANDED, STOPPED, inputs.command)
+    command = where(inputs.flight.flight_state == LANDED, each(0.0, len(inputs.command)), inputs.command)
     return step(params, State(state.line, state.silent_s, killed), Inputs(command))
 
 
@@ -90,8 +91,8 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    speed = airframe.initial_rotor_speed(setup.values, setup.scene)
-    return State((each(speed),) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0, 0.0)
+    speeds = airframe.initial_rotor_speeds(setup.values, setup.scene)
+    return State((speeds,) * latency(setup.values["ESC_LATENCY"], setup.dt).length, 0.0, 0.0)
 
 
 def on_event(state: State, event: Event) -> State:

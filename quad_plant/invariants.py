@@ -3,7 +3,7 @@
 import sys
 
 from flight_core.quaternion import squared_norm
-from flight_core.rotors import sum4, within4
+from flight_core.rotors import sum_n, within_n
 from flight_core.scalar import is_finite, kernel, where
 from flight_core.vector import add, all_finite
 from quad_plant.model import Motion, Quadrotor
@@ -25,10 +25,10 @@ def violation(quad: Quadrotor, x: Motion, epsilon: float) -> float:
     """The index in VIOLATIONS of the first one that applies. `epsilon` is that of the scalar type."""
     q_squared = squared_norm(x.q_world_body)
     finite = all_finite(add(add(x.p_world, x.v_world), x.w_body)) & is_finite(
-        q_squared + sum4(x.rotor_speeds) + x.energy
+        q_squared + sum_n(x.rotor_speeds) + x.energy
     )
     code = where(x.p_world.z >= quad.ground_z, 0.0, 5.0)
     code = where(x.energy >= 0.0, code, 4.0)
-    code = where(within4(x.rotor_speeds, quad.max_speed), code, 3.0)
+    code = where(within_n(x.rotor_speeds, quad.max_speed), code, 3.0)
     code = where(abs(q_squared - 1.0) <= 8.0 * epsilon, code, 2.0)
     return where(finite, code, 1.0)

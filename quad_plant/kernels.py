@@ -12,8 +12,10 @@ from quad_plant.model import Motion, Quadrotor, State
 class Kernels(NamedTuple):
     derivative: Callable[[Any, Motion, Rotors, Vec3], Motion]
     step: Callable[[Any, State, Rotors, Vec3, float], State]
+    air_force: Callable[[Any, Motion, Vec3], Vec3]
+    lift: Callable[[Any, Motion, Vec3], float]
 
 
 def kernels_of(quad: Quadrotor) -> Kernels:
     module = detailed if isinstance(quad, detailed.Detailed) else model
-    return Kernels(module.derivative, module.step)
+    return Kernels(module.derivative, module.step, module.air_force, module.lift)

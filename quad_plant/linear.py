@@ -1,6 +1,6 @@
 """The model's Jacobians in free flight, exact to rounding: its own kernels, run on dual numbers.
 
-A deviation from a nominal state has 16 coordinates: δp and δv in the world, δθ in the body with
+A deviation from a nominal state has 12 coordinates, and one for each rotor: δp and δv in the world, δθ in the body with
 q = q̄ ⊗ exp(δθ / 2), δω and δΩ. The energy drawn is taken as it is in the nominal state.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from flight_core.dual import jacobian, variables
 from flight_core.quaternion import Quat, conjugate, from_small_rotation, multiply
-from flight_core.rotors import add_scaled4
+from flight_core.rotors import add_scaled_n, rotors
 from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3, add, scale
@@ -20,9 +20,7 @@ from quad_plant.kernels import kernels_of
 from quad_plant.model import Motion, Quadrotor
 from quad_plant.rollout import flown, longest_step, without_ground
 
-COORDINATES = (*(f"{part}_{axis}" for part in ("p", "v", "θ", "ω") for axis in "xyz"), *(f"Ω_{i}" for i in range(4)))
-_STATES = len(COORDINATES)
-_VARIABLES = _STATES + 4
+OF_THE_BODY = tuple(f"{part}_{axis}" for part in ("p", "v", "θ", "ω") for axis in "xyz")
 
 
 class Linearization(NamedTuple):
@@ -36,11 +34,15 @@ class Linearization(NamedTuple):
     next: Motion
 
 
+def coordinate_names(x: Motion) -> tuple[str, ...]:
+    return (*OF_THE_BODY, *(f"Ω_{index}" for index in range(len(x.rotor_speeds))))
+
+
 def displaced(x: Motion, delta: Sequence[float]) -> Motion:
     """The state at this deviation from x. The rotation is that of exp(δθ / 2) up to third order."""
     p, v, theta, w = (Vec3(*delta[first : first + 3]) for first in range(0, 12, 3))
     q = multiply(x.q_world_body, from_small_rotation(theta))
-    speeds = add_scaled4(x.rotor_speeds, Rotors(*delta[12:]), 1.0)
+    speeds = add_scaled_n(x.rotor_speeds, rotors(delta[12:]), 1.0)
     return Motion(add(x.p_world, p), add(x.v_world, v), q, add(x.w_body, w), speeds, x.energy)
 
 
@@ -65,13 +67,15 @@ def _value(x: Motion) -> Motion:
 
 
 def _varied(x: Motion, command: Rotors) -> tuple[Motion, Rotors]:
-    delta = variables([0.0] * _STATES + list(command))
-    return displaced(x, delta[:_STATES]), Rotors(*delta[_STATES:])
+    states = len(coordinate_names(x))
+    delta = variables([0.0] * states + list(command))
+    return displaced(x, delta[:states]), rotors(delta[states:])
 
 
 def _split(varied: tuple[Any, ...]) -> tuple[np.ndarray, np.ndarray]:
-    both = jacobian(varied, _VARIABLES) + 0.0  # No negative zeros.
-    return both[:, :_STATES], both[:, _STATES:]
+    states = len(leaves(varied))
+    both = jacobian(varied, states + len(varied[-1])) + 0.0  # No negative zeros.
+    return both[:, :states], both[:, states:]
 
 
 def continuous(quad: Quadrotor, x: Motion, command: Rotors, wind: Vec3) -> tuple[np.ndarray, np.ndarray]:

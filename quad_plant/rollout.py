@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from flight_core.quaternion import LEVEL, Quat, conjugate, multiply
-from flight_core.rotors import each
+from flight_core.rotors import rotors, sum_n, times_n
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 from quad_plant import model
@@ -19,12 +21,37 @@ def longest_step(quad: Quadrotor) -> float:
     return min(model.LONGEST_STEP_S, quad.tau)
 
 
+def effectiveness(quad: Quadrotor) -> np.ndarray:
+    """Return the three torques and the thrust along z, in rows, for 1 N of k_f Ω² on each rotor."""
+    gain = model.layout_of(quad).gain
+    thrust = times_n(rotors(np.eye(len(gain))), gain)
+    up = model.upward(quad, thrust)
+    return np.array([*model.with_cant(quad, thrust, ZERO, model.upward_torque(quad, up, up, up))[1], sum_n(up)])
+
+
+def torque_patterns(quad: Quadrotor) -> list[Rotors]:
+    """Return, for each axis, the changes of thrust that turn the vehicle about it alone. The largest is 1."""
+    columns = np.linalg.pinv(effectiveness(quad)).T[:3]
+    return [rotors((np.round(column / np.abs(column).max(), 12) + 0.0).tolist()) for column in columns]
+
+
+def _weight_shares(quad: Quadrotor) -> list[float]:
+    """Return each rotor's k_f Ω² in a hover, over the weight."""
+    return np.linalg.pinv(effectiveness(quad))[:, 3].tolist() if quad.layout else [0.25] * 4
+
+
+def _speed(quad: Quadrotor, energy: float, share: float) -> float:
+    return math.sqrt(share * quad.mass * quad.gravity / (quad.k_f * model.sag_factor(quad, energy)))
+
+
 def hover_speed(quad: Quadrotor, energy: float = 0.0) -> float:
-    return math.sqrt(quad.mass * quad.gravity / (4.0 * quad.k_f * model.sag_factor(quad, energy)))
+    """Return the root mean square of the rotor speeds in a hover."""
+    shares = _weight_shares(quad)
+    return _speed(quad, energy, sum(shares) / len(shares))
 
 
 def hovering(quad: Quadrotor, position: Vec3 = ZERO, energy: float = 0.0) -> Motion:
-    return Motion(position, ZERO, LEVEL, ZERO, each(hover_speed(quad, energy)), energy)
+    return Motion(position, ZERO, LEVEL, ZERO, rotors(_speed(quad, energy, x) for x in _weight_shares(quad)), energy)
 
 
 def without_ground(quad: Quadrotor) -> Quadrotor:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flight_core import airframe
 from flight_core.block import Block, Setup
-from flight_core.rotors import STOPPED, add_scaled4, each
+from flight_core.rotors import add_scaled_n, each
 from flight_core.scalar import clip, kernel, where
 from flight_core.signals import Rotors
 from flight_core.trig import atan2
@@ -45,18 +45,18 @@ class Outputs(NamedTuple):
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     uniform = 0.5 + atan2(inputs.noise[0], inputs.noise[1]) * (1.0 / math.tau)  # The direction of a normal pair.
     line = (Cycle(inputs.command, params.most_late * uniform),) + state.line[:-1]
-    mean, uncovered = STOPPED, 1.0
+    mean, uncovered = each(0.0, len(inputs.command)), 1.0
     for age, cycle in enumerate(line):
         arrives = clip(cycle.late - age, 0.0, uncovered)
-        mean = where(arrives < uncovered, add_scaled4(mean, cycle.command, uncovered - arrives), mean)
+        mean = where(arrives < uncovered, add_scaled_n(mean, cycle.command, uncovered - arrives), mean)
         uncovered = arrives
     return State(line), Outputs(mean)
 
 
 def scheduler_block(most_s: float = 0.0) -> Block:
     def initial(setup: Setup) -> State:
-        speed = airframe.initial_rotor_speed(setup.values, setup.scene)
-        return State((Cycle(each(speed), 0.0),) * (max(math.ceil(most_s / setup.dt), 1) + 1))
+        speeds = airframe.initial_rotor_speeds(setup.values, setup.scene)
+        return State((Cycle(speeds, 0.0),) * (max(math.ceil(most_s / setup.dt), 1) + 1))
 
     def configure(setup: Setup) -> Params:
         return Params(most_s / setup.dt)

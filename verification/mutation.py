@@ -47,7 +47,7 @@ _SWAPS: dict[type, tuple[type, ...]] = {
 _NEIGHBOURS = {"x": "y", "y": "z", "z": "x", "w": "x"}
 _SIBLINGS = {"k1": "k2", "k2": "k3", "k3": "k2", "k4": "k3", "c1": "c2", "c2": "c1", "stays": "grounded"}
 _SIBLINGS |= {"grounded": "stays", "ROLL_SIGN": "PITCH_SIGN", "PITCH_SIGN": "YAW_SIGN", "YAW_SIGN": "ROLL_SIGN"}
-_SKIPPABLE = ("abs", "normalised", "clip4", "maximum", "minimum", "clip", "conjugate", "sqrt")
+_SKIPPABLE = ("abs", "normalised", "clip_n", "maximum", "minimum", "clip", "conjugate", "sqrt")
 """Calls that a mutant replaces by their first argument."""
 
 

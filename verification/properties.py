@@ -11,7 +11,7 @@ import numpy as np
 from flight_core import airframe
 from flight_core.errors import InputError
 from flight_core.quaternion import z_axis
-from flight_core.rotors import scale4
+from flight_core.rotors import scale_n
 from flight_core.scalar import maximum, sqrt
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3
@@ -78,7 +78,7 @@ def rotors_approach_without_overshoot(data: bytes) -> None:
 def too_little_thrust_stays_grounded(data: bytes) -> None:
     quad, (x, on_ground), command, wind, dt = case_from(data, grounded=True)
     lift, most = z_axis(x.q_world_body).z * sum(model.thrusts(quad, x)), quad.mass * quad.gravity * (1.0 - 1e-12)
-    x = x._replace(rotor_speeds=scale4(x.rotor_speeds, sqrt(most / maximum(lift, most))))
+    x = x._replace(rotor_speeds=scale_n(x.rotor_speeds, sqrt(most / maximum(lift, most))))
     after = model.step(quad, model.State(x, on_ground), command, wind, dt)
     aloft = model.step(quad._replace(ground_z=-1e3), model.State(x, 0.0), command, wind, dt).motion
     _require(_same_bits(after, ((*x[:4], *aloft[4:]), on_ground)), data)
@@ -104,7 +104,7 @@ def validators_draw_the_line_exactly(data: bytes) -> None:
 
 
 def _probe_validators(data: bytes) -> None:
-    declared = airframe.AIRFRAME[data[0] % len(airframe.AIRFRAME)]
+    declared = airframe.PHYSICS[data[0] % len(airframe.PHYSICS)]
     value = _probe(declared.low, declared.high, data[1:])
     given = value
     if isinstance(declared.default, Vec3):

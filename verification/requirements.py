@@ -180,6 +180,13 @@ REQUIREMENTS = (
         "The stability limit is measured at 2.785 τ",
         tuple(Tests(_ORDER, name) for name in ("the_driver", "rotor_errors", "a_step_of_one")),
     ),
+    Requirement(
+        "V8",
+        "A",
+        "A hexarotor, canted rotors and a payload pass closed forms; the hexarotor also order, symmetry, properties "
+        "and RotorPy",
+        (Tests("verification/test_hexarotor.py"),),
+    ),
     Requirement("P1", "C", "The step is benchmarked", (_in_datasheets("step_cost"),)),
     Requirement(
         "C1",

@@ -25,6 +25,7 @@ _COVERING = (
 _KILLING = (
     *(f"test/quad_plant/test_{name}.py" for name in ("model", "invariants", "plant", "effects")),
     *(f"test/flight_core/test_{name}.py" for name in ("scalar", "vector", "quaternion")),
+    "test/verification/test_hexarotor.py",
     "--deselect=test/quad_plant/test_effects.py::test_the_compiled_engine",  # It needs native code.
 )
 _OF_OUR_ROS = re.compile(r"_ROS_|ROS_(DISTRO|VERSION|PYTHON)|AMENT_|COLCON_|RMW_|LD_LIBRARY_PATH|PYTHONPATH")

@@ -86,7 +86,8 @@ def _validators(data: bytes, scratch: Path) -> None:
     numbers = struct.unpack("<18d", data[:144].ljust(144, b"\0"))
     name = VIOLATIONS[int(violation(case_from(b"").quad, rebuild(unset(Motion), iter(numbers)), EPSILON))]
     assert name != "none" or all(abs(x) < float("inf") for x in numbers)
-    declared = list(CONSTANTS.values())[(len(data) - 144) % len(CONSTANTS)]
+    numeric = [each for each in CONSTANTS.values() if each.is_numeric]
+    declared = numeric[(len(data) - 144) % len(numeric)]
     accepted = declared.check(numbers[:3] if isinstance(declared.default, tuple) else numbers[0])
     assert all(declared.low <= x <= declared.high for x in leaves(accepted))
 

@@ -10,20 +10,21 @@ from flight_core.outputs import Lights, Ports, Servos, Sound, TrackPoint, Variab
 from flight_core.piloting import FlightStatus, Override
 from flight_core.quaternion import Quat
 from flight_core.radio import CHANNELS, Link, Radio, Sticks
+from flight_core.rotors import MOST_ROTORS, ROTOR_TYPES
 from flight_core.scalar import NAN
-from flight_core.signals import Battery, Events, Imu, Odometry, Rotors, Setpoint, Wrench
-from flight_core.status import ModeStatus, Task, Verdict
+from flight_core.signals import Battery, Events, Imu, Odometry, Setpoint, Wrench
+from flight_core.status import ModeStatus, MotorFailure, Task, Verdict
 from flight_core.vector import Vec3
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
 """The message types of `cmd_vel` and `goal_pose`, which come from outside."""
 _OF_RULES = (Sticks, Link, FlightStatus, Override, Variables, Lights, Ports, Sound)
-STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus)
+STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus, MotorFailure)
 """Signals that hold their value between changes, so that a Run keeps only those."""
 STATUSES = (*STEPWISE, Fix)
 """Signals that have no standard message, and go as one DiagnosticStatus."""
-ROTOR_JOINTS = [f"rotor_{index}" for index in range(4)]
+ROTOR_JOINTS = [f"rotor_{index}" for index in range(MOST_ROTORS)]
 _FOIL_JOINTS = [f"{foil}_foil" for foil in Foils._fields]
 _JOINT_STATE = "sensor_msgs/msg/JointState"
 
@@ -70,7 +71,7 @@ MIRRORS: dict[Any, Mirror] = {
         {"orientation": {"w": 1.0}, "orientation_covariance": [-1.0] + [0.0] * 8},  # -1: it gives no orientation.
         covariances={"angular_velocity_covariance": 3, "linear_acceleration_covariance": 3},
     ),
-    Rotors: _joints("velocity", ROTOR_JOINTS),
+    **{signal: _joints("velocity", ROTOR_JOINTS[:count]) for count, signal in ROTOR_TYPES.items()},
     Battery: Mirror(
         "sensor_msgs/msg/BatteryState",
         ("voltage", "percentage"),

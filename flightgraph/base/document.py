@@ -76,7 +76,7 @@ class _Dumper(yaml.CSafeDumper):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_entries)
-_Dumper.add_representer(_Entries, yaml.SafeDumper.represent_dict)
+_Dumper.add_multi_representer(dict, yaml.SafeDumper.represent_dict)
 _Dumper.add_multi_representer(tuple, yaml.SafeDumper.represent_list)
 _Dumper.add_multi_representer(np.generic, lambda dumper, value: dumper.represent_data(value.item()))  # type: ignore[type-abstract]
 

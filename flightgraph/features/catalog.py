@@ -8,6 +8,7 @@ from typing import Any
 from flightgraph.features.boat.feature import BOAT
 from flightgraph.features.follow.feature import FOLLOW
 from flightgraph.features.manoeuvres.feature import MANOEUVRES
+from flightgraph.features.motor_failure.feature import MOTOR_FAILURE
 from flightgraph.features.multirotor.feature import MULTIROTOR
 from flightgraph.features.px4.feature import PX4
 from flightgraph.features.rules.feature import RULES
@@ -18,7 +19,7 @@ from flightgraph.runs.run import Run, read_run
 from flightgraph.scenario.load import Reader, Source
 from flightgraph.scenario.model import Scenario
 
-CATALOG = Catalog([MULTIROTOR, FOLLOW, RULES, MANOEUVRES, PX4, BOAT])
+CATALOG = Catalog([MULTIROTOR, MOTOR_FAILURE, FOLLOW, RULES, MANOEUVRES, PX4, BOAT])
 """All features. Each can change the wires of those before it, and the first one's kind of vehicle is the default."""
 SHIPPED_PARAMETERS = CATALOG.parameters[MULTIROTOR.kind.name]
 

@@ -5,12 +5,14 @@ Where a hook takes a `run`, that is a `flightgraph.runs.run.Run`, and a `graph` 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flight_core.block import Resized
 from flight_core.body import Body
 from flight_core.errors import InputError
-from flight_core.parameters import Values
+from flight_core.parameters import Parameter, Values
 from flightgraph.graph import gateway
 from flightgraph.graph.wire import Change, Removal, Topics, Wire
 from flightgraph.params.resolver import checked, declarations
@@ -45,6 +47,8 @@ class Kind(VehicleFormat):
     score: Score
     viewer: Callable[..., Any]
     """`flightgraph.viewing.vehicle.Vehicle`, or a subclass that draws this kind."""
+    resized: Callable[[Values], Resized] = lambda values: ()
+    """Gives the signals whose length depends on the vehicle."""
     flies: bool = True
     """Whether it moves among the obstacles in three dimensions, so that its clearance is its gap to them."""
     trace_violation: Callable[[Path, Iterable[tuple[int, Any]]], str | None] = lambda directory, steps: None
@@ -58,6 +62,8 @@ class Feature:
     """The kind of vehicle that it is for."""
     keys: tuple[Key, ...] = ()
     wires: tuple[Wire | Change | Removal, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    """Those that only the block of a Change has."""
     topics: Topics = field(default_factory=dict)
     faults: Mapping[Any, tuple[str, str]] = field(default_factory=dict)
     """By a fault's signal or target: the node that the fault adds, and the topic that this node takes over."""
@@ -99,10 +105,10 @@ class Catalog(Schema):
             kind: [row for each in self.of(kind) for row in each.wires if isinstance(row, Wire)] for kind in self.kinds
         }
         """By kind, every wire that a vehicle may have."""
-        parameters = {
-            kind: declarations([*(each for wire in wires for each in wire.block.parameters), *gateway.PARAMETERS])
-            for kind, wires in self.wires.items()
-        }
+        parameters = {}
+        for kind, wires in self.wires.items():
+            own = [*(wire.block.parameters for wire in wires), *(each.parameters for each in self.of(kind))]
+            parameters[kind] = declarations(chain(*own, gateway.PARAMETERS))
         super().__init__(list(self.kinds.values()), keys, parameters)
         if len(self.extras) < len(keys) or len({*self.keys}) < len(self.keys):
             raise ValueError("two features have a scenario key of the same name")

@@ -28,9 +28,13 @@ def _of_dumps(graph: Graph, craft: Craft) -> Iterator[str]:
     for source in craft.sources:
         if source.dump and not source.routine:
             own = [each for each in craft.parameters.history if each.origin.place == source.place]
-            used = [each.name for each in own if not each.dropped]
+            named = [each for each in own if each.name.upper() in source.dump.rows]
+            used, others = [each.name for each in named if not each.dropped], []
+            if any(not each.dropped for each in own if each not in named):
+                others = list(graph.catalog.formats[craft.kind].other_rows(source.dump))
             ignored = source.dump.count_ignored(read_from_dumps(craft, graph.catalog, craft.parameters.declared))
-            yield f"{source.place}: {len(used)} used, {ignored + len(own) - len(used)} ignored."
+            used += others
+            yield f"{source.place}: {len(used)} used, {ignored + len(named) - len(used)} ignored."
             yield from [f"Used: {', '.join(used)}."] * bool(used) + source.dump.unread()
 
 

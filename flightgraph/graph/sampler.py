@@ -36,4 +36,4 @@ def sampler_for(wire: Wire) -> Wire:
 
     inputs = _FromOutside if block.name == "plant" else _WithPlant
     topics = {"pace": "ground_truth/odom", **{port: wire.topics[port] for port in block.output_ports}}
-    return Wire(Block(block.name, block.rate, inputs, block.outputs, step), topics)
+    return Wire(Block(block.name, block.rate, inputs, block.outputs, step, resized=block.resized), topics)

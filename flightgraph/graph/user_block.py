@@ -14,7 +14,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from flight_core.block import Block
+from flight_core.block import Block, Resized
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.parameters import Parameter
 from flight_core.signals import Event, Events, unset
@@ -155,12 +155,13 @@ def _guarded(function: Callable[..., Any], file: str, passing: tuple[type[Except
     return call
 
 
-def import_block(file: str) -> Block:
+def import_block(file: str, resized: Resized = ()) -> Block:
     """Runs the user's file. Its `configure` may refuse parameter values by raising InputError."""
     block = getattr(import_file(file), "BLOCK", None)
     if not isinstance(block, Block):
         raise InputError(f"{file} must define BLOCK = Block(...)")
     _check_declaration(block)
+    block = replace(block, resized=resized)
     senders = [_sender(port, signal) for port, signal in block.output_ports.items()]
 
     @wraps(block.step)  # The compiled engine looks for a kernel inside.

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from flight_core.block import Resized
 from flight_core.errors import InputError, known
 from flight_core.faults import TARGETS, fault_block
 from flightgraph.base.document import at
@@ -51,9 +52,9 @@ def _shipped_wires(craft: Craft, tables: Mapping[str, Rows]) -> dict[str, Wire]:
     return wires
 
 
-def _plug_in(name: str, plugin: Plugin, replaced: Wire | None, catalog: Catalog) -> Wire:
+def _plug_in(name: str, plugin: Plugin, replaced: Wire | None, catalog: Catalog, resized: Resized) -> Wire:
     """A port's topic is the one given, or else that of the replaced block's port, or else its own name."""
-    block = replace(import_block(plugin.file), name=name)
+    block = replace(import_block(plugin.file, resized), name=name)
     ports = {**block.input_ports, **block.output_ports}
     if name in (*_RESERVED, *(node for node, _ in catalog.faults.values())):
         raise InputError("that name is taken; choose another")
@@ -90,7 +91,7 @@ def _check_name(wire: Wire, wires: Mapping[str, Wire], shipped: Collection[str])
             raise InputError(f"its port {ports[0]} has no topic; did you mean to replace '{meant}'?")
 
 
-def _splice_faults(craft: Craft, wires: dict[str, Wire], catalog: Catalog) -> None:
+def _splice_faults(craft: Craft, wires: dict[str, Wire], catalog: Catalog, resized: Resized) -> None:
     """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
     for key, (name, topic) in catalog.faults.items():
         faults = [fault for fault in craft.faults if key in (fault.target, TARGETS[fault.target].signal)]
@@ -104,17 +105,19 @@ def _splice_faults(craft: Craft, wires: dict[str, Wire], catalog: Catalog) -> No
         (wire, port), healthy = producers[0], topic + HEALTHY
         wires[wire.block.name] = wire._replace(topics={**wire.topics, port: healthy})
         topics = {"healthy": healthy, "faulty": topic, "events": f"{topic}/faults"}
-        wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name), topics)
+        wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name, resized), topics)
 
 
 def wiring_of(craft: Craft, catalog: Catalog, kinds: Collection[str], table: Rows | None, scored: bool) -> Wiring:
     """Wire one vehicle of a fleet of these `kinds`. `table` replaces its features' rows, and a batch is `scored`."""
     tables: dict[str, Rows] = {"the table": table} if table else {x.name: x.wires for x in catalog.of(craft.kind)}
     wires = _shipped_wires(craft, {**tables, "the batch": catalog.kinds[craft.kind].score.wires if scored else ()})
+    if resized := catalog.kinds[craft.kind].resized(craft.values):
+        wires = {name: wire._replace(block=replace(wire.block, resized=resized)) for name, wire in wires.items()}
     replaced = {name: wires[name] for name in craft.plugins if name in wires}
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
-            wires[name] = _plug_in(name, plugin, replaced.get(name), catalog)
+            wires[name] = _plug_in(name, plugin, replaced.get(name), catalog, resized)
     for name, plugin in craft.plugins.items():
         with at(f"blocks: {name}"):
             if name in replaced:
@@ -124,7 +127,7 @@ def wiring_of(craft: Craft, catalog: Catalog, kinds: Collection[str], table: Row
     with at("sampled"):
         sampled = {known(name, wires, "block") for name in craft.sampled}
         wires |= {name: sampler_for(wires[name]) for name in sampled}
-    _splice_faults(craft, wires, catalog)
+    _splice_faults(craft, wires, catalog, resized)
     own = [parameter for wire in wires.values() for parameter in wire.block.parameters]
     declared = declarations([*craft.parameters.declared.values(), *own])
     if craft.plugins or len(declared) > len(craft.parameters.declared):

@@ -44,6 +44,8 @@ class Dump(NamedTuple):
     def used(self, declared: Mapping[str, Parameter]) -> dict[str, Row]:
         """The row of each declared parameter that has one, in the order of the file."""
         found = {name: self.rows[name.upper()] for name in declared if name.upper() in self.rows}
+        # ArduCopter once had a number called FRAME.
+        found = {x: rows for x, rows in found.items() if declared[x].is_numeric or not isinstance(rows[0].value, float)}
         for name, (first, *others) in found.items():
             if first.is_conditional:
                 raise InputError(f"line {first.line}: {name} is set under a condition; keep only the case that applies")

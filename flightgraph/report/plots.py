@@ -1,5 +1,6 @@
 """Charts against flight time. They share their zoom, and a cursor that follows playback."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ def line(name: str, time: Any, values: Any, colour: str = BLUE, **style: Any) ->
 
 def field_lines(time: np.ndarray, signal: Any, convert: Callable[[Any], Any] = np.asarray) -> list[Trace]:
     """Return a thin line for each field of a signal, under the field's name."""
-    fields = zip(signal._fields, signal, PALETTE, strict=False)
+    fields = zip(signal._fields, signal, itertools.cycle(PALETTE))
     return [line(name.replace("_", " "), time, convert(values), colour, width=1) for name, values, colour in fields]
 
 

@@ -56,7 +56,7 @@ function overlayVehicles(vehicles, element) {
     pen.fillText(text, inside, y);
   }
 
-  function drawVehicle({ name, colour, arm }, { place, turn }, project) {
+  function drawVehicle({ name, colour, arm, disc, rotors }, { place, turn }, project) {
     const centre = project(place);
     if (!centre) return;
     if (!arm) { // A boat, as a stroke along its hull.
@@ -71,11 +71,10 @@ function overlayVehicles(vehicles, element) {
     const size = arm * Math.max(1, LEAST_ARM_PX / Math.max(...armPixels));
     const body = (...point) => project(rotate(turn, point).map((part, i) => place[i] + size * part));
     stroke([centre, project([place[0], place[1], 0])], "#8794a1", 1, 0);
-    const d = Math.SQRT1_2;
-    stroke([body(d, d, 0), body(-d, -d, 0), null, body(d, -d, 0), body(-d, d, 0)], "#1c2733", 2.5);
-    for (const [x, y] of [[-d, d], [-d, -d], [d, d], [d, -d]]) {
+    stroke(rotors.flatMap((rotor) => [centre, body(...rotor), null]), "#1c2733", 2.5);
+    for (const [x, y, z] of [...rotors].sort((a, b) => a[2] - b[2] || a[0] - b[0])) {
       const angles = Array.from({ length: 21 }, (_, i) => (Math.PI * i) / 10);
-      stroke(angles.map((a) => body(x + 0.5 * Math.cos(a), y + 0.5 * Math.sin(a), 0.08)), "#1c2733", 1.5, 1.5);
+      stroke(angles.map((a) => body(x + disc * Math.cos(a), y + disc * Math.sin(a), z + 0.08)), "#1c2733", 1.5, 1.5);
       Object.assign(pen, { fillStyle: x > 0 ? colour : "#ffffff99" }).fill();
     }
     stroke([centre, body(0, 0, 0.9)], "#1c2733", 1.5, 1.5);

@@ -152,9 +152,11 @@ def signal_of(topic: str, message_type: str, data: bytes) -> tuple[Any, str, str
     if message_type == DIAGNOSTICS:
         name = message.status[0].name if message.status and not topic.endswith(EVENTS) else ""
         return next((status for status in STATUSES if status.__name__ == name), Events), *frames
-    alike = {signal: codec(signal, *frames) for signal, each in MIRRORS.items() if each.message_type == message_type}
-    own = (signal for signal, each in alike.items() if each.is_own(data))  # type: ignore[attr-defined]
-    return next(own, next(iter(alike))), *frames
+    alike = [signal for signal, each in MIRRORS.items() if each.message_type == message_type]
+    # Codecs take time to make, so those with this message's joints come first.
+    alike.sort(key=lambda signal: MIRRORS[signal].constants.get("name") != getattr(message, "name", None))
+    own = (signal for signal in alike if codec(signal, *frames).is_own(data))  # type: ignore[attr-defined]
+    return next(own, alike[0]), *frames
 
 
 def codec_of(topic: str, message_type: str, data: bytes) -> Any:

@@ -28,7 +28,7 @@ class _CommonKeys(Keys):
         if self.kind == "wrong":
             signal, fields, usual = TARGETS[self.target]
             options = options or dict(usual)
-            if isinstance(getattr(unset(signal), fields[0]), float):
+            if not fields or isinstance(getattr(unset(signal), fields[0]), float):
                 declared["offset"] = declared["offset"]._replace(default=0.0)
             if self.target == "attitude":
                 del declared["scale"]

@@ -29,6 +29,7 @@ from flightgraph.scenario.overrides import Overrides
 from flightgraph.scenario.parameters import resolved
 from flightgraph.scenario.plugins import external_commands, located_plugin
 from flightgraph.scenario.schema import MISSION_KEYS, Schema, has_own
+from flightgraph.scenario.script import Change
 from flightgraph.scenario.vehicle import read_vehicle, with_parts
 
 _PIPE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
@@ -276,6 +277,11 @@ class Reader:
         names = {craft.name: tuple(craft.sources[-1].values) for craft in self._locked if self._recorded}
         crafts = [replace(craft, recorded_names=names.get(craft.name, ())) for craft in crafts]
         fleet = [craft.name for craft in crafts if craft.name]
+        script = tuple(build_each("events", keys.events, lambda event: event.build(fleet)))
+        scripted = frozenset(
+            x.strip().casefold() for _, each in script if isinstance(each, Change) for x in each.values
+        )
+        crafts = [replace(craft, scripted=scripted) for craft in crafts]
         with at("expect"):
             expect = (
                 "" if keys.expect is None else known(text("the outcome", keys.expect), OUTCOME._fields[1:], "outcome")
@@ -287,7 +293,7 @@ class Reader:
             keys.seed,
             "" if keys.namespace in ("", "/") else ros_name("namespace", keys.namespace),
             _among_obstacles(crafts, [each.build() for each in keys.obstacles], entries, keys.seed),
-            tuple(build_each("events", keys.events, lambda event: event.build(fleet))),
+            script,
             expect,
             entries,
             is_stored=bool(self._locked),

@@ -89,9 +89,10 @@ def _part(entry: Any, dotted: str) -> Any:
     return entry
 
 
-def _describe_source(source: Source, craft: Craft) -> dict[str, Any]:
+def _describe_source(source: Source, craft: Craft, schema: Schema) -> dict[str, Any]:
     """Return a source as JSON. A command line is part of the run from now on, so the next one wins over it."""
     names = {name.upper() for name in craft.parameters.declared}
+    names.update(schema.formats[craft.kind].other_rows(source.dump) if source.dump else ())
     rows = source.dump and {name: rows for name, rows in source.dump.rows.items() if name in names}
     if source.rank >= Rank.RUN:
         key = source.key or ("" if source.member else SHARED_COMMAND_LINE)
@@ -120,7 +121,7 @@ def describe_inputs(scenario: Scenario) -> dict[str, Any]:
         members[craft.name] = {
             "inherited": craft.inherited,
             "derived": {key: plain(_part(_describe_craft(craft, schema), key)) for key in craft.derived_keys},
-            "sources": [_describe_source(each, craft) for each in sources if each.dropped != REPLACED],
+            "sources": [_describe_source(each, craft, schema) for each in sources if each.dropped != REPLACED],
         }
     return members
 

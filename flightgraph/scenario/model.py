@@ -55,6 +55,8 @@ class Craft:
     """The dotted keys that were not given, and follow from its parameters."""
     recorded_names: tuple[str, ...] = ()
     """In a replay, the parameters that the release which flew it had, in that release's order."""
+    scripted: frozenset[str] = frozenset()
+    """In lower case, the parameters that the scenario's events set."""
     consulted: set[str] = field(default_factory=set, compare=False)
     """The names that have been read from `values`."""
 

@@ -36,7 +36,9 @@ def _assignments(
             if source.dump:
                 found += vehicle.from_dump(source, read_from_dumps(craft, schema, declared))
             else:
-                found += vehicle.upgraded(written_values(source, declared, schema.keys * (source.place == "--set")))
+                own = vehicle.upgraded(written_values(source, declared, schema.keys * (source.place == "--set")))
+                implied = vehicle.implied({each.name: each.value for each in own})
+                found += [*own, *(source.assign(name, value) for name, value in implied.items())]
     return found
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from flight_core.parameters import Parameter, Values
 from flight_core.scene import Scene, Step
+from flightgraph.params.dump import Dump
 from flightgraph.params.resolver import Assignment, Declared
 from flightgraph.params.sources import Source
 from flightgraph.scenario.declare import names_of, written
@@ -57,6 +58,10 @@ class VehicleFormat:
     """The parameters that a calibration tunes, which belong to the vehicle."""
     from_dump: Callable[[Source, Declared], list[Assignment]]
     """Gives what a ground station's file assigns."""
+    other_rows: Callable[[Dump], Collection[str]] = lambda dump: ()
+    """Gives the rows that `from_dump` reads although they name no parameter of ours."""
+    implied: Callable[[Values], Values] = lambda given: {}
+    """Gives what a source that writes these values also sets."""
     upgraded: Callable[[list[Assignment]], list[Assignment]] = lambda assignments: assignments
     """Gives one source's assignments the meaning that they had in the release that wrote them."""
     gains_misfit: Callable[[Values, Values, Declared], str] = lambda made_for, vehicle, declared: ""

@@ -84,6 +84,7 @@ def _from_mapping(document: object, name: str, source: Source, folder: Path, sch
                 f"`{foreign[0]}` is for a {other.name}, and this is a {kind}; remove it, or give `kind: {other.name}`"
             )
     constants = {key: declared[key].check(value) for key, value in entries.items() if key in declared}
+    constants |= schema.formats[kind].implied(constants)
     lines = {key.strip().casefold(): line for key, line in lines_of(document).items()}
     with at("params"):
         params = source._replace(values=mapping(entries.get("params", {})), lines=lines_of(entries.get("params")))

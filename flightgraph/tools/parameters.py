@@ -7,12 +7,12 @@ from typing import Any
 from drone_control.follow.parameters import range_warnings
 from flight_core.errors import known
 from flightgraph.base import shipped
-from flightgraph.base.document import at
+from flightgraph.base.document import at, plain
 from flightgraph.base.folder import SCENARIO_FILE
 from flightgraph.base.streams import say
 from flightgraph.features.catalog import SHIPPED_PARAMETERS, load_scenario
 from flightgraph.graph.build import build_graph
-from flightgraph.params import px4
+from flightgraph.params import frames, px4
 from flightgraph.params.resolver import Assignment, Origin, Rank, checked
 from flightgraph.params.sources import read_parameter_file
 from flightgraph.scenario.model import Craft
@@ -20,7 +20,11 @@ from flightgraph.scenario.overrides import target_of
 
 
 def _spelled(value: Any) -> str:
-    return str(list(value) if isinstance(value, tuple) else value)
+    return str(plain(value))
+
+
+def _whole(value: float) -> float:
+    return int(value) if value == int(value) else value
 
 
 def show(path: Path) -> None:
@@ -28,12 +32,14 @@ def show(path: Path) -> None:
     source, declared = read_parameter_file(path), SHIPPED_PARAMETERS
     with at(path):
         values = px4.imported(source.dump, declared) if source.dump else checked(source.values, declared)
+        of_rotors = frames.rows_read(source.dump) if source.dump else {}
     rows = source.dump.used(declared) if source.dump else {}
     converted = {name: row.value for name, row in rows.items() if name in px4.TORQUE_SCALE}
-    for name, value in (values | converted).items():
+    for name, value in (values | converted | {name: _whole(row.value) for name, row in of_rotors.items()}).items():
         print(name, _spelled(value))
     ignored, unread = (source.dump.count_ignored(declared), source.dump.unread()) if source.dump else (0, [])
-    say(f"{path}: {len(values)} used, {ignored} ignored.", *[px4.CONVERTED] * bool(converted), *unread)
+    counts = f"{path}: {len(values) + len(of_rotors)} used, {ignored - len(of_rotors)} ignored."
+    say(counts, *[f"{px4.CONVERTED} Those are for a quad X."] * bool(converted), *unread)
     say(*range_warnings(values))
 
 

@@ -49,10 +49,12 @@ class Plant:
             graph = load_graph({"vehicle": self.entry})
         except InputError as error:  # The user gave no scenario, so the message should name none.
             raise InputError(str(error).removeprefix("scenario: ")) from None
-        node = next((node for node in graph.nodes if node.block in (plant.BLOCK, plant.DETAILED)), None)
+        node = next((node for node in graph.nodes if node.block.step is plant.step), None)
         if node is None:
             raise InputError(f"{graph.scenario.crafts[0].model} is not a quadrotor; name one, such as x500 or rp1")
         params = node.block.configure(node.setup)
+        if params.payload:
+            raise InputError("only a flight carries a payload; remove SIM_PAYLOAD_MASS, or add it to the mass")
         self.name: str = graph.scenario.crafts[0].model
         self.values: dict[str, Any] = dict(node.setup.values)
         """The constants by their keys in a vehicle file, with defaults and estimates filled in."""
@@ -83,7 +85,7 @@ class Plant:
         x = self.state(**mapping(dict(state or {})))
         return (
             x,
-            x.rotor_speeds if command is None else _numbers("command", command, Rotors),
+            x.rotor_speeds if command is None else _numbers("command", command, type(x.rotor_speeds)),
             _numbers("wind", wind, Vec3),
             self.dt if dt is None else number("dt", dt, 1e-9, LONGEST_INTERVAL_S, "s"),
         )
@@ -104,14 +106,14 @@ class Plant:
 
     @staticmethod
     def deviation(state: Motion, nominal: Motion) -> np.ndarray:
-        """Return the 16 coordinates that the matrices act on."""
+        """Return the coordinates, 16 with four rotors, that the matrices act on."""
         return linear.deviation(state, nominal)
 
 
 def linearize(
     vehicle: Vehicle | Plant, state: Any = None, *, command: Any = None, wind: Any = ZERO, dt: float | None = None
 ) -> Linearization:
-    """Return the 16-coordinate A and B of a vehicle at a state, continuous and over dt.
+    """Return the A and B of a vehicle at a state, continuous and over dt.
 
     `state` is a mapping of any of position, velocity, attitude, rates, rotor_speeds and energy, or
     a state that a Plant gave; what it leaves out is as in a hover. `command` defaults to the rotor

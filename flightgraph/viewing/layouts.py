@@ -90,7 +90,7 @@ class _Foxglove:
 
     def _plots(self) -> list[str]:
         first, *others = vehicles = self._scene.vehicles
-        plots = {title: {x: (first, path) for x, path in lines.items()} for title, lines in first.PLOTS.items()}
+        plots = {title: {x: (first, path) for x, path in lines.items()} for title, lines in first.plots().items()}
         if others:
             plots = {
                 title: {each.name: (each, f"ground_truth/odom.{field}") for each in vehicles}

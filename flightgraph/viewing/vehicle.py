@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any, ClassVar, NamedTuple
 from xml.etree.ElementTree import Element
 
+from flight_core.geometry import rotor_names
 from flight_core.quaternion import Quat, conjugate, is_rotation, multiply, normalised, rotate, unrotate
 from flight_core.scene import ARRIVAL_RADIUS_M, WORLD_M
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
@@ -53,10 +54,6 @@ class Vehicle:
     CAMERA = Camera(5.0, 20.0, 10.0)
     PLOTS: ClassVar[dict[str, dict[str, str]]] = {
         "Body velocity, m/s": {axis: f"{TRUTH}.twist.twist.linear.{axis}" for axis in "xyz"},
-        "Rotor speeds, rad/s": {
-            name: f"ground_truth/rotors.velocity[{index}]"
-            for index, name in enumerate(("front right", "rear left", "front left", "rear right"))
-        },
     }
     """By title and label, each line's topic and field."""
     STATUS = "mode"
@@ -122,6 +119,10 @@ class Vehicle:
         else:
             origin, q_world_odom = self.odom_in_world
             self._in_odom = unrotate(q_world_odom, sub(place, origin)), multiply(conjugate(q_world_odom), turn)
+
+    def plots(self) -> dict[str, dict[str, str]]:
+        speeds = {name: f"ground_truth/rotors.velocity[{x}]" for x, name in enumerate(rotor_names(self.airframe))}
+        return self.PLOTS | {"Rotor speeds, rad/s": speeds}
 
     def fixed_frames(self) -> list[dict[str, Any]]:
         return [

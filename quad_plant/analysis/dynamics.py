@@ -7,23 +7,18 @@ import numpy as np
 
 from flight_core.dual import jacobian, variables
 from flight_core.quaternion import conjugate, multiply
-from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, STOPPED, YAW_SIGN, add_scaled4, each
+from flight_core.rotors import each, rotors
 from flight_core.signals import Rotors
 from flight_core.table import leaf_names, leaves, rebuild
 from flight_core.vector import ZERO
 from quad_plant import model
 from quad_plant.analysis.scalars import converted
-from quad_plant.linear import COORDINATES
+from quad_plant.linear import OF_THE_BODY
 from quad_plant.model import Motion, Quadrotor, State
-from quad_plant.rollout import flown, hover_speed, hovering, rollout
+from quad_plant.rollout import effectiveness, flown, hover_speed, hovering, rollout, torque_patterns
 
-CHANNELS = {
-    "roll rate": (ROLL_SIGN, "ω_x"),
-    "pitch rate": (PITCH_SIGN, "ω_y"),
-    "yaw rate": (YAW_SIGN, "ω_z"),
-    "vertical acceleration": (each(1.0), "v_z"),
-}
-"""The pattern of rotor commands that drives each, and the coordinate that shows it."""
+CHANNELS = {"roll rate": "ω_x", "pitch rate": "ω_y", "yaw rate": "ω_z", "vertical acceleration": "v_z"}
+"""The coordinate that shows each."""
 
 _FILE_KEYS = {
     "rotor_offset": "arm_length",
@@ -47,8 +42,9 @@ class MotorStep(NamedTuple):
 def motor_step(quad: Quadrotor) -> MotorStep:
     """Return a rotor's step response from stopped to the hover speed."""
     dt, hover = min(quad.tau / 40.0, model.LONGEST_STEP_S), hover_speed(quad)
-    start = State(hovering(quad)._replace(rotor_speeds=STOPPED), 0.0)
-    states = rollout(quad, start, [each(hover)] * round(6.0 * quad.tau / dt), dt)
+    count = len(model.layout_of(quad).gain)
+    start = State(hovering(quad)._replace(rotor_speeds=each(0.0, count)), 0.0)
+    states = rollout(quad, start, [each(hover, count)] * round(6.0 * quad.tau / dt), dt)
     time_s, speed = dt * np.arange(len(states)), np.array([state.motion.rotor_speeds[0] for state in states])
     return MotorStep(time_s, speed, float(np.interp(-np.expm1(-1.0) * hover, speed, time_s)))
 
@@ -72,13 +68,14 @@ def controllability_rank(a: np.ndarray, b: np.ndarray) -> int:
     return len(basis)
 
 
-def frequency_response(a: np.ndarray, b: np.ndarray, hertz: np.ndarray) -> dict[str, np.ndarray]:
-    """Return the complex gain of each of CHANNELS, per rad/s of command on each rotor."""
+def frequency_response(quad: Quadrotor, a: np.ndarray, b: np.ndarray, hertz: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the complex gain of each of CHANNELS, per rad/s of command on the rotor that does most for it."""
     s = 2j * np.pi * hertz
     gains = np.linalg.solve(s[:, None, None] * np.eye(len(a)) - a, np.broadcast_to(b, (len(s), *b.shape)))
+    patterns = [*torque_patterns(quad), each(1.0, b.shape[1])]
     return {
-        name: gains[:, COORDINATES.index(shown)] @ np.array(pattern) * (s if shown == "v_z" else 1.0)
-        for name, (pattern, shown) in CHANNELS.items()
+        name: gains[:, OF_THE_BODY.index(shown)] @ np.array(pattern) * (s if shown == "v_z" else 1.0)
+        for (name, shown), pattern in zip(CHANNELS.items(), patterns, strict=True)
     }
 
 
@@ -86,9 +83,9 @@ class Limits(NamedTuple):
     hover_speed: float
     thrust_to_weight: float
     climb: float
-    """The acceleration from rest at full thrust."""
+    """The acceleration from rest at the most thrust that comes with no torque."""
     angular: tuple[float, ...]
-    """The acceleration about each axis with two rotors at full speed and two stopped."""
+    """The acceleration about each axis with the rotors that help at full speed and the others stopped."""
 
 
 def limits(quad: Quadrotor, share_used: float) -> Limits:
@@ -97,13 +94,13 @@ def limits(quad: Quadrotor, share_used: float) -> Limits:
     def rates_at(speeds: Rotors) -> Motion:
         return model.derivative(quad, x._replace(rotor_speeds=speeds), speeds, ZERO)
 
-    half = 0.5 * quad.max_speed
-    climb = rates_at(each(quad.max_speed)).v_world.z
+    busiest = max(x.rotor_speeds)
+    climb = rates_at(rotors(quad.max_speed * (speed / busiest) for speed in x.rotor_speeds)).v_world.z
     angular = tuple(
-        rates_at(add_scaled4(each(half), signs, half)).w_body[axis]
-        for axis, signs in enumerate((ROLL_SIGN, PITCH_SIGN, YAW_SIGN))
+        rates_at(rotors((quad.max_speed * (torques > 0.0)).tolist())).w_body[axis]
+        for axis, torques in enumerate(effectiveness(quad)[:3])
     )
-    return Limits(x.rotor_speeds[0], 1.0 + climb / quad.gravity, climb, angular)
+    return Limits(hover_speed(quad, x.energy), 1.0 + climb / quad.gravity, climb, angular)
 
 
 def sensitivity(quad: Quadrotor, x: Motion, commands: list[Rotors], dt: float) -> dict[str, tuple[float, float]]:
@@ -118,5 +115,5 @@ def sensitivity(quad: Quadrotor, x: Motion, commands: list[Rotors], dt: float) -
     return {
         _FILE_KEYS.get(name, name): (float(metres), float(radians))
         for name, metres, radians in zip(names, moved, turned, strict=True)
-        if name != "ground_z"
+        if name != "ground_z" and not name.startswith("layout")
     }

@@ -1,12 +1,13 @@
 """How exact the integration is: against the step size, at the stability limit, and in narrower numbers."""
 
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from flight_core.quaternion import from_angles
-from flight_core.rotors import PITCH_SIGN, ROLL_SIGN, YAW_SIGN, add_scaled4, each, scale4
+from flight_core.rotors import add_scaled_n, rotors, scale_n
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 from quad_plant import model
@@ -14,7 +15,7 @@ from quad_plant.analysis.scalars import SCALARS, Scalar, converted
 from quad_plant.detailed import runge_kutta
 from quad_plant.invariants import violation
 from quad_plant.model import Motion, Quadrotor, State
-from quad_plant.rollout import errors, flown, hover_speed, hovering, longest_step, rollout
+from quad_plant.rollout import errors, flown, hover_speed, hovering, longest_step, rollout, torque_patterns
 
 ORDER_BAND = (3.7, 4.4)
 RK4_LIMIT = 2.785293563405282
@@ -51,6 +52,10 @@ class Convergence(NamedTuple):
         return np.asarray(column[np.logical_and.accumulate(column > self.floors[group])])
 
 
+def uneven_command(quad: Quadrotor) -> Rotors:
+    return rotors(speed * share for speed, share in zip(hovering(quad).rotor_speeds, itertools.cycle(UNEVEN)))
+
+
 def tumbling(quad: Quadrotor) -> Motion:
     """No part of the airspeed is near zero, where quadratic drag has a kink that would lower the order."""
     return hovering(quad)._replace(v_world=Vec3(3.0, -2.0, 1.5), w_body=Vec3(2.0, -1.0, 3.0))
@@ -62,7 +67,7 @@ def cruising(quad: Quadrotor) -> Motion:
 
 def convergence(quad: Quadrotor, x: Motion, scalar: Scalar = SCALARS["float64"]) -> Convergence:
     """Measure the error by step size at 2 τ, while the rotors still move, or after 8 longest steps if sooner."""
-    coarsest, command = longest_step(quad), scale4(UNEVEN, hover_speed(quad))
+    coarsest, command = longest_step(quad), uneven_command(quad)
     count = min(math.ceil(2.0 * quad.tau / coarsest - 1e-9), 8)
     exact = flown(quad, x, [command] * (count * FINEST), coarsest / FINEST)
     narrow_quad, narrow_x, narrow_command = scalar.convert((quad, x, command))
@@ -84,7 +89,8 @@ def unclamped_rotor_speeds(quad: Quadrotor, x: Motion, command: Rotors, dt: floa
 
 def amplification(quad: Quadrotor, dt: float) -> float:
     """The share of a rotor's error that one step leaves."""
-    x, command = hovering(quad), each(0.9 * hover_speed(quad))
+    x = hovering(quad)
+    command = scale_n(x.rotor_speeds, 0.9)
     return (unclamped_rotor_speeds(quad, x, command, dt)[0] - command[0]) / (x.rotor_speeds[0] - command[0])
 
 
@@ -103,13 +109,14 @@ def manoeuvre(quad: Quadrotor, seconds: float, dt: float, together: bool = False
     """
     hover, weight = hover_speed(quad), quad.mass * quad.gravity
     levers = (quad.rotor_offset, quad.rotor_offset, quad.k_m)
-    commands = []
+    level, patterns, commands = hovering(quad).rotor_speeds, torque_patterns(quad), []
     for time_s in ((np.arange(round(seconds / dt)) + 0.5) * dt - _HOVER_S).tolist():
         shape = (4.0 * math.cos(math.tau * time_s) - math.cos(math.pi * time_s)) / 3.0 if time_s > 0.0 else 0.0
-        command = each(hover)
+        command = level
         for axis in range(3) if together else [int(time_s // 2.0) % 3]:
             most = min(quad.inertia[axis] / (weight * levers[axis]), 0.02)
-            command = add_scaled4(command, (ROLL_SIGN, PITCH_SIGN, YAW_SIGN)[axis], hover * most * shape)
+            changes = rotors(share * (hover / speed) for share, speed in zip(patterns[axis], level, strict=True))
+            command = add_scaled_n(command, changes, hover * most * shape)
         commands.append(command)
     return commands
 

@@ -7,7 +7,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
-from flight_core.rotors import STOPPED
 from flight_core.table import leaves, rebuild
 from flight_core.trace import Trace
 from flight_core.vector import ZERO
@@ -55,8 +54,8 @@ def converted(value: T, kind: Callable[[Any], Any]) -> T:
 
 def traced_step(quad: model.Quadrotor) -> tuple[Trace, model.State]:
     """Return the trace of a step and its result. Every number of its arguments is an input, the vehicle's too."""
-    trace = Trace()
-    return trace, model.step(*trace.inputs((quad, model.State(hovering(quad), 0.0), STOPPED, ZERO, 0.0), None))
+    trace, x = Trace(), hovering(quad)
+    return trace, model.step(*trace.inputs((quad, model.State(x, 0.0), x.rotor_speeds, ZERO, 0.0), None))
 
 
 def operation_counts(quad: model.Quadrotor) -> dict[str, Counter[str]]:

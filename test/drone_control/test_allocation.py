@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from helpers.kernels import NOT_FINITE, all_nan, assert_matches_px4, draws, flipped, gap, px4_rows, x500
 
-from drone_control.allocation import QUAD_X, Mixer, mix
-from flight_core.rotors import STOPPED, clip4
+from drone_control.allocation import mix
+from flight_core.mixing import QUAD_X, Mixer
+from flight_core.rotors import STOPPED, clip_n
 from flight_core.signals import Rotors, Wrench
 from flight_core.table import row_at, same_bits, stack
 from flight_core.vector import ZERO, Vec3
@@ -30,7 +31,7 @@ def test_desaturation_matches_px4(data, name):
     for row in px4_rows(data, name):
         mixer = mixer_from_frd(*(row.rotors(f"mix_{axis}") for axis in Mixer._fields))
         u = mix(mixer, row.vector("torque"), -row["thrust_z"], row["airmode"], PX4_YAW_MARGIN)
-        gaps += [gap(u, row.rotors("out_raw")), gap(clip4(u, 1.0), row.rotors("out_clipped"))]
+        gaps += [gap(u, row.rotors("out_raw")), gap(clip_n(u, 1.0), row.rotors("out_clipped"))]
     assert_matches_px4(name, gaps, 1e-5)
 
 
@@ -49,7 +50,7 @@ def test_px4s_cases_of_desaturation(px4_cases):
     mixer = mixer_from_frd(*np.linalg.inv(setup["ct"] * np.array([-y, x, setup["km"], [-1] * 4])).T)
     for case in px4_cases["desaturation"]["cases"]:
         u = mix(mixer, flipped(case["torque"]), -case["thrust_z"], setup["airmode"], PX4_YAW_MARGIN)
-        assert gap(clip4(u, 1.0), case["out"]) < setup["tol"], case
+        assert gap(clip_n(u, 1.0), case["out"]) < setup["tol"], case
 
 
 def test_the_plant_feels_what_was_asked_less_what_is_unallocated():

@@ -9,7 +9,7 @@ from helpers.airframes import random_vehicle
 from flightgraph import fly, sweep
 
 CASES = Path(__file__).parent / "cases"
-SHIPPED = ["x500", "rp1", "cinerat", "blackbird", "crazyflie"]
+SHIPPED = ["x500", "rp1", "cinerat", "blackbird", "crazyflie", "x500_v2", "racer", "hexa", "octo"]
 UNSEEN = 5_000_000
 """No gain or constant was chosen on the forests from this seed on."""
 FOREST_WIND = {"mean": [0, 3, 0], "turbulence": 1.0}

@@ -44,3 +44,29 @@ def random_vehicle(seed):
     for term in terms:
         vehicle |= term if random.random() < 0.6 else {}
     return vehicle
+
+
+def rotor_list(count, arm=0.2, height=0.0):
+    """A regular frame, whose neighbours spin opposite ways as far as they can."""
+    bearings = [(index + 0.5) * math.tau / count for index in range(count)]
+    return [
+        {"position": [arm * math.cos(x), arm * math.sin(x), height], "spin": ("ccw", "cw")[index % 2]}
+        for index, x in enumerate(bearings)
+    ]
+
+
+DEAD_CAT = [
+    {"position": [0.13, -0.22, 0], "spin": "ccw"},
+    {"position": [-0.19, 0.16, 0], "spin": "ccw"},
+    {"position": [0.13, 0.22, 0], "spin": "cw"},
+    {"position": [-0.19, -0.16, 0], "spin": "cw"},
+]
+CANTED = [
+    {"position": [0.18, 0.1, 0.02], "spin": "ccw", "axis": [0.1, -0.15, 1]},
+    {"position": [0.01, 0.21, 0.05], "spin": "cw", "axis": [-0.2, 0.02, 1], "thrust_gain": 0.9},
+    {"position": [-0.16, 0.11, -0.01], "spin": "ccw", "axis": [0.1, 0.2, 1], "torque_gain": 0.8},
+    {"position": [-0.17, -0.09, 0.03], "spin": "cw", "axis": [0.12, -0.16, 1]},
+    {"position": [0.0, -0.2, 0.04], "spin": "ccw", "axis": [-0.18, 0.0, 1]},
+    {"position": [0.19, -0.1, -0.02], "spin": "cw", "axis": [0.08, 0.17, 1]},
+]
+"""No two are alike, and each leans so as to help with yaw."""

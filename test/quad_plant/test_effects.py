@@ -8,7 +8,7 @@ import pytest
 from helpers.plants import FULL, PLAIN, random_motion, seeded
 
 from flight_core.quaternion import rotate
-from flight_core.rotors import STOPPED, YAW_SIGN, dot4, each
+from flight_core.rotors import STOPPED, YAW_SIGN, dot_n, each
 from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild
 from flight_core.vector import ZERO, Vec3
@@ -168,7 +168,7 @@ def test_rotor_inertia_conserves_the_angular_momentum_of_body_and_rotors():
     quad = having(rotor_inertia=1e-5).quad._replace(k_f=1e-30)
 
     def momentum(x):
-        own = np.multiply(quad.inertia, x.w_body) - [0.0, 0.0, 1e-5 * dot4(YAW_SIGN, x.rotor_speeds)]
+        own = np.multiply(quad.inertia, x.w_body) - [0.0, 0.0, 1e-5 * dot_n(YAW_SIGN, x.rotor_speeds)]
         return rotate(x.q_world_body, Vec3(*own))
 
     start = hovering(PLAIN)._replace(w_body=Vec3(2.0, -1.0, 0.5), rotor_speeds=STOPPED)

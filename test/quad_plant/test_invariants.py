@@ -50,7 +50,7 @@ def test_every_one_of_the_18_states_must_be_finite(bad):
         assert named(rebuild(SOUND, iter(numbers))).startswith("I4")
 
 
-@pytest.mark.parametrize("parameter", airframe.AIRFRAME, ids=lambda each: each.name)
+@pytest.mark.parametrize("parameter", airframe.PHYSICS, ids=lambda each: each.name)
 def test_the_declared_ranges_hold_i1(parameter):
     may_be_zero = parameter.name in ("drag_linear", "drag_quadratic", "power_coefficient", "battery_sag")
     refused = [*NOT_FINITE, -1e-9] + [0.0] * (not may_be_zero) + [1.0] * (parameter.name == "battery_sag")

@@ -9,7 +9,7 @@ from transforms3d.euler import quat2euler
 from transforms3d.quaternions import quat2mat
 
 from flight_core.quaternion import LEVEL
-from flight_core.rotors import STOPPED, each, sum4
+from flight_core.rotors import STOPPED, each, sum_n
 from flight_core.signals import Rotors
 from flight_core.table import leaves, rebuild, row_at, same_bits, stack
 from flight_core.vector import ZERO, Vec3
@@ -203,7 +203,7 @@ def test_force_is_divided_by_the_mass_on_every_axis():
 
 def test_thrust_that_equals_the_weight_does_not_lift_off():
     x = HOVERING._replace(p_world=ZERO)
-    balanced = quad()._replace(gravity=sum4(model.thrusts(quad(), x)))
+    balanced = quad()._replace(gravity=sum_n(model.thrusts(quad(), x)))
     assert model.step(balanced, model.State(x, 1.0), each(1e4), ZERO, 0.01).on_ground == 1.0
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers.plants import FULL, PLAIN, seeded
+from helpers.plants import FULL, PLAIN, gap_from_rotorpy, rotorpy_state, rotorpy_vehicle, seeded
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 from flight_core.quaternion import Quat
-from flight_core.rotors import STOPPED, each, scale4
+from flight_core.rotors import STOPPED, each, scale_n
 from flight_core.signals import Rotors
 from flight_core.vector import ZERO, Vec3
 from flightgraph.tools.plant import Plant
@@ -19,49 +19,6 @@ DT, STEPS, TOLERANCE = 1e-3, 2000, 1e-6
 HOVER = hover_speed(PLAIN)
 UNEVEN = PLAIN._replace(inertia=FULL.inertia)
 X500 = Plant("x500").quad._replace(drag_linear=ZERO, drag_quadratic=ZERO)
-
-
-def rotorpy_vehicle(quad, hub_drag=(0.0, 0.0), directions=(-1, -1, 1, 1)):
-    """Its `rotor_directions` are the signs of the torques, and its k_m is per squared speed."""
-    vehicles = pytest.importorskip("rotorpy.vehicles.multirotor", reason="RotorPy is not installed")
-    arm = quad.rotor_offset
-    places = [(arm, -arm), (-arm, arm), (arm, arm), (-arm, -arm)]
-    vehicle = vehicles.Multirotor(
-        {
-            "mass": quad.mass,
-            **dict(zip(("Ixx", "Iyy", "Izz", "Ixy", "Ixz", "Iyz"), (*quad.inertia, 0, 0, 0), strict=True)),
-            **dict(zip(("c_Dx", "c_Dy", "c_Dz"), quad.drag_quadratic, strict=True)),
-            "num_rotors": 4,
-            "rotor_pos": {f"r{index}": np.array([*place, 0.0]) for index, place in enumerate(places)},
-            "rotor_directions": np.array(directions),
-            "rotor_speed_min": 0.0,
-            "rotor_speed_max": quad.max_speed,
-            "k_eta": quad.k_f,
-            "k_m": quad.k_m * quad.k_f,
-            "k_d": hub_drag[0],
-            "k_z": hub_drag[1],
-            "tau_m": quad.tau,
-        },
-        integrator_kwargs={"method": "DOP853", "rtol": 1e-12, "atol": 1e-12},
-    )
-    vehicle.g, vehicle.weight = quad.gravity, np.array([0.0, 0.0, -quad.mass * quad.gravity])
-    return vehicle
-
-
-def rotorpy_state(x, wind=ZERO):
-    parts = {"x": x.p_world, "v": x.v_world, "w": x.w_body, "wind": wind, "rotor_speeds": x.rotor_speeds}
-    return {key: np.array(part) for key, part in parts.items()} | {"q": np.roll(x.q_world_body, -1)}
-
-
-def gap_from_rotorpy(quad, x, commands, wind=ZERO, every=20, **mapping):
-    """The worst in m and in rad. Ours takes steps of 1 ms; RotorPy chooses its own between comparisons."""
-    vehicle, theirs, worst = rotorpy_vehicle(quad, **mapping), rotorpy_state(x, wind), np.zeros(2)
-    ours = rollout(quad, model.State(x, 0.0), commands, DT, wind)
-    for command, (motion, _) in zip(commands[::every], ours[every::every], strict=True):
-        theirs = vehicle.step(theirs, {"cmd_motor_speeds": np.array(command)}, every * DT)
-        turn = attitude_error(motion.q_world_body, Quat(*np.roll(theirs["q"], 1)))
-        worst = np.maximum(worst, (np.linalg.norm(theirs["x"] - motion.p_world), turn))
-    return worst
 
 
 def doublet(signs, share):
@@ -155,7 +112,7 @@ def sih_rates(_, state, quad, throttles):
 )
 def test_px4_sih_flies_the_same_at_steady_rotor_speeds(shares):
     quad = UNEVEN._replace(drag_linear=Vec3(0.3, 0.3, 0.3))
-    x = hovering(quad)._replace(v_world=Vec3(1.0, -0.5, 0.2), rotor_speeds=scale4(Rotors(*shares), HOVER))
+    x = hovering(quad)._replace(v_world=Vec3(1.0, -0.5, 0.2), rotor_speeds=scale_n(Rotors(*shares), HOVER))
     throttles = np.square(x.rotor_speeds) / quad.max_speed**2
     start, times = np.concatenate([ZERO, FLIP * x.v_world, [0, 0, 0, 1], ZERO]), np.linspace(0.0, STEPS * DT, 21)
     theirs = solve_ivp(

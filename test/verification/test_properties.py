@@ -48,10 +48,10 @@ BREAKAGES = {
     "invariants_are_kept": (model, "normalised", lambda q: q),
     "the_step_is_pure": (model, "sag_factor", lambda quad, energy: 1.0 - 1e-9 * next(CALLS)),
     "energy_never_falls": (model, "maximum", lambda a, b: b - 1.0),
-    "rotors_approach_without_overshoot": (model, "clip4", lambda speeds, high: speeds),
+    "rotors_approach_without_overshoot": (model, "clip_n", lambda speeds, high: speeds),
     "too_little_thrust_stays_grounded": (model, "when", lambda condition, work, otherwise: otherwise),
     "the_derivative_is_finite": (model, "battery_used", lambda quad, energy: energy * math.nan),
-    "validators_draw_the_line_exactly": (invariants, "within4", lambda speeds, high: True),
+    "validators_draw_the_line_exactly": (invariants, "within_n", lambda speeds, high: True),
 }
 
 

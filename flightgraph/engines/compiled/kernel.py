@@ -165,6 +165,10 @@ def input_shapes(block: Block) -> Sequence[Shape]:
     return [given.get(port) or signal_shape(block.input_ports[port]) for port in block.inputs._fields]
 
 
+def output_shape(block: Block) -> Shape:
+    return Group(block.outputs, tuple(map(signal_shape, block.output_ports.values())))
+
+
 def _signature(instance: Instance, step: Any) -> Signature:
     block, own = instance.node.block, shape_of((instance.params, instance.state))
     if Events in block.input_ports.values():
@@ -172,7 +176,7 @@ def _signature(instance: Instance, step: Any) -> Signature:
     if is_users := hasattr(block.step, "__wrapped__"):
         _check_users(block, own)
     inputs = Group(block.inputs, tuple(input_shapes(block)))
-    return Signature(step, own, inputs, signal_shape(block.outputs), bool(block.renew or block.usual_step), is_users)
+    return Signature(step, own, inputs, output_shape(block), bool(block.renew or block.usual_step), is_users)
 
 
 @cache

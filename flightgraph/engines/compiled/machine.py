@@ -12,6 +12,7 @@ import numpy as np
 from flight_core.signals import Event, Events
 from flightgraph.base.noise import stream_seed
 from flightgraph.engines.compiled import tape
+from flightgraph.engines.compiled.kernel import output_shape
 from flightgraph.engines.compiled.node_lanes import NodeLanes, Renewals, lanes_in, native_call
 from flightgraph.engines.compiled.program import Flight, Program
 from flightgraph.engines.compiled.shapes import address_of, aligned, assembler, packer, signal_shape
@@ -56,7 +57,7 @@ class Machine:
         for index, placed in enumerate(program.placed):
             for port, read in placed.node.reads.items():
                 self._readers[read.topic].append((index, port))
-        self._packers = [packer(signal_shape(each.node.block.outputs)) for each in program.placed]
+        self._packers = [packer(output_shape(each.node.block)) for each in program.placed]
 
         self.tick = self._position = self.flying = self._ending = self._drawn_until = 0
         """`tick` is the next at which a node fires, and `flying` has a bit for each lane that has not ended."""

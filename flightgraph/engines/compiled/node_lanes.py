@@ -10,7 +10,7 @@ import numpy as np
 
 from flight_core.signals import Event
 from flight_core.table import leaves
-from flightgraph.engines.compiled.kernel import Kernel, input_shapes, kernel_of
+from flightgraph.engines.compiled.kernel import Kernel, input_shapes, kernel_of, output_shape
 from flightgraph.engines.compiled.shapes import (
     LENGTH,
     OWN_LENGTH,
@@ -23,7 +23,6 @@ from flightgraph.engines.compiled.shapes import (
     aligned,
     assembler,
     packer,
-    signal_shape,
     size,
 )
 from flightgraph.engines.instance import Instance
@@ -149,7 +148,7 @@ class OneLane(NodeLanes):
 
     def __init__(self, instance: Instance) -> None:
         kernel, block = kernel_of(instance), instance.node.block
-        inputs, outputs = input_shapes(block), signal_shape(block.outputs)
+        inputs, outputs = input_shapes(block), output_shape(block)
         starts = list(accumulate(map(size, (outputs, *inputs)), initial=0))
         ports = aligned(starts[-1] + 1)
         super().__init__(kernel, aligned(kernel.size if kernel else 0, 1), [address_of(ports[x:]) for x in starts[:-1]])

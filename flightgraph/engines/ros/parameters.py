@@ -53,9 +53,8 @@ class BlockParameters:
         self._node, self._checked, self._request = node, check, request
         self._declared = {each.name: each for each in parameters}
         self._showing = False
-        node.declare_parameters(
-            "", [(each.name, _plain(values[each.name]), _descriptor(each)) for each in parameters], True
-        )
+        shown = [each for each in parameters if each.is_numeric or isinstance(each.default, str)]  # ROS has no tables.
+        node.declare_parameters("", [(each.name, _plain(values[each.name]), _descriptor(each)) for each in shown], True)
         node.add_pre_set_parameters_callback(self._widen)
         node.add_on_set_parameters_callback(self._check)
         node.add_post_set_parameters_callback(self._forward)

@@ -62,6 +62,9 @@ class Boat(Vehicle):
         self._waves = waves.components(self._sea, graph.seed, self.airframe["gravity"])
         self._ahead_m = self.airframe["length"] * np.linspace(-1.0, 1.0, _WATER_POINTS)
 
+    def plots(self) -> dict[str, dict[str, str]]:
+        return self.PLOTS
+
     def fixed_frames(self) -> list[dict[str, Any]]:
         (x, y, z), prefix = self.airframe["sonar_place"], self.body_frame.removesuffix(BODY)
         return [

@@ -11,6 +11,7 @@ from flight_core.errors import InputError
 from flight_core.scene import obstacle_table
 from flight_core.vector import norm, sub
 from flightgraph.scenario.model import Craft
+from quad_plant import payload
 
 MOST_HOVER_SHARE = 0.97
 """The share of its thrust above which a hovering vehicle has nothing left to steer with."""
@@ -28,11 +29,16 @@ def check_can_fly(values: Mapping[str, Any]) -> None:
 
 def check_can_hover(values: Mapping[str, Any]) -> None:
     heavier, allowed = max(values["SIM_MASS_SCALE"], 1.0), values["MPC_THR_MAX"]
-    weight, thrust = values["mass"] * values["gravity"] * heavier, 4.0 * values["max_thrust"] * allowed
+    payload_kg = values[payload.MASS.name]
+    weight = values["mass"] * values["gravity"] * heavier + payload_kg * values["gravity"]
+    thrust = min(airframe.full_thrust(values) * allowed, airframe.level_thrust(values))
     if weight > MOST_HOVER_SHARE * thrust:
         cures = ["raise MPC_THR_MAX"] * (allowed < 1.0) + ["lower SIM_MASS_SCALE"] * (heavier > 1.0)
-        most_kg = Context(3, ROUND_DOWN).create_decimal(MOST_HOVER_SHARE * thrust / values["gravity"] / heavier)
-        cures.append(f"lower mass to {most_kg:f} kg")
+        most_kg = MOST_HOVER_SHARE * thrust / values["gravity"] / heavier
+        name, most_kg = (
+            (payload.MASS.name, (most_kg - values["mass"]) * heavier) if most_kg > values["mass"] else ("mass", most_kg)
+        )
+        cures.append(f"lower {name} to {Context(3, ROUND_DOWN).create_decimal(most_kg):f} kg")
         raise InputError(
             f"the vehicle is too heavy to hover: it weighs {weight:.4g} N, over {100 * MOST_HOVER_SHARE:g} % of the "
             f"{thrust:.4g} N that its rotors give; {', '.join(cures)}, or raise max_thrust, which is for one rotor"

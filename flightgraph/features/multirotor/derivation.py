@@ -8,15 +8,18 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from drone_control import tuning
+from drone_control import reallocation, tuning
 from drone_vff.margin import margin_for
-from flight_core import airframe
+from flight_core import airframe, geometry
 from flight_core.parameters import Values
+from flight_core.rotors import FEWEST_ROTORS
 from flight_core.scene import Scene, Wind
 from flight_core.table import leaves
 from flight_core.vector import norm
+from flightgraph.features.multirotor import frames
 from flightgraph.features.multirotor.checks import MOST_HOVER_SHARE, check_can_hover
 from flightgraph.params import px4
+from flightgraph.params.frames import described_by
 from flightgraph.params.resolver import Assignment, Declared, Origin, Rank, checked, resolve
 from flightgraph.params.sources import Source
 from flightgraph.scenario.parameters import of_the_vehicle_file
@@ -62,12 +65,28 @@ def derived(values: Values, declared: Declared, wind: Wind = _CALM) -> dict[str,
 
 def _completed(given: Values, declared: Declared) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return every value of a vehicle before any gain is derived, and the constants among them that are estimates."""
-    estimates = checked({name: x for name, x in airframe.estimates(given).items() if name not in given}, declared)
+    given, estimates = frames.consistent(given)
+    missing = {name: x for name, x in airframe.estimates(given | estimates).items() if name not in given}
+    estimates |= checked(missing, declared)
     return {name: each.default for name, each in declared.items()} | estimates | dict(given), estimates
 
 
 def _can_hover(values: Values) -> bool:
-    return airframe.hover_share(values) < MOST_HOVER_SHARE
+    return max(airframe.hover_outputs(values)) < MOST_HOVER_SHARE
+
+
+def _has_other_frame(then: Values, now: Values) -> bool:
+    """Return whether the rotors' layout, whatever its size, has moved the thrust or a torque over 5 %."""
+    if not frames.has_other_rotors(then, now):
+        return False
+
+    def strengths(values: Values) -> tuple[float, ...]:
+        (roll, pitch, yaw), arm_m = airframe.max_torque(values), values["arm_length"]
+        own = (roll / arm_m, pitch / arm_m, yaw / values["torque_coefficient"], airframe.level_thrust(values))
+        return tuple(each / values["max_thrust"] for each in own)
+
+    pairs = zip(strengths(then), strengths(now), strict=True)
+    return any(abs(new / old - 1.0) > _GAINS_HOLD_WITHIN for old, new in pairs)
 
 
 def _changes(then: Values, now: Values, declared: Declared, others: Collection[str]) -> str:
@@ -76,6 +95,7 @@ def _changes(then: Values, now: Values, declared: Declared, others: Collection[s
     for name in _DYNAMICS:
         share = max((new / old - 1.0 for old, new in zip(leaves(then[name]), leaves(now[name]), strict=True)), key=abs)
         moved += [f"{name} {100.0 * share:+.1f} %"] * (abs(share) > _GAINS_HOLD_WITHIN + 1e-12)
+    moved += ["the frame"] * _has_other_frame(then, now)
     changed = {name: then[name] for name in others if then[name] != now[name]}
     if changed and not moved and _can_hover(now):
         old, new = derived({**now, **changed}, declared), derived(now, declared)
@@ -96,6 +116,10 @@ def _as_in_its_file(given: Sequence[Assignment], declared: Declared) -> dict[str
     return _completed(resolve(of_the_vehicle_file(given), declared).assigned, declared)[0]
 
 
+def rotors_in_file(given: Sequence[Assignment], declared: Declared) -> str:
+    return geometry.described(_as_in_its_file(given, declared))
+
+
 def moved_from_file(given: Sequence[Assignment], flown: Values, declared: Declared) -> str:
     """Return what a scenario or an override has moved over 5 % from the vehicle's file."""
     return _changes(_as_in_its_file(given, declared), flown, declared, (*_OPTIONAL_TERMS, *_DELAYS))
@@ -104,7 +128,11 @@ def moved_from_file(given: Sequence[Assignment], flown: Values, declared: Declar
 def from_dump(source: Source, declared: Declared) -> list[Assignment]:
     assert source.dump
     rows, values = source.dump.used(declared), px4.imported(source.dump, declared)
-    return [source.assign(name, value, rows[name].line) for name, value in values.items()]
+    found = [source.assign(name, value, rows[name].line) for name, value in values.items()]
+    if rotors := described_by(source.dump):
+        of_rotors = source.assign(rotors.name, rotors.value)
+        found.insert(0, of_rotors._replace(dropped=of_rotors.dropped or rotors.dropped))
+    return found
 
 
 def _suited(given: Sequence[Assignment], own: Values, flown: Values) -> Iterator[Assignment]:
@@ -126,16 +154,28 @@ def _suited(given: Sequence[Assignment], own: Values, flown: Values) -> Iterator
         yield each
 
 
+def _with_rotors_settled(given: Sequence[Assignment], declared: Declared) -> tuple[list[Assignment], Values]:
+    """Fit the rotors of dumps to the vehicle, and drop what the rotors contradict. Also return what was assigned."""
+    if any(map(frames.is_from_a_dump, given)):
+        others = [each for each in given if not frames.is_from_a_dump(each)]
+        given = list(frames.fitted_dumps(given, _completed(resolve(others, declared).assigned, declared)[0]))
+    reasons = frames.overruled(assigned := resolve(given, declared).assigned)
+    return [x._replace(dropped=x.dropped or reasons[x.name]) if x.name in reasons else x for x in given], assigned
+
+
 def derive(given: Sequence[Assignment], declared: Declared, scene: Scene) -> list[Assignment]:
-    own = _as_in_its_file(given, declared)
-    given = list(_suited(given, own, _completed(resolve(given, declared).assigned, declared)[0]))
+    own, (given, assigned) = _as_in_its_file(given, declared), _with_rotors_settled(given, declared)
+    given = list(_suited(given, own, _completed(assigned, declared)[0]))
     flown, estimates = _completed(resolve(given, declared).assigned, declared)
     check_can_hover(flown)
     limits = derived(flown, declared, scene.wind)
-    gains = derived(own, declared, scene.wind) if _can_hover(own) else limits
-    return [
+    if geometry.rotor_count(flown) > FEWEST_ROTORS:
+        limits[reallocation.MODE.name] = 1
+    own, gains = (own, derived(own, declared, scene.wind)) if _can_hover(own) else (flown, limits)
+    found = [
         *(Assignment(name, value, Rank.DERIVED, _ESTIMATED) for name, value in estimates.items()),
         *(Assignment(name, gains[name], Rank.DERIVED, _OF_ITS_FILE) for name in gains if name in GAINS),
         *(Assignment(name, limits[name], Rank.DERIVED, _AS_FLOWN) for name in limits if name not in GAINS),
         *given,
     ]
+    return frames.at_torque_scale(found, own, flown, declared)

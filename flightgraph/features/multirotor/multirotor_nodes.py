@@ -8,7 +8,7 @@ from flight_core.status import ACTION
 from flightgraph.features.multirotor.referee import block as referee
 from flightgraph.graph.wire import BODY, EVENTS, HEALTHY, ODOM, WORLD, Topics, Wire
 from flightgraph.scenario.model import Craft
-from quad_plant import effects, esc, plant, state_source, wind
+from quad_plant import effects, esc, payload, plant, state_source, wind
 
 TOPICS: Topics = {
     EVENTS: (WORLD, "Parameter changes, commands, resets and the end, each at its tick"),
@@ -50,7 +50,8 @@ def is_bare_field(craft: Craft) -> bool:
 
 def _with_optional_terms(wire: Wire, craft: Craft) -> Wire:
     detailed = effects.any_on({each.name: craft.values[each.name] for each in effects.PARAMETERS})
-    return wire._replace(block=plant.DETAILED if detailed else plant.BLOCK)
+    block = plant.DETAILED if detailed else plant.BLOCK
+    return wire._replace(block=plant.ready_for_payload(block) if payload.MASS.name.lower() in craft.scripted else block)
 
 
 def _obeying_kill(wire: Wire, craft: Craft) -> Wire:

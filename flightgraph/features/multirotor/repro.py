@@ -3,34 +3,36 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import UnionType
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 from flight_core.errors import InputError
-from flight_core.signals import Rotors, unset
+from flight_core.rotors import ROTOR_TYPES
+from flight_core.signals import Rotors
 from flight_core.table import leaf_names, leaves, rebuild, same_bits
 from flight_core.vector import Vec3
 from flightgraph.base import disk
 from flightgraph.base.document import at, mapping, read, text, whole
-from quad_plant import model, plant
+from quad_plant import model, payload, plant
 from quad_plant.detailed import Detailed
 from quad_plant.invariants import EPSILON, VIOLATIONS, violation
-from quad_plant.kernels import kernels_of
+from quad_plant.payload import Payload
 
 REPRO_FILE = "repro.json"
-_STEPS = (plant.step, plant.detailed_step)
 
 
 class Step(NamedTuple):
-    """The arguments of `model.step`."""
+    """The arguments of `payload.step`."""
 
     parameters: model.Quadrotor
     state: model.State
     command: Rotors
     wind: Vec3
     dt: float
+    payload: Payload | tuple[()] = ()
 
     def taken(self) -> model.State:
-        return kernels_of(self.parameters).step(*self)
+        return payload.step(*self)
 
 
 class Repro(NamedTuple):
@@ -47,8 +49,8 @@ class Repro(NamedTuple):
 def find(steps: Iterable[tuple[int, Any]]) -> Repro | None:
     """Return the first violation in a replay of the plants. A plant keeps the state and inputs of the failed step."""
     for tick, each in steps:
-        if each.node.block.step in _STEPS and (state := each.state).violation:
-            step = Step(each.params.quad, state.body, state.command, state.wind, each.params.dt)
+        if each.node.block.step is plant.step and (state := each.state).violation:
+            step = Step(each.params.quad, state.body, state.command, state.wind, each.params.dt, each.params.payload)
             return Repro(each.node.name, tick, VIOLATIONS[int(state.violation)], step, step.taken())
     return None
 
@@ -63,7 +65,7 @@ def trace_violation(directory: Path, steps: Iterable[tuple[int, Any]]) -> str | 
 
 def _to_hex(value: Any) -> Any:
     if isinstance(value, tuple):
-        return {name: _to_hex(part) for name, part in value._asdict().items()}  # type: ignore[attr-defined]
+        return {name: _to_hex(part) for name, part in value._asdict().items() if part != ()}  # type: ignore[attr-defined]
     return float(value).hex()
 
 
@@ -85,17 +87,27 @@ def _from_hex(like: Any, document: Any, prefix: str = "") -> Any:
     return rebuild(like, iter(numbers))
 
 
+def _blank(kind: Any, entry: Any, rotor_type: Any) -> Any:
+    """Return a value of the type, with those of its optional parts that the entry has."""
+    if isinstance(kind, UnionType):
+        return () if entry is None else _blank(get_args(kind)[0], entry, rotor_type)
+    if kind is float:
+        return 0.0
+    parts = entry if isinstance(entry, dict) else {}
+    kind = rotor_type if kind is Rotors else Detailed if kind is model.Quadrotor and "effects" in parts else kind
+    return kind(*(_blank(each, parts.get(name), rotor_type) for name, each in get_type_hints(kind).items()))
+
+
 def load(path: Path) -> Repro:
     with at(path):
         document = mapping(read(path), ("node", "tick", "violation", *Step._fields, "result"), Repro._fields[:3])
-        is_detailed = "effects" in mapping(document.get("parameters", {}))
-        like = unset(Step)._replace(parameters=unset(Detailed if is_detailed else model.Quadrotor))
+        like = _blank(Step, document, ROTOR_TYPES.get(len(mapping(document.get("command", {}))), Rotors))
         return Repro(
             text("node", document["node"]),
             whole("tick", document["tick"], 0, 2**63),
             text("violation", document["violation"]),
             _from_hex(like, document),
-            _from_hex(unset(model.State), document, "result."),
+            _from_hex(like.state, document, "result."),
         )
 
 

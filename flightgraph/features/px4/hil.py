@@ -7,7 +7,7 @@ from flight_core.geodesy import Origin, to_geographic
 from flight_core.navigation import MagneticField, Place, Pressure
 from flight_core.quaternion import Quat, multiply
 from flight_core.scalar import clip, finite_or
-from flight_core.signals import Imu, Odometry, Rotors, world_velocity
+from flight_core.signals import Imu, Odometry, world_velocity
 from flight_core.vector import Vec3
 from quad_plant.navigation import temperature_k
 
@@ -24,8 +24,8 @@ _FLU_FROM_FRD = Quat(0.0, 1.0, 0.0, 0.0)
 
 class Controls(NamedTuple):
     time_us: int
-    motors: Rotors
-    """The motors' controls, from 0 to 1. PX4's motors 1 to 4 are our rotors 0 to 3."""
+    motors: tuple[float, ...]
+    """All outputs' controls, from 0 to 1. PX4's motor 1 is our rotor 0, and so on."""
     armed: bool
     lockstep: bool
 
@@ -86,5 +86,5 @@ def truth(mav: Any, time_us: int, state: Odometry, origin: Place) -> Any:
 def controls(message: Any) -> Controls:
     """Decode a HIL_ACTUATOR_CONTROLS. PX4 means a stopped motor by NaN."""
     armed = bool(message.mode & _ARMED)
-    motors = Rotors(*(clip(finite_or(each, 0.0), 0.0, 1.0) if armed else 0.0 for each in message.controls[:4]))
+    motors = tuple(clip(finite_or(each, 0.0), 0.0, 1.0) if armed else 0.0 for each in message.controls)
     return Controls(message.time_usec, motors, armed, bool(message.flags & _LOCKSTEP))

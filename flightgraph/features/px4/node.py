@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
-from flight_core import airframe
+from flight_core import airframe, geometry
 from flight_core.block import Setup
 from flight_core.navigation import MagneticField, Place, Pressure
 from flight_core.parameters import Parameter
-from flight_core.rotors import STOPPED
+from flight_core.rotors import each, rotors
+from flight_core.scalar import NAN
 from flight_core.signals import Event, Events, Imu, Odometry, Rotors, unset
 from flight_core.vector import Vec3
 from flightgraph.base.interruption import interrupted
@@ -42,9 +43,9 @@ class Outputs(NamedTuple):
     requests: Events
 
 
-def _rotor_speeds(setup: Setup, motors: Rotors) -> Rotors:
+def _rotor_speeds(setup: Setup, motors: tuple[float, ...]) -> Rotors:
     fastest, f = airframe.max_rotor_speed(setup.values), setup.values[THRUST_CURVE.name]
-    return Rotors(*(fastest * math.sqrt(u * (f * u + (1.0 - f))) for u in motors))
+    return rotors(fastest * math.sqrt(u * (f * u + (1.0 - f))) for u in motors)
 
 
 def _phase(link: Link) -> str:
@@ -77,7 +78,8 @@ def px4_block(bridge: Bridge) -> Listener:
         ):
             raise inputs.outside.broken("the flight is over, and PX4 has sent no controls; give it longer to boot")
         # An unset command is one that the ESCs bridge with the last, until their timeout.
-        command = _rotor_speeds(setup, controls.motors) if controls else unset(Rotors) if phase == "armed" else STOPPED
+        count, without = geometry.rotor_count(setup.values), NAN if phase == "armed" else 0.0
+        command = _rotor_speeds(setup, controls.motors[:count]) if controls else each(without, count)
         if phase == was:
             return phase, Outputs(command, (), ())
         news = Event("px4", (("phase", phase),))

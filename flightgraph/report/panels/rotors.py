@@ -3,6 +3,7 @@
 import numpy as np
 
 from flight_core.airframe import max_rotor_speed
+from flight_core.geometry import rotor_names
 from flight_core.vector import norm
 from flightgraph.report.page import Section
 from flightgraph.report.plots import GREY, Row, field_lines, limit, line, time_chart
@@ -14,7 +15,10 @@ _AT_LIMIT = 0.999
 
 def _speeds(view: View) -> Row:
     time, speeds = view["ground_truth/rotors"]
-    return Row("speed, rad/s", [*field_lines(time, speeds), limit("limit", time, max_rotor_speed(view.values))])
+    lines = [
+        each | {"name": name} for each, name in zip(field_lines(time, speeds), rotor_names(view.values), strict=False)
+    ]
+    return Row("speed, rad/s", [*lines, limit("limit", time, max_rotor_speed(view.values))])
 
 
 @panel(order=40, needs=["ground_truth/rotors", "px4/rotors"])

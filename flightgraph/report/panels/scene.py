@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from flight_core import geometry
 from flight_core.scene import EVERYWHERE, WORLD_M
 from flight_core.table import leaves
 from flightgraph.graph.wire import TRUTH
@@ -47,6 +48,14 @@ def _failure(view: View, time: np.ndarray, poses: np.ndarray) -> dict[str, Any] 
     at, outcome = next((each for each in reversed(view.verdicts) if each[1] not in PASSING), (-1.0, ""))
     places = poses[(time <= at) & np.isfinite(poses[:, 0]), :3]
     return {"place": places[-1], "text": f"{outcome.replace('_', ' ')} at {at:.2f} s"} if len(places) else None
+
+
+def _rotors(view: View) -> dict[str, Any]:
+    """Return a multirotor's arm, and in units of that, its rotors' radius and places."""
+    if not (arm_m := view.values.get("arm_length", 0.0)):
+        return {"arm": 0.0}
+    places = [[x / arm_m for x in each.position] for each in geometry.rotors_of(view.values)]
+    return {"arm": arm_m, "disc": geometry.disc_radius(view.values) / arm_m, "rotors": places}
 
 
 def _obstacle_groups(views: Sequence[View], spheres: np.ndarray) -> list[dict[str, Any]]:
@@ -95,7 +104,7 @@ def scene(views: Sequence[View]) -> Section:
             {
                 "name": name,
                 "colour": colour,
-                "arm": view.values.get("arm_length", 0.0),
+                **_rotors(view),
                 "time": time,
                 "pose": list(poses.T),
                 "failure": _failure(view, time, poses),

@@ -43,6 +43,8 @@ def _read_range(key: str, ends: Sequence[Any], declared: Mapping[str, Parameter]
             key = f"fleet.{member}.params.{name}" if member else name
         if key.casefold() == "seed" or len(ends) != 2:
             raise InputError("expected KEY=LOW:HIGH, such as wind.turbulence=0:2; seeds vary by themselves")
+        if name in declared and not declared[name].is_numeric:
+            raise InputError("it is no number; make a sweep for each value, with --set")
         if name in declared:
             low, high = map(declared[name].check, ends)
         elif isinstance(ends[0], list | tuple):

@@ -182,7 +182,7 @@ def _calibrate_multirotor(job: Job, only: Sequence[str], from_px4: bool) -> dict
         before = present | start
         if loops:  # The margins also rest on the filters and the position gains, so PX4 gets the whole cascade.
             cascade = {name: value for name, value in before.items() if name.startswith(("MC_", "MPC_", "IMU_DGYRO_"))}
-            write_qgc(session.checkpoint.directory / QGC_FILE, cascade | found)
+            write_qgc(session.checkpoint.directory / QGC_FILE, cascade | found, present)
         by_loop = {name: margin._asdict() for name, margin in loops.items()}
         return session.finish(before, found, reasons, notes, test_worlds=TEST_WORLDS, scores=scores, margins=by_loop)
 

@@ -90,6 +90,6 @@ def mission_objective(graph: Graph) -> MissionObjective:
     craft = graph.scenario.crafts[0]
     values = graph.values[craft.name]
     length_m = sum(norm(sub(*leg)) for leg in pairwise([craft.scene.start, *craft.scene.goals]))
-    spare = MOST_HOVER_SHARE * values["MPC_THR_MAX"] / airframe.hover_share(values) - 1.0
+    spare = MOST_HOVER_SHARE * values["MPC_THR_MAX"] / max(airframe.hover_outputs(values)) - 1.0
     spread = min(round(spare / 5.0, 2), _MOST_MASS_SPREAD)
     return MissionObjective(length_m, _nominal_s(craft.scene, values), spread)

@@ -75,7 +75,7 @@ def native(vehicle: Any) -> list[Native]:
     scenario = load_scenario({"vehicle": vehicle, "start": [0, 0, 2], "duration": _NATIVE_FLIGHT_S}, _NATIVE_RATES)
     graph = build_graph(scenario, multirotor_nodes.WIRES[:1])
     program = Program(graph)
-    kernel = next(placed.kernel for placed in program.placed if placed.node.block is plant.BLOCK)
+    kernel = next(placed.kernel for placed in program.placed if placed.node.block.step is plant.step)
     if kernel is None:
         return []
     results = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from flight_core.errors import known
 from flight_core.quaternion import Quat, normalised, unrotate, z_axis
-from flight_core.rotors import ROLL_SIGN, STOPPED, add_scaled4, each, scale4, sum4
+from flight_core.rotors import ROLL_SIGN, STOPPED, add_scaled_n, each, scale_n, sum_n
 from flight_core.signals import Odometry, Rotors
 from flight_core.table import stack
 from flight_core.vector import Vec3
@@ -56,11 +56,11 @@ def contact() -> Demo:
 
     def command(ms: int) -> Rotors:
         share = 0.0 if ms < 200 else 0.9 if ms < rise_ms else 1.1 if ms < 1600 else 0.85
-        return add_scaled4(each(share * hover), ROLL_SIGN, 80.0 if 1600 <= ms < 1720 else -80.0 * (1720 <= ms < 1840))
+        return add_scaled_n(each(share * hover), ROLL_SIGN, 80.0 if 1600 <= ms < 1720 else -80.0 * (1720 <= ms < 1840))
 
     states = rollout(quad, State(hovering(quad)._replace(rotor_speeds=STOPPED), 1.0), map(command, range(3500)), _DT)
     x, time = stack(_motions(states)), _DT * np.arange(len(states))
-    lift = np.asarray(z_axis(x.q_world_body).z * sum4(model.thrusts(quad, x)) / (quad.mass * quad.gravity))
+    lift = np.asarray(z_axis(x.q_world_body).z * sum_n(model.thrusts(quad, x)) / (quad.mass * quad.gravity))
     tilt = np.degrees(np.arccos(np.minimum(z_axis(x.q_world_body).z, 1.0)))
     aloft = np.flatnonzero([not state.on_ground for state in states])
     moved = sum(
@@ -87,7 +87,7 @@ def convergence() -> Demo:
     changes = {"inertia": [0.003, 0.0035, 0.005], "drag_linear": [0.1, 0.1, 0.2], "drag_quadratic": [0.02, 0.02, 0.04]}
     plant, dt, samples = Plant({"base": VEHICLE, **changes}), model.LONGEST_STEP_S, 64
     start = State(plant.state(position=[0, 0, 5], velocity=[1, -0.5, 0.2], rates=[2, -1, 3]), 0.0)
-    command = scale4(numerics.UNEVEN, hover_speed(plant.quad))
+    command = numerics.uneven_command(plant.quad)
 
     def flight(parts: int) -> list[Motion]:
         return _motions(rollout(plant.quad, start, [command] * (samples * parts), dt / parts)[::parts])
@@ -114,7 +114,7 @@ def mirror() -> Demo:
         velocity=[0.6, 0.4, 0.1],
         attitude=normalised(Quat(0.98, 0.08, -0.05, 0.15)),
         rates=Vec3(0.8, -0.4, 0.5),
-        rotor_speeds=scale4(Rotors(1.02, 0.97, 1.01, 0.99), hover),
+        rotor_speeds=scale_n(Rotors(1.02, 0.97, 1.01, 0.99), hover),
     )
     commands = symmetry.random_commands(hover, np.random.default_rng(_MIRROR_SEED), 10, 100)
     first = _motions(rollout(quad, State(x, 0.0), commands, _DT))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from flight_core import geometry
 from flightgraph.base import folder
 from flightgraph.base.folder import Out
 from flightgraph.features.multirotor.derivation import CONSTANTS
@@ -38,13 +39,23 @@ _OF_THE_BASE = "This vehicle has optional terms. Only the uncertainty includes t
 
 def _heading(summary: dict[str, Any]) -> list[Section]:
     parameters = [
-        (name, number(value, 6), _EVERY_KEY[name].unit, _EVERY_KEY[name].meaning)
+        (name, value if isinstance(value, str) else number(value, 6), _EVERY_KEY[name].unit, _EVERY_KEY[name].meaning)
         for name, value in summary["parameters"].items()
+        if name != geometry.ROTORS.name
+    ]
+    rotors = [
+        (str(index), "ccw" if each.spin > 0.0 else "cw", *(number(x, 4) for x in (each.position, *each[2:])))
+        for index, each in enumerate(geometry.rotors_of(summary["parameters"]))
     ]
     checks = [("met" if met else "MISSED", claim) for claim, met in summary["checks"].items()]
     made = [(name.replace("_", " "), value) for name, value in summary["stamp"].items()]
     return [
         Section("Parameters", [Table(("Key", "Value", "Unit", "Meaning"), parameters)], "With defaults filled in."),
+        Section(
+            "Rotors",
+            [Table(("Rotor", "Spin", "Position, m", "Axis", "Thrust gain", "Torque gain"), rotors)],
+            "Forward, left and up from the centre of mass.",
+        ),
         Section(
             "Checks and provenance",
             [Table(("", "Check"), checks), Table(("Made with", ""), made)],

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from importlib import metadata
 from pathlib import Path
 
-from flight_core import quaternion, rotors, scalar, vector
+from flight_core import geometry, quaternion, rotors, scalar, vector
 from flightgraph import __version__
 from quad_plant import detailed, effects, invariants, model
 
@@ -36,7 +36,7 @@ def _processor() -> str:
 
 def stamp() -> dict[str, str]:
     sources = "".join(
-        map(inspect.getsource, (model, detailed, effects, invariants, scalar, vector, quaternion, rotors))
+        map(inspect.getsource, (model, detailed, effects, invariants, scalar, vector, quaternion, rotors, geometry))
     )
     return {
         "version": __version__,

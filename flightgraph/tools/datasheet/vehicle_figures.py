@@ -11,7 +11,7 @@ from flightgraph.report.page import Chart, Section, Table
 from flightgraph.report.plots import BLUE, GREY, ORANGE, PALETTE, bars, line, xy_chart
 from flightgraph.tools.plant import Plant
 from quad_plant.analysis import dynamics, numerics
-from quad_plant.linear import COORDINATES
+from quad_plant.linear import coordinate_names
 from quad_plant.rollout import hover_speed, hovering, longest_step
 
 _BATTERY = {"full battery": 0.0, "half used": 0.5, "empty": 1.0}
@@ -35,7 +35,7 @@ def motor_step(plant: Plant) -> Findings:
 def frequency_response(plant: Plant) -> Findings:
     found, pole_hz = plant.linearize(), 1.0 / (math.tau * plant.quad.tau)
     hertz = pole_hz * np.logspace(-2.0, 2.0, 161)
-    responses = dynamics.frequency_response(found.A, found.B, hertz)
+    responses = dynamics.frequency_response(plant.quad, found.A, found.B, hertz)
     charts: list[Chart] = []
     for title, part in (
         ("gain, dB", lambda gain: 20.0 * np.log10(np.abs(gain))),
@@ -50,7 +50,7 @@ def frequency_response(plant: Plant) -> Findings:
         span = [min(trace["y"].min() for trace in traces), max(trace["y"].max() for trace in traces)]
         traces.append(guide(f"motor pole, {number(pole_hz)} Hz", [pole_hz] * 2, span))
         charts.append(xy_chart(traces, "Hz", title, 280, log_x=True, showlegend=not charts))
-    note = "At hover, per rad/s of command on each rotor, with the signs that drive that axis. In rad/s, and m/s²."
+    note = "At hover, per rad/s of command on the rotors that drive that axis most. In rad/s, and m/s²."
     numbers = {"motor_pole_hz": pole_hz, "hertz": hertz} | {
         name: {"gain": np.abs(gain), "phase_rad": np.angle(gain)} for name, gain in responses.items()
     }
@@ -59,20 +59,21 @@ def frequency_response(plant: Plant) -> Findings:
 
 def linearisation(plant: Plant) -> Findings:
     found = plant.linearize()
+    names = coordinate_names(found.next)
     poles, rank = dynamics.eigenvalues(found.A), dynamics.controllability_rank(found.A, found.B)
     rows = [
         [name, *(number(x) if x else "·" for x in row)]
-        for name, row in zip(COORDINATES, np.hstack([found.A, found.B]).tolist(), strict=True)
+        for name, row in zip(names, np.hstack([found.A, found.B]).tolist(), strict=True)
     ]
     spelled = Counter(number(pole + 0.0) for pole in poles.round(9).tolist())
     note = (
         f"d/dt of each row's coordinate, per unit of each column's: A, then B. Controllability rank {rank} of "
-        f"{len(COORDINATES)}. Eigenvalues, 1/s: {', '.join(f'{count} at {pole}' for pole, count in spelled.items())}."
+        f"{len(names)}. Eigenvalues, 1/s: {', '.join(f'{count} at {pole}' for pole, count in spelled.items())}."
     )
-    table = Table(["", *COORDINATES, *(f"u_{rotor}" for rotor in range(4))], rows)
-    numbers = {"coordinates": COORDINATES, "eigenvalues": poles, "controllability_rank": rank}
+    table = Table(["", *names, *(f"u_{rotor}" for rotor in range(found.B.shape[1]))], rows)
+    numbers = {"coordinates": names, "eigenvalues": poles, "controllability_rank": rank}
     numbers |= {name: getattr(found, name) for name in ("A", "B", "Ad", "Bd", "dt")}
-    checks = {"The hover is controllable": rank == len(COORDINATES)}
+    checks = {"The hover is controllable": rank == len(names)}
     return Findings(numbers, [Section("Hover linearisation", [table], note, wide=True)], checks)
 
 
@@ -96,7 +97,7 @@ def operating_map(plant: Plant) -> Findings:
 
     header = ["Battery", "Hover, rad/s", "Thrust to weight", "Climb, m/s²", "Roll, rad/s²", "Pitch", "Yaw"]
     rows = [[name, *(number(x, 4) for x in (*each[:3], *each.angular))] for name, each in own.items()]
-    note = "The most from rest: all four rotors at full speed to climb, and two against two stopped to turn."
+    note = "The most from rest: the busiest rotor at full speed to climb, and those that help against the rest to turn."
     sections = [
         Section("Hover speed against mass", [chart("hover_speed", "rad/s", "top speed", quad.max_speed)]),
         Section("Thrust to weight against mass", [chart("thrust_to_weight", "thrust / weight", "cannot hover", 1.0)]),

@@ -11,10 +11,11 @@ from typing import Any
 
 import casadi
 
+from flight_core.geometry import rotors_of
 from flight_core.table import leaf_names, leaves
 from flightgraph import __version__
 from flightgraph.tools.export.functions import MEANINGS, Model
-from quad_plant.rollout import hovering, longest_step
+from quad_plant.rollout import hover_speed, hovering, longest_step
 
 _OPERATIONS = {
     casadi.OP_ADD: "{0} + {1}",
@@ -204,8 +205,11 @@ def header(name: str, model: Model) -> str:
         "LONGEST_DT": (longest_step(quad), "The most that step's dt may be, s"),
         "DISCRETE_DT": (model.dt, "The fixed interval, s"),
         "MAX_ROTOR_SPEED": (quad.max_speed, "Commands are clamped between 0 and this, rad/s"),
-        "HOVER_ROTOR_SPEED": (hover.rotor_speeds[0], "At which nominal rotors carry the weight, rad/s"),
+        "HOVER_ROTOR_SPEED": (hover_speed(quad), "At which nominal rotors carry the weight, rad/s"),
     }
+    for index, rotor in enumerate(rotors_of(model.plant.values) if quad.layout else ()):
+        place = f"at ({', '.join(f'{x:.4g}' for x in rotor.position)}) m, {'ccw' if rotor.spin > 0.0 else 'cw'}"
+        constants[f"HOVER_SPEED_{index}"] = hover.rotor_speeds[index], f"Of rotor {index}, {place}, rad/s"
     states = [f"    {prefix}_{each.upper().replace('.', '_')}," for each in leaf_names(hover)]
     return _HEADER.format(
         name=name,

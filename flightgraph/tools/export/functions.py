@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import casadi
 
 from flight_core.errors import InputError
-from flight_core.rotors import STOPPED
 from flight_core.table import leaves
 from flight_core.vector import ZERO
 from flightgraph.base.document import number
@@ -26,12 +25,12 @@ MEANINGS = {
     "derivative_jacobians": "Its derivatives by x and by u.",
     "discrete": "The state after the fixed interval, in free flight.",
     "discrete_jacobians": "That state, and its derivatives by x and by u.",
-    "linearize": "The same four matrices in 16 coordinates, with the attitude as a small turn in the body frame.",
+    "linearize": "The same four matrices in one coordinate fewer, with the attitude as a small turn in the body frame.",
 }
 
 
 class Model(NamedTuple):
-    """Each function takes the 18 states `x`, the 4 commanded rotor speeds `u` and the `wind`. See docs/export.md."""
+    """Each function takes the states `x`, the commanded rotor speeds `u` and the `wind`. See docs/export.md."""
 
     step: Any
     derivative: Any
@@ -56,8 +55,8 @@ def _function(name: str, inputs: dict[str, Any], outputs: dict[str, Any]) -> Any
 def _step(plant: Plant, x: Any, u: Any, wind: Any) -> Any:
     quad, on_ground, dt = plant.quad._replace(ground_z=0.0), casadi.SX.sym("on_ground"), casadi.SX.sym("dt")
     with as_written():
-        state = State(hovering(quad), 0.0), casadi.vertcat(x, on_ground)
-        end = column_of(partial(kernels_of(quad).step, quad), state, (STOPPED, u), (ZERO, wind), (0.0, dt))
+        state = State(like := hovering(quad), 0.0), casadi.vertcat(x, on_ground)
+        end = column_of(partial(kernels_of(quad).step, quad), state, (like.rotor_speeds, u), (ZERO, wind), (0.0, dt))
         inputs = {"x": x, "on_ground": on_ground, "u": u, "wind": wind, "dt": dt}
         return _function("step", inputs, {"x_next": end[:-1], "on_ground_next": end[-1]})
 
@@ -67,9 +66,9 @@ def _coordinates(nominal: Motion, y: Motion) -> tuple[Any, ...]:
 
 
 def _linearize(like: Motion, inputs: dict[str, Any], rate: Any, end: Any) -> Any:
-    """Trace `quad_plant.linear`'s matrices: the full Jacobians, between the maps to and from its 16 coordinates."""
+    """Trace `quad_plant.linear`'s matrices: the full Jacobians, between the maps to and from its coordinates."""
     x, u = inputs["x"], inputs["u"]
-    delta, varied = casadi.SX.sym("delta", len(linear.COORDINATES)), casadi.SX.sym("varied", x.numel())
+    delta, varied = casadi.SX.sym("delta", len(linear.coordinate_names(like))), casadi.SX.sym("varied", x.numel())
     displaced = column_of(linear.displaced, (like, x), ((0.0,) * delta.numel(), delta))
     into = casadi.substitute(casadi.jacobian(displaced, delta), delta, casadi.SX.zeros(delta.shape))
 
@@ -99,10 +98,11 @@ def casadi_model(vehicle: Vehicle | Plant, dt: float | None = None) -> Model:
             "vehicle's longest steps; for more, call `discrete` several times"
         )
     inputs = {
-        name: casadi.SX.sym(name, len(leaves(each))) for name, each in (("x", like), ("u", STOPPED), ("wind", ZERO))
+        name: casadi.SX.sym(name, len(leaves(each)))
+        for name, each in (("x", like), ("u", like.rotor_speeds), ("wind", ZERO))
     }
     x, u, wind = inputs.values()
-    arguments = (like, x), (STOPPED, u), (ZERO, wind)
+    arguments = (like, x), (like.rotor_speeds, u), (ZERO, wind)
     rate = column_of(partial(kernels_of(quad).derivative, quad), *arguments)
     end = column_of(lambda start, held, air: flown(quad, start, [held] * steps, interval / steps, air), *arguments)
     return Model(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from flight_core import geometry
 from flight_core.errors import InputError
 from flight_core.table import leaves, rebuild
 from flight_core.vector import Vec3
@@ -39,7 +40,11 @@ _LEAST_THRUST_TO_WEIGHT = 1.1
 
 def _given(log: Log, overrides: Mapping[str, Any]) -> tuple[str, dict[str, Any], set[str]]:
     """Return the vehicle's name, what is known of it, and which of that must not be fitted."""
-    keys = ["name", "rotor_span", *DECLARED]
+    keys, named = ["name", "rotor_span", *DECLARED], {str(key).strip().casefold() for key in (*log.known, *overrides)}
+    if unfitted := [each.name for each in geometry.PARAMETERS if each.name in named]:
+        raise InputError(
+            f"only a quad X can be identified; remove `{unfitted[0]}`, and give `rotor_span` if it is oblong"
+        )
     with at(f"the map {log.map.name}: vehicle"):
         entries = mapping(log.known, keys)
     with at("--set"):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from flight_core import geometry
 from flight_core.errors import InputError
 from flightgraph.base import folder
 from flightgraph.base.folder import Out
@@ -34,6 +35,8 @@ def validate(
 ) -> dict[str, Any]:
     """Write report.html and summary.json into a new folder, and return the summary."""
     plant = Plant(vehicle)
+    if not geometry.is_quad_x(plant.values):
+        raise InputError(f"{plant.name} has {geometry.described(plant.values)}; only a quad X can be validated")
     record, read = record_of(plant), distinct(read_logs(logs, column_map))
     flown = flights(read)
     if flown.commands_are_shares and not (flown.track.rotor_speeds.size or any(record.rig.command_curve)):

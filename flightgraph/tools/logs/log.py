@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flight_core import airframe
+from flight_core import airframe, geometry
 from flight_core.errors import InputError
 from flight_core.signals import Rotors
 from flightgraph.base import filetypes, shipped
@@ -38,6 +40,8 @@ class Log(NamedTuple):
     """Keys of a vehicle file, from the map or the run."""
     top_speed: float | None
     """A rotor's top speed, if a run states it."""
+    other_rotors: str = ""
+    """What it has, if it is known not to be a quad X."""
 
     @property
     def fingerprint(self) -> str:
@@ -126,12 +130,23 @@ def _present(file: LogFile, columns: ColumnMap) -> dict[str, Source]:
     return {signal: source for signal, source in timed.items() if all(map(file.has, source.columns))}
 
 
-def _of_the_run(path: Path) -> tuple[dict[str, Any], float | None]:
+def _of_the_run(path: Path) -> tuple[dict[str, Any], float | None, str]:
     with at(path):
         vehicle = mapping(mapping(read(path)).get("vehicle", {}))
         values = {each.name: each.check(vehicle[each.name]) for each in airframe.AIRFRAME if each.name in vehicle}
     top_speed = airframe.max_rotor_speed(values) if {"max_thrust", "thrust_coefficient"} <= values.keys() else None
-    return {key: values[key] for key in _FROM_A_RUN if key in values}, top_speed
+    other_rotors = "" if geometry.is_quad_x(values) else geometry.described(values)
+    return {key: values[key] for key in _FROM_A_RUN if key in values}, top_speed, other_rotors
+
+
+def _has_fifth_rotor(file: LogFile, sources: dict[str, Source]) -> bool:
+    """Return whether the column after that of the last rotor, as in `control[4]`, is in use."""
+    for source in (sources[signal] for signal in ("commands", "rotor_speeds") if signal in sources):
+        fifth = re.sub(r"3(?=\D*$)", "4", source.columns[3])
+        with suppress(InputError):  # A bag shows only when it is read that its messages have no such field.
+            if fifth not in source.columns and file.has(fifth) and (file.columns([fifth])[fifth] > 0.0).any():
+                return True
+    return False
 
 
 @cache
@@ -165,8 +180,10 @@ def _log(path: Path, chosen: ColumnMap | None, given: Sequence[Path]) -> Log:
                 if lacking := [name for name in source.columns if not second.has(name)]:
                     raise InputError(f"it has no column {lacking[0]}; check the map")
                 signals |= _read(other, second, {signal: source}, columns)
-    of_run, top_speed = _of_the_run(path / SCENARIO_FILE) if is_run else ({}, None)
-    return Log(str(path), signals, columns, columns.vehicle | of_run, top_speed)
+    of_run, top_speed, other_rotors = _of_the_run(path / SCENARIO_FILE) if is_run else ({}, None, "")
+    if not is_run and not is_users and _has_fifth_rotor(file, sources):
+        other_rotors = "more than four rotors"
+    return Log(str(path), signals, columns, columns.vehicle | of_run, top_speed, other_rotors)
 
 
 def read_logs(logs: Sequence[LogPath], map_name: LogPath | None = None) -> list[Log]:

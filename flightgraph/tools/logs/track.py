@@ -21,6 +21,10 @@ _MARGIN_S = 0.1
 
 
 def _usable(log: Log) -> dict[str, Samples]:
+    if log.other_rotors:
+        raise InputError(
+            f"it is from a vehicle with {log.other_rotors}, and the model that is fitted has four, as a quad X"
+        )
     for signal in ("accel", "position", "attitude"):
         log.need(signal)
     log.need("rotor_speeds", "commands")

@@ -12,7 +12,7 @@ from flight_core.parameters import Parameter
 from flight_core.vector import Vec3
 from flightgraph.base.document import ONE_LINE
 from flightgraph.features.catalog import CATALOG
-from flightgraph.scenario.declare import Keys, about, within
+from flightgraph.scenario.declare import Keys, about, checked_later, within
 from flightgraph.scenario.keys import CraftKeys, SharedKeys, VehicleKeys
 
 _NULL = {"type": "null"}
@@ -21,6 +21,8 @@ _BEFORE_A_KEY = re.compile(r' (?="[^"]+": \{"(description|title)")')
 
 
 def _type_of(parameter: Parameter) -> Any:
+    if parameter.json_schema:
+        return Annotated[Any, checked_later(parameter.meaning, **parameter.json_schema)]
     is_vector, bounds = isinstance(parameter.default, Vec3), within(parameter.low, parameter.high, parameter.unit)
     part: Any = Annotated[float if is_vector else type(parameter.default), bounds]
     return Annotated[tuple[part, part, part] if is_vector else part, about(parameter.meaning)]

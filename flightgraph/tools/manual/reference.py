@@ -18,7 +18,7 @@ def _code(names: Iterable[str]) -> str:
 
 
 def _number(value: Any) -> str:
-    return ", ".join(f"{each:.4g}" for each in leaves(value))
+    return value if isinstance(value, str) else ", ".join(f"{each:.4g}" for each in leaves(value))
 
 
 def _picture(graph: Graph) -> str:
@@ -48,14 +48,16 @@ def _parameter_rows(name: str) -> tuple[list[str], list[list[str]]]:
     flown = {vehicle: load_graph({"vehicle": vehicle}) for vehicle in shipped.names("vehicle")}
     vehicles = [vehicle for vehicle, graph in flown.items() if graph.scenario.crafts[0].kind == name]
     values = [load_graph(CATALOG.of(name)[0].example, {"vehicle": vehicle}).values[""] for vehicle in vehicles]
+    examples = (node.block for feature in CATALOG.of(name) for node in load_graph(feature.example).nodes)
+    blocks = [*(wire.block for wire in CATALOG.wires[name]), *(each for each in examples if each.name != "behaviors")]
     rows = [
         [
             f"`{each.name}`",
             each.unit,
-            f"{each.low:g} to {each.high:g}",
+            f"{each.low:g} to {each.high:g}" if each.is_numeric else "[Airframes](airframes.md)",
             *map(_number, (each.default, *(own[each.name] for own in values))),
             each.meaning if each.live else f"{each.meaning}. Fixed in flight",
-            next((wire.block.name for wire in CATALOG.wires[name] if each in wire.block.parameters), "gateway"),
+            next((block.name for block in blocks if each in block.parameters), "gateway"),
         ]
         for each in CATALOG.parameters[name].values()
     ]

@@ -22,7 +22,7 @@ PARAMETERS = (
     fixed("command_curve", ZERO, "rad/s", -1e6, 1e6, "Rotor speed at throttle u, as c₀ + c₁ u + c₂ u²"),
     fixed("command_voltage", 0.0, "V", 0.0, 1e3, "Voltage at which command_curve holds; 0 ignores the voltage"),
 )
-OF_THE_VEHICLE = {each.name: each for each in (*airframe.AIRFRAME, *effects.PARAMETERS)}
+OF_THE_VEHICLE = {each.name: each for each in (*airframe.PHYSICS, *effects.PARAMETERS)}
 DECLARED = OF_THE_VEHICLE | {each.name: each for each in PARAMETERS}
 _SHARPENED_HZ = 20.0
 

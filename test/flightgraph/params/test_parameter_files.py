@@ -11,6 +11,8 @@ from flight_core.vector import ZERO, Vec3
 from flightgraph import fly
 from flightgraph.cli import main
 from flightgraph.features.catalog import SHIPPED_PARAMETERS, load_graph
+from flightgraph.params.dump import read_dump
+from flightgraph.params.frames import rows_read
 from flightgraph.params.px4 import write_qgc
 from flightgraph.tools import parameters
 
@@ -209,7 +211,7 @@ def test_every_real_file_loads(data, show):
         status, out, error = show(path)
         rows = [line.replace(",", " ").split() for line in path.read_text().splitlines()]
         names = {row[2 if row[0] == "1" else 0] for row in rows if row and not row[0].startswith("#")}
-        used = names & SHIPPED_PARAMETERS.keys()
+        used = names & {*SHIPPED_PARAMETERS, *rows_read(read_dump(path.read_bytes()))}
         assert (status, {line.split()[0] for line in out.splitlines()}) == (0, used)
         assert f"{len(used)} used, {len(names - used)} ignored" in " ".join(error.split())
         for vehicle in ("x500", "rp1"):
@@ -220,7 +222,7 @@ def test_declaring_a_parameter_is_all_it_takes(data, capsys, monkeypatch):
     declared = {"FOLL_OFS_TYPE": Parameter("FOLL_OFS_TYPE", 0, "", 0, 1, "")}
     monkeypatch.setattr(parameters, "SHIPPED_PARAMETERS", declared)
     parameters.show(data / "files" / "ap_callisto_follow.param")
-    assert capsys.readouterr().out == "FOLL_OFS_TYPE 1\n"
+    assert capsys.readouterr().out == "FOLL_OFS_TYPE 1\nFRAME_CLASS 4\nFRAME_TYPE 1\n"
 
 
 @pytest.mark.parametrize("name", [TUNED, OLD])

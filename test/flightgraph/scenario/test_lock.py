@@ -8,7 +8,7 @@ from helpers.flights import ROOT, assert_same_flight, built
 
 from flightgraph import fly, load
 from flightgraph.base import shipped
-from flightgraph.base.document import dump, read
+from flightgraph.base.document import dump, plain, read
 from flightgraph.features.catalog import load_graph
 from flightgraph.runs.folder import create_run
 from flightgraph.testing import assert_replays
@@ -127,7 +127,7 @@ def test_a_value_that_is_edited_in_the_lock_counts_also_under_an_override():
     lock["vehicle"]["mass"] = 1.9
     path.write_text(dump(lock))
     assert load_graph(path).document == load_graph(path, {"seed": 0}).document == load_graph(lock).document
-    assert load_graph(path).values[""].items() >= lock["params"].items()
+    assert plain(load_graph(path).values[""]).items() >= lock["params"].items()
 
 
 def test_a_released_run_takes_the_values_of_a_new_vehicle_or_mass():

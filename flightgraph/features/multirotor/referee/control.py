@@ -8,7 +8,7 @@ from flight_core import airframe, verdict
 from flight_core.limits import TILT_MAX
 from flight_core.parameters import Values
 from flight_core.quaternion import is_rotation, z_axis
-from flight_core.rotors import within4
+from flight_core.rotors import within_n
 from flight_core.scalar import is_finite, kernel, maximum, negate, when, where
 from flight_core.scene import Box
 from flight_core.signals import at_velocity_level, is_valid, world_velocity
@@ -81,7 +81,7 @@ def degrees_between(a: Vec3, b: Vec3) -> float:
 
 @kernel
 def rotors_stopped(limit: Limits, inputs: Inputs) -> bool:
-    return within4(inputs.rotors, limit.stopped_rad_s)
+    return within_n(inputs.rotors, limit.stopped_rad_s)
 
 
 @kernel

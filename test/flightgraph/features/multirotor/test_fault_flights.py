@@ -19,7 +19,7 @@ def test_a_fault_node_is_there_only_when_used():
 
 
 OF_THE_BOAT = ["height_left", "height_right", "enable"]
-OF_A_QUADROTOR = [target for target in TARGETS if target not in OF_THE_BOAT]
+OF_A_QUADROTOR = [target for target in TARGETS if target not in (*OF_THE_BOAT, *(f"rotor_{x}" for x in range(4, 12)))]
 BOAT = {"vehicle": "solar_boat", "duration": 1}
 
 

@@ -1,0 +1,1 @@
+"""Finding a failed motor, and flying on without it."""
