@@ -7,7 +7,9 @@ stopped, leaves the vehicle where it is, as `blocked`. While Follow or a traject
 setpoint to give, the vehicle holds. A pilot who asks for negative thrust has switched the motors off.
 
 A landing is the mission's, or one that the pilot's block asks for. It first follows the route's
-sub-goal, if there is one, to above a clear spot. It ends when the land detector says so.
+sub-goal, if there is one, to above a clear spot. It ends when the land detector says so. A vehicle whose estimator
+has lost the position lands on dead reckoning, unless a pilot flies it by attitude or rates. Once it is adrift, it
+asks for the level velocity that it seems to have, so that it keeps its lean into the wind and chases no error.
 """
 
 from typing import NamedTuple
@@ -17,10 +19,11 @@ from drone_control.descent import funnel, is_held_back, landing_speed
 from drone_control.land_detector import IN_THE_AIR, Detector, Evidence, has_landed, in_contact, unloading, watch
 from drone_control.position import PositionGains, velocity_setpoint
 from flight_core.block import Block, Setup
+from flight_core.estimation import NAVIGATION, NO_ESTIMATOR, Health
 from flight_core.filters import smoothing
 from flight_core.parameters import Parameter
 from flight_core.piloting import LANDING, FlightStatus
-from flight_core.quaternion import NO_ROTATION
+from flight_core.quaternion import NO_ROTATION, unrotate
 from flight_core.scalar import NAN, finite_or, is_finite, kernel, maximum, minimum, negate, when, where
 from flight_core.signals import (
     INACTIVE,
@@ -43,6 +46,7 @@ from flight_core.vector import (
     add,
     add_scaled,
     all_finite,
+    horizontal,
     norm,
     scale,
     set_or,
@@ -105,6 +109,7 @@ class Inputs(NamedTuple):
     imu: Imu
     thrust: Vec3
     safe: Setpoint
+    health: Health = NO_ESTIMATOR
 
 
 class Outputs(NamedTuple):
@@ -181,8 +186,33 @@ def _descend(params: Params, state: State, anchor: Vec3, aside: float, inputs: I
     return climb, where(is_finite(aside), 0.0, waited_s), watch(params.detector, state.detector, seen)
 
 
+def _without_position(inputs: Inputs) -> Inputs:
+    """Return the inputs with a landing in place of the job, if the position is lost."""
+    lost, action = inputs.health.navigation > NAVIGATION.good, inputs.task.action
+    replaced = lost & (action != ACTION.kill) & (action != ACTION.land)
+    return inputs._replace(
+        task=inputs.task._replace(action=where(replaced, ACTION.land, action)),
+        goal=where(replaced, INACTIVE, inputs.goal),
+        pilot=where(lost & at_velocity_level(inputs.pilot), INACTIVE, inputs.pilot),
+    )
+
+
+def _over(anchor: Vec3, sensed: Odometry) -> Odometry:
+    """Return the state of a vehicle that is over the anchor, and only climbs or sinks."""
+    position = with_z(set_or(anchor, sensed.position), sensed.position.z)
+    return sensed._replace(
+        position=position, linear=unrotate(sensed.orientation, with_z(ZERO, world_velocity(sensed).z))
+    )
+
+
 @kernel
 def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
+    inputs = _without_position(inputs)
+    adrift, drift = inputs.health.navigation == NAVIGATION.adrift, horizontal(world_velocity(inputs.state))
+    sensed, subgoal = when(
+        adrift, lambda: (_over(state.anchor, inputs.state), INACTIVE), (inputs.state, inputs.subgoal)
+    )
+    inputs = inputs._replace(state=sensed, subgoal=subgoal)
     mode, blocked = _choose(state, inputs)
     here, velocity = inputs.state.position, world_velocity(inputs.state)
     source = where(mode == MODE.pilot, inputs.pilot, where(mode == MODE.goto, inputs.guidance, INACTIVE))
@@ -217,6 +247,7 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
     stalled_s = where(stalled, minimum(state.stalled_s + params.dt, _STALLED_S), eased_s)
     shown = where(blocked & (mode == MODE.landed), MODE.blocked, mode)
     state = State(mode, anchor, setpoint.velocity, offset, stalled_s, action, blind_s, waited_s, detector)
+    setpoint = with_velocity(setpoint, where(adrift, add(setpoint.velocity, drift), setpoint.velocity))
     return state, Outputs(setpoint, ModeStatus(shown))
 
 

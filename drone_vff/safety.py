@@ -5,7 +5,6 @@ Towards a plane at a gap d, with closing speed c, the setpoint may have at most 
 
     s = sqrt((a τ)² + 2 a d') - a τ,    d' = d - margin - T c
 
-from flight_core.scalar import repeat, when
 from which braking at a still stops in time. a is a share of what the thrust and the tilt limit
 give in that direction, T is the lag of the velocity and attitude loops, and τ makes the last
 stretch gentle. Inside the margin the vehicle is pushed out.
@@ -20,7 +19,7 @@ In a take-off, a landing or a pilot's hold, the ground never opposes the descent
 It still keeps the filter from adding to that. In a landing, a ceiling does not push down.
 
 A setpoint that keeps every limit passes bit for bit. So do those at the attitude and rate levels,
-and any while the state is invalid, when the modes are in failsafe.
+and any while the state is invalid, when the modes are in failsafe, or while the vehicle is adrift.
 """
 
 from typing import Any, NamedTuple
@@ -31,11 +30,12 @@ from drone_vff.braking import BRAKING_PARAMETERS, Braking, braking_of, decelerat
 from drone_vff.obstacles import barriers
 from drone_vff.planes import Plane, nearest_within, slack
 from flight_core.block import Block, Setup
+from flight_core.estimation import NAVIGATION, NO_ESTIMATOR, Health
 from flight_core.filters import low_pass, smoothing
 from flight_core.limits import CLIMB_GAIN, SAFE_MARGIN, VELOCITY_GAIN
 from flight_core.parameters import Parameter
 from flight_core.piloting import COMING_HOME, NO_PILOT, POSITION_HOLD, FlightStatus
-from flight_core.scalar import clip, kernel, maximum, minimum, sqrt, when, where
+from flight_core.scalar import clip, finite_or, kernel, maximum, minimum, sqrt, when, where
 from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
 from flight_core.status import MODE, ModeStatus
 from flight_core.table import least_over, map_over
@@ -103,6 +103,8 @@ class Params(NamedTuple):
     course_alpha: float
     vertical_cost: float
     barriers: Barrier
+    widens: bool = False
+    """Whether an estimate's uncertainty adds to the margin, from all but the ground."""
 
 
 class State(NamedTuple):
@@ -116,6 +118,7 @@ class Inputs(NamedTuple):
     mode: ModeStatus
     wanted: Setpoint
     flight: FlightStatus = NO_PILOT
+    health: Health = NO_ESTIMATOR
 
 
 class Outputs(NamedTuple):
@@ -133,12 +136,15 @@ class _Situation(NamedTuple):
     """The ground allows this descent, however near it seems."""
     ceiling_m_s: float
     """What is straight overhead allows this climb, however near it seems."""
+    unsure_m: float | None
 
 
 @kernel
 def _plane(barrier: Barrier, now: _Situation) -> Plane:
     braking, r = now.braking, sub(now.position, barrier.center)
     reach = barrier.radius + now.margin_m
+    if now.unsure_m is not None:
+        reach = reach + now.unsure_m * (1.0 - barrier.is_ground)
     abeam = -dot(r, now.course)
     half_chord_squared = maximum(reach * reach - dot(r, r) + abeam * abeam, 0.0)
     entry = abeam - sqrt(half_chord_squared + _GRAZE_M * _GRAZE_M) + _GRAZE_M
@@ -182,8 +188,10 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs]:
         params.margin_m + params.speed_margin_s * speed,
         where(may_touch, _GROUND_SLACK_M_S - minimum(asked.z, followed.z), -_FASTEST_PUSH_M_S),
         where(mode == MODE.land, 0.0, -_FASTEST_PUSH_M_S),
+        finite_or(inputs.health.margin_m, 0.0) if params.widens else None,
     )
     planes = map_over(_plane, params.barriers, now)
+    valid = valid & (inputs.health.navigation != NAVIGATION.adrift)
     unsafe = valid & all_finite(asked) & (least_over(_lesser_slack, planes, (asked, followed)) < 0.0)
     # A lane that is safe asks for nothing, so that it does not keep the solver going.
     safe, guess = when(
@@ -217,6 +225,7 @@ def configure(setup: Setup) -> Params:
         smoothing(_COURSE_SMOOTHING_S, setup.dt),
         vertical_cost,
         Barrier(center, radius, is_ground),
+        "health" in setup.clocks,
     )
 
 

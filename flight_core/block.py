@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, get_type_hints
 
 from flight_core.parameters import Parameter, Values
+from flight_core.sampling import NEVER, Clock
 from flight_core.scene import Scene
 from flight_core.signals import Event
 
@@ -23,6 +24,12 @@ class Setup(NamedTuple):
     values: Values
     dt: float
     scene: Scene
+    clocks: Mapping[str, Clock] = {}
+    """By input port, for those that have a producer."""
+
+    def clock(self, port: str) -> Clock:
+        """Return when a port gets its samples, for `flight_core.sampling.is_new`."""
+        return self.clocks.get(port, NEVER)
 
 
 @dataclass(frozen=True)

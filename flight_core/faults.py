@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from flight_core.block import Block, Resized, Setup, Variances
 from flight_core.boat import Pin, Range
 from flight_core.errors import InputError
+from flight_core.geodesy import IN_KERNELS, Origin, to_geographic
+from flight_core.navigation import Distance, MagneticField, Place, Pose, Pressure
 from flight_core.parameters import Parameter, Values
 from flight_core.quaternion import Quat, from_yaw, multiply
 from flight_core.rotors import MOST_ROTORS, ROTOR_TYPES
@@ -43,6 +45,12 @@ TARGETS = {
     "attitude": Target(Odometry, ("orientation",), {"offset": Vec3(0.1, 0.0, 0.0)}),
     "battery": Target(Battery, Battery._fields, {"scale": 0.8}),
     **dict.fromkeys(("height_left", "height_right"), Target(Range, Range._fields, {"offset": 0.1})),
+    "gps": Target(Place, Place._fields, {"offset": Vec3(10.0, 0.0, 0.0)}),
+    "gps_velocity": Target(Vec3, Vec3._fields, {"offset": Vec3(1.0, 0.0, 0.0)}),
+    "barometer": Target(Pressure, Pressure._fields, {"offset": 100.0}),
+    "magnetometer": Target(MagneticField, MagneticField._fields, {"offset": Vec3(2e-5, 0.0, 0.0)}),
+    "rangefinder": Target(Distance, Distance._fields, {"offset": 1.0}),
+    "mocap": Target(Pose, Pose._fields, {"offset": Vec3(2.0, 0.0, 0.0)}),
     "enable": Target(Pin, Pin._fields, {"offset": 1.0}),
     **dict.fromkeys(_ROTOR_INDICES, Target(Rotors, (), {"scale": 0.8})),
 }
@@ -54,6 +62,16 @@ class Fault(NamedTuple):
     start_s: float
     duration_s: float
     options: Values
+
+
+VECTORS = (Place, Vec3, MagneticField)
+"""Signals of three numbers that are one quantity, so that `wrong` takes three for its offset."""
+
+
+def with_gps_velocity(faults: Sequence[Fault]) -> list[Fault]:
+    """Return the faults, and again on its velocity each that the whole GPS has. `wrong` moves only the position."""
+    whole = (each for each in faults if each.target == "gps" and each.kind != "wrong")
+    return [*faults, *(each._replace(target="gps_velocity") for each in whole)]
 
 
 class _Spoiler(NamedTuple):
@@ -98,6 +116,11 @@ def _turned(q: Quat, angles_rad: Vec3) -> Quat:
 def _wrong(options: _Spoiler, part: Any, memory: Memory, draws: Iterator[float]) -> Any:
     """Scale and offset one quantity, which for a whole sensor is the first: gyro, position or voltage."""
     first, *others = part
+    if (signal := TARGETS[options.target].signal) is Place:  # The offset is in metres east, north and up.
+        east, north, up = options.offset
+        return (*to_geographic(Origin(*part[:2]), east, north, IN_KERNELS), part[2] + up)
+    if signal in VECTORS:
+        return tuple(add_scaled(options.offset, Vec3(*part), options.scale))
     if isinstance(first, Quat):
         return (_turned(first, options.offset), *others)
     if isinstance(first, Vec3):
@@ -154,6 +177,7 @@ _AS_SENT: dict[Any, Callable[[float], float]] = {
     Battery: single,
     Range: single,
     Pin: single,
+    Distance: single,
     **dict.fromkeys(ROTOR_TYPES.values(), lambda x: where((x > 0.0) & (x < math.inf), x, 0.0)),
 }
 

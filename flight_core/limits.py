@@ -17,3 +17,4 @@ ATTITUDE_GAINS = (
 )
 SAFE_MARGIN = Parameter("SAFE_MARGIN", 0.1, "m", 0.02, 10.0, "Gap kept from obstacles and bounds at rest")
 TAKEOFF_HEIGHT = Parameter("MIS_TAKEOFF_ALT", 2.0, "m", 0.5, 500.0, "Height that the `takeoff` service climbs to")
+TOLERANCE = fixed("JOB_TOLERANCE", 0.5, "m", 0.05, 100.0, "How far from its goal the vehicle may truly be on arriving")

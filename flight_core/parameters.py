@@ -46,6 +46,11 @@ class Parameter(NamedTuple):
             raise InputError(f"{self.name} must be three numbers such as [1, 2, 3], not {reprlib.repr(value)}")
         return Vec3(*(self._number(each, whole=False) for each in value))
 
+    def nearest(self, number: float) -> Value:
+        """Return the allowed value that is nearest to a number."""
+        within = min(max(number, self.low), self.high)
+        return round(within) if isinstance(self.default, int) else float(within)
+
     def _number(self, value: Any, whole: bool) -> float:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not (is_number and self.low <= value <= self.high and (not whole or value == int(value))):

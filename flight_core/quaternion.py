@@ -103,6 +103,13 @@ def from_small_rotation(angle_rad: Vec3) -> Quat:
 
 
 @kernel
+def to_small_rotation(q: Quat) -> Vec3:
+    """Return the rotation vector, the short way round. Its length is 2 sin(θ/2)."""
+    k = where(q.w < 0.0, -2.0, 2.0)
+    return Vec3(k * q.x, k * q.y, k * q.z)
+
+
+@kernel
 def from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat:
     """The rotation with these columns. Each candidate is 4 q_i q; one with a large q_i is taken."""
     by_w = Quat(1.0 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x)

@@ -94,6 +94,11 @@ def unset(signal_type: Any) -> Any:
     return signal_type(*map(unset, get_type_hints(signal_type).values()))
 
 
+def extends(signal_type: Any, other: Any) -> bool:
+    """Return whether a signal begins with all the fields of an Odometry, and `other` is that. Such a port takes it."""
+    return other is Odometry and getattr(signal_type, "_fields", ())[: len(other._fields)] == other._fields
+
+
 @kernel
 def is_valid(state: Odometry) -> bool:
     return all_finite(add(add(state.position, state.linear), state.angular)) & is_rotation(state.orientation)

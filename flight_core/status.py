@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from flight_core import boat, follow, piloting, verdict
+from flight_core import boat, estimation, follow, piloting, verdict
 from flight_core.verdict import OUTCOME as OUTCOME
 from flight_core.verdict import Verdict as Verdict
 
@@ -60,5 +60,6 @@ NAMES: dict[str, tuple[str, ...]] = {
     **follow.NAMES,
     **boat.NAMES,
     **piloting.NAMES,
+    **estimation.NAMES,
 }
 """The spelling of each named field's numbers."""

@@ -29,6 +29,7 @@ class _Outcomes(NamedTuple):
     off_station: float = 15.0
     not_following: float = 16.0
     killed: float = 17.0
+    position_lost: float = 18.0
 
 
 OUTCOME = _Outcomes()
@@ -201,5 +202,7 @@ FOILS_NEUTRAL = _reason(
     OUTCOME.hull_borne,
     "was on its hull {at}, at {1:.1f} m/s, with its foils enabled but in neutral for {0:.1f} s",
 )
+
+POSITION_LOST = _reason("position_lost", OUTCOME.position_lost, "had no position estimate, and was {0:.1f} m up {at}")
 
 NAMES = {"outcome": OUTCOME._fields, "reason": tuple(_SENTENCES)}

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from flight_core.boat import Foils, Heights, Helm, Interlock, Pin, Pulses, Range, Sensing, Water
+from flight_core.estimation import Estimate, FilterStatus, Health
 from flight_core.follow import Fix, FollowStatus
-from flight_core.navigation import MagneticField, Place, Pressure
+from flight_core.navigation import LONGEST_RANGE_M, Distance, MagneticField, Place, Pose, Pressure
 from flight_core.outputs import Lights, Ports, Servos, Sound, TrackPoint, Variables
 from flight_core.piloting import FlightStatus, Override
 from flight_core.quaternion import Quat
@@ -20,7 +21,7 @@ DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 TWIST, POSE = "geometry_msgs/msg/Twist", "geometry_msgs/msg/PoseStamped"
 """The message types of `cmd_vel` and `goal_pose`, which come from outside."""
 _OF_RULES = (Sticks, Link, FlightStatus, Override, Variables, Lights, Ports, Sound)
-STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus, MotorFailure)
+STEPWISE = (Task, ModeStatus, Verdict, Sensing, Interlock, *_OF_RULES, FollowStatus, MotorFailure, Health)
 """Signals that hold their value between changes, so that a Run keeps only those."""
 STATUSES = (*STEPWISE, Fix)
 """Signals that have no standard message, and go as one DiagnosticStatus."""
@@ -51,9 +52,19 @@ def _wxyz(field: str) -> tuple[str, ...]:
     return tuple(f"{field}.{axis}" for axis in "wxyz")
 
 
+def _block(field: str, first: int) -> tuple[str, ...]:
+    """Return the paths of three rows and columns of a 6 × 6 covariance."""
+    return tuple(f"{field}.covariance.{6 * (first + i) + first + j}" for i in range(3) for j in range(3))
+
+
 def _joints(field: str, names: Sequence[str]) -> Mirror:
     return Mirror(_JOINT_STATE, tuple(f"{field}.{index}" for index in range(len(names))), {"name": list(names)})
 
+
+_POSE = _xyz("pose.pose.position") + _wxyz("pose.pose.orientation")
+_ODOMETRY = _POSE + _xyz("twist.twist.linear", "twist.twist.angular")
+_RATE_VARIANCE = 1e-4
+"""What an Estimate states for each body rate, in rad²/s². It also tells its message from a plain Odometry's."""
 
 MIRRORS: dict[Any, Mirror] = {
     Vec3: Mirror("geometry_msgs/msg/Vector3Stamped", _xyz("vector")),
@@ -61,10 +72,21 @@ MIRRORS: dict[Any, Mirror] = {
     Wrench: Mirror("geometry_msgs/msg/WrenchStamped", _xyz("wrench.force", "wrench.torque")),
     Odometry: Mirror(
         "nav_msgs/msg/Odometry",
-        _xyz("pose.pose.position") + _wxyz("pose.pose.orientation") + _xyz("twist.twist.linear", "twist.twist.angular"),
+        _ODOMETRY,
         body_frame_field="child_frame_id",
         covariances={"pose.covariance": 6, "twist.covariance": 6},
     ),
+    Estimate: Mirror(
+        "nav_msgs/msg/Odometry",
+        _ODOMETRY + _block("pose", 0) + _block("pose", 3) + _block("twist", 0),
+        {
+            "pose": {"covariance": [0.0] * 36},
+            "twist": {"covariance": [_RATE_VARIANCE * (index in (21, 28, 35)) for index in range(36)]},
+        },
+        body_frame_field="child_frame_id",
+    ),
+    FilterStatus: _joints("position", FilterStatus._fields),
+    Pose: Mirror("geometry_msgs/msg/PoseWithCovarianceStamped", _POSE, covariances={"pose.covariance": 6}),
     Imu: Mirror(
         "sensor_msgs/msg/Imu",
         _xyz("angular_velocity", "linear_acceleration"),
@@ -102,6 +124,12 @@ MIRRORS: dict[Any, Mirror] = {
         "sensor_msgs/msg/Range",
         ("range",),
         {"field_of_view": 0.26, "min_range": 0.03, "max_range": 4.5},
+        covariances={"variance": 1},
+    ),
+    Distance: Mirror(
+        "sensor_msgs/msg/Range",
+        ("range",),
+        {"radiation_type": 1, "field_of_view": 0.03, "max_range": LONGEST_RANGE_M},  # Infrared.
         covariances={"variance": 1},
     ),
     Pin: Mirror("sensor_msgs/msg/Joy", ("axes.0",)),

@@ -29,7 +29,7 @@ _AS_A_BAG = "`flightgraph csv`, `replay`, `diff`, `identify` and `validate` take
 _AS_GOALS = "no command takes it, so write its waypoints as a scenario's `goals`"
 _XML = rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<"
 
-ULOG = FileType("a PX4 flight log (ULog)", _AS_A_LOG, (".ulg",), rb"ULog\x01\x12\x35")
+ULOG = FileType("a PX4 flight log (ULog)", f"{_AS_A_LOG}, and so does `estimate`", (".ulg",), rb"ULog\x01\x12\x35")
 BLACKBOX = FileType("a Betaflight blackbox log", _AS_A_LOG, (".bfl", ".bbl"), rb"H Product:Blackbox")
 HDF5 = FileType("an HDF5 file", _AS_A_LOG, (".hdf5", ".h5"), rb"\x89HDF\r\n")
 MCAP = FileType("a ROS 2 bag (MCAP)", _AS_A_BAG, (".mcap",), rb"\x89MCAP")

@@ -106,7 +106,7 @@ class BlockRunner:
         self._sources = list(sources.values())
         self._conditions = [source.has for source in self._sources]
         self._getters = [
-            sources[port].take if port in sources else self._host_input(graph, port)
+            self._taker(graph, port, sources[port]) if port in sources else self._host_input(graph, port)
             for port in node.block.inputs._fields
         ]
         self._make_inputs = partial(tuple.__new__, node.block.inputs)
@@ -114,6 +114,12 @@ class BlockRunner:
         self._encoders = Encoders(graph)
         self.codecs = [self._encoders[name] for name in node.writes]
         """Of its outputs."""
+
+    def _taker(self, graph: Graph, port: str, source: Source) -> Callable[[int], Any]:
+        """A port takes only its own fields of a signal that extends its own."""
+        if (wanted := self.node.block.input_ports[port]) == graph.topics[self.node.reads[port].topic].signal:
+            return source.take
+        return lambda tick: tuple.__new__(wanted, source.take(tick)[: len(wanted._fields)])
 
     def _host_input(self, graph: Graph, port: str) -> Callable[[int], Any]:
         block = self.node.block

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flightgraph.features.boat.feature import BOAT
+from flightgraph.features.estimator.feature import ESTIMATOR
 from flightgraph.features.follow.feature import FOLLOW
 from flightgraph.features.manoeuvres.feature import MANOEUVRES
 from flightgraph.features.motor_failure.feature import MOTOR_FAILURE
@@ -19,7 +20,7 @@ from flightgraph.runs.run import Run, read_run
 from flightgraph.scenario.load import Reader, Source
 from flightgraph.scenario.model import Scenario
 
-CATALOG = Catalog([MULTIROTOR, MOTOR_FAILURE, FOLLOW, RULES, MANOEUVRES, PX4, BOAT])
+CATALOG = Catalog([MULTIROTOR, MOTOR_FAILURE, FOLLOW, RULES, MANOEUVRES, PX4, ESTIMATOR, BOAT])
 """All features. Each can change the wires of those before it, and the first one's kind of vehicle is the default."""
 SHIPPED_PARAMETERS = CATALOG.parameters[MULTIROTOR.kind.name]
 

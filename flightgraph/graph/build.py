@@ -9,7 +9,8 @@ from flight_core import transmitters
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError, known
 from flight_core.requests import Request, set_event
-from flight_core.signals import Events
+from flight_core.sampling import DELAYED_S, Clock
+from flight_core.signals import Events, extends
 from flight_core.status import ACTION
 from flightgraph.base.document import at
 from flightgraph.base.streams import say
@@ -54,7 +55,11 @@ def _node(name: str, wiring: Wiring, wire: Wire, rate_hz: int, tick_hz: int) -> 
         1.0 / rate_hz,
         wiring.craft.scene,
     )
-    reads = {port: Read(wire.topics[port], port in wire.delayed) for port in block.input_ports if port in wire.topics}
+    reads = {
+        port: Read(wire.topics[port], port in wire.delayed, port in wire.optional)
+        for port in block.input_ports
+        if port in wire.topics
+    }
     writes = tuple(wire.topics[port] for port in block.output_ports)
     return Node(name, wiring.craft.name, block, setup, tick_hz // rate_hz, reads, writes)
 
@@ -141,19 +146,22 @@ def _topics(scenario: Scenario, nodes: list[Node]) -> dict[str, Topic]:
     return topics
 
 
-def _connect(node: Node, topics: dict[str, Topic], catalog: Catalog) -> Node:
+def _connect(node: Node, topics: dict[str, Topic], catalog: Catalog, tick_hz: int) -> Node:
     """Drop the reads of shipped topics that this flight does not use, and check the others."""
-    reads = {}
+    reads, clocks = {}, {}
     for port, read in node.reads.items():
         name = read.topic.removeprefix(f"{node.namespace}/")
         if read.topic not in topics and any(name in shipped for shipped in catalog.topics.values()):
             continue
         with at(f"{node.name}: port {port}"):
             topic = topics[read.topic if read.topic in topics else known(read.topic, topics, "topic")]
-            if topic.signal != (wanted := node.block.input_ports[port]):
+            if topic.signal != (wanted := node.block.input_ports[port]) and not extends(topic.signal, wanted):
+                if read.optional:
+                    continue
                 raise InputError(f"it takes {wanted.__name__}, but {topic.name} carries {topic.signal.__name__}")
         reads[port] = read._replace(topic=topic.name)
-    return replace(node, reads=reads)
+        clocks[port] = Clock(topic.period / tick_hz, DELAYED_S * read.delayed, node.setup.dt)
+    return replace(node, reads=reads, setup=node.setup._replace(clocks=clocks))
 
 
 def build_graph(scenario: Scenario, table: Rows | None = None, scored: bool = False) -> Graph:
@@ -169,7 +177,7 @@ def build_graph(scenario: Scenario, table: Rows | None = None, scored: bool = Fa
             raise InputError(f"the vehicles' ticks have no common multiple up to {MAX_TICK_HZ} Hz; change a tick_hz")
         nodes = _nodes(scenario, wirings, tick_hz)
         topics = _topics(scenario, nodes)
-        nodes = [_connect(node, topics, catalog) for node in nodes]
+        nodes = [_connect(node, topics, catalog, tick_hz) for node in nodes]
         for node in nodes:
             node.block.configure(node.setup)
         return Graph(scenario, tick_hz, in_firing_order(nodes, topics), topics)

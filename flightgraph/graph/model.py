@@ -52,6 +52,7 @@ class Topic(NamedTuple):
 class Read(NamedTuple):
     topic: str
     delayed: bool
+    optional: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from flight_core.block import Resized
 from flight_core.errors import InputError, known
-from flight_core.faults import TARGETS, fault_block
+from flight_core.faults import TARGETS, fault_block, with_gps_velocity
+from flight_core.signals import extends
 from flightgraph.base.document import at
 from flightgraph.graph.feature import Catalog
 from flightgraph.graph.sampler import sampler_for
@@ -43,7 +44,7 @@ def _shipped_wires(craft: Craft, tables: Mapping[str, Rows]) -> dict[str, Wire]:
             claim(f"the node {row.block.name}", feature)
             wires[row.block.name] = row.fitted(row, craft)
         elif isinstance(row, Removal):
-            wires = {name: wire for name, wire in wires.items() if name in row.kept}
+            wires = {name: wire for name, wire in wires.items() if not row.takes(name)}
         elif wire := wires.get(row.node):
             for part in (*(f"port {port}" for port in row.topics), *["block"] * bool(row.block)):
                 claim(f"the {part} of {row.node}", feature)
@@ -93,19 +94,24 @@ def _check_name(wire: Wire, wires: Mapping[str, Wire], shipped: Collection[str])
 
 def _splice_faults(craft: Craft, wires: dict[str, Wire], catalog: Catalog, resized: Resized) -> None:
     """A faulty topic's producer publishes under another name, and a fault node publishes the original."""
+    every = with_gps_velocity(craft.faults)
     for key, (name, topic) in catalog.faults.items():
-        faults = [fault for fault in craft.faults if key in (fault.target, TARGETS[fault.target].signal)]
+        faults = [fault for fault in every if key in (fault.target, TARGETS[fault.target].signal)]
         if not faults:
             continue
         producers = [
             (wire, port) for wire in wires.values() for port in wire.block.output_ports if wire.topics[port] == topic
         ]
         if not producers:
-            raise InputError(f"faults: no block publishes {topic}; remove the fault on {faults[0].target}")
+            raise InputError(
+                f"faults: no block publishes {topic}; add its sensor, or remove the fault on {faults[0].target}"
+            )
         (wire, port), healthy = producers[0], topic + HEALTHY
         wires[wire.block.name] = wire._replace(topics={**wire.topics, port: healthy})
         topics = {"healthy": healthy, "faulty": topic, "events": f"{topic}/faults"}
-        wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name, resized), topics)
+        own, declared = wire.block.output_ports[port], TARGETS[faults[0].target].signal
+        carried = ((declared, own),) if extends(own, declared) else resized
+        wires[name] = Wire(fault_block(name, wire.block.rate, faults, craft.name, carried), topics)
 
 
 def wiring_of(craft: Craft, catalog: Catalog, kinds: Collection[str], table: Rows | None, scored: bool) -> Wiring:

@@ -33,6 +33,8 @@ class Wire(NamedTuple):
     """Gives this row for one vehicle, where its block or topics depend on what the scenario says."""
     informed: Callable[["Wire", Craft], "Wire"] = lambda wire, craft: wire
     """Like `fitted`, but called last, for a block that needs the parameters of all the vehicle's other blocks."""
+    optional: tuple[str, ...] = ()
+    """Inputs that read the unset sample if their topic carries another signal."""
 
 
 class Change(NamedTuple):
@@ -45,7 +47,11 @@ class Change(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """Takes out the wires of the features before this one, except the named ones."""
+    """Takes out the wires of the features before this one, except the `kept` ones, or else `only` some."""
 
-    kept: tuple[str, ...]
     used: Callable[[Craft], bool]
+    kept: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+
+    def takes(self, node: str) -> bool:
+        return node in self.only if self.only else node not in self.kept

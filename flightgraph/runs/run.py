@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from flight_core.errors import InputError, known
-from flight_core.signals import Event, Events
+from flight_core.signals import Event, Events, extends
 from flight_core.table import same_bits, stack
 from flightgraph.bags import cdr
 from flightgraph.bags.codec import codec, frames_of
@@ -155,7 +155,8 @@ def signal_of(topic: str, message_type: str, data: bytes) -> tuple[Any, str, str
     alike = [signal for signal, each in MIRRORS.items() if each.message_type == message_type]
     # Codecs take time to make, so those with this message's joints come first.
     alike.sort(key=lambda signal: MIRRORS[signal].constants.get("name") != getattr(message, "name", None))
-    own = (signal for signal in alike if codec(signal, *frames).is_own(data))  # type: ignore[attr-defined]
+    wider = [signal for signal in alike if extends(signal, alike[0])]  # Its messages would pass for the plain one's.
+    own = (signal for signal in (*wider[::-1], *alike) if codec(signal, *frames).is_own(data))  # type: ignore[attr-defined]
     return next(own, alike[0]), *frames
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import defstruct
 
 from flight_core.errors import InputError
-from flight_core.faults import KINDS, TARGETS, Fault
+from flight_core.faults import KINDS, TARGETS, VECTORS, Fault
 from flight_core.signals import unset
 from flightgraph.scenario.declare import Keys, about, checked_later, given, one_of
 from flightgraph.scenario.world import At, For, lasting
@@ -28,9 +28,9 @@ class _CommonKeys(Keys):
         if self.kind == "wrong":
             signal, fields, usual = TARGETS[self.target]
             options = options or dict(usual)
-            if not fields or isinstance(getattr(unset(signal), fields[0]), float):
+            if not fields or (isinstance(getattr(unset(signal), fields[0]), float) and signal not in VECTORS):
                 declared["offset"] = declared["offset"]._replace(default=0.0)
-            if self.target == "attitude":
+            if self.target in ("attitude", "gps"):
                 del declared["scale"]
         for name in options:
             if name not in declared:

@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from flightgraph.base.document import at
-from flightgraph.params.resolver import Assignment, Declared, Rank, checked, resolve
+from flightgraph.params.resolver import Assignment, Declared, Origin, Rank, checked, resolve
 from flightgraph.params.sources import Source, written_values
 from flightgraph.scenario.model import Craft
 from flightgraph.scenario.schema import Schema
+
+_OF_KEYS = Origin("the vehicle's sensors")
 
 
 def read_from_dumps(craft: Craft, schema: Schema, declared: Declared) -> Declared:
@@ -69,4 +71,8 @@ def with_sources(craft: Craft, schema: Schema, kinds: Collection[str], sources: 
 
 def _derived(craft: Craft, schema: Schema, given: tuple[Assignment, ...], declared: Declared) -> Craft:
     assignments = schema.formats[craft.kind].derive(given, declared, craft.scene)
-    return replace(craft, given=given, parameters=resolve(assignments, declared))
+    resolution = resolve(assignments, declared)
+    for derive in dict.fromkeys(filter(None, (schema.extras[key].derive for key in craft.extras))):
+        found = derive(craft.extras, resolution).items()
+        resolution = resolve([*resolution.history, *(Assignment(*x, Rank.DERIVED, _OF_KEYS) for x in found)], declared)
+    return replace(craft, given=given, parameters=resolution)

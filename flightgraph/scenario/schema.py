@@ -9,7 +9,7 @@ from typing import Any
 from flight_core.parameters import Parameter, Values
 from flight_core.scene import Scene, Step
 from flightgraph.params.dump import Dump
-from flightgraph.params.resolver import Assignment, Declared
+from flightgraph.params.resolver import Assignment, Declared, Resolution
 from flightgraph.params.sources import Source
 from flightgraph.scenario.declare import names_of, written
 from flightgraph.scenario.keys import CraftKeys, SharedKeys
@@ -32,6 +32,8 @@ class Key:
     """What a vehicle with this key does if the scenario gives it no mission."""
     sources: Callable[[Any, Values], Iterable[Source]] = lambda extra, values: ()
     """Gives the parameter values that it sets. It sees what the other sources resolve to."""
+    derive: Callable[[Mapping[str, Any], Resolution], Values] | None = None
+    """Gives values for parameters that nothing sets, from all of the vehicle's extras and its other values."""
     parameters: Collection[Parameter] = ()
     """A ground station's file is read for these only if the vehicle has the key."""
     settle: Callable[[list[Any]], list[Any]] = lambda crafts: crafts

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from flight_core.geometry import rotor_names
 from flight_core.quaternion import Quat, conjugate, is_rotation, multiply, normalised, rotate, unrotate
 from flight_core.scene import ARRIVAL_RADIUS_M, WORLD_M
-from flight_core.signals import Odometry, Setpoint, is_valid, world_velocity
+from flight_core.signals import Odometry, Setpoint, extends, is_valid, world_velocity
 from flight_core.vector import NO_VECTOR, ZERO, Vec3, sub
 from flightgraph.bags import cdr
 from flightgraph.graph.model import Graph
@@ -68,7 +68,8 @@ class Vehicle:
         self.sources = {
             role: (topic.name, topic.codec.decode)
             for role, signal in _SIGNALS.items()
-            if (topic := graph.topics.get(graph.path(name, role))) and topic.signal is signal
+            if (topic := graph.topics.get(graph.path(name, role)))
+            and (topic.signal is signal or extends(topic.signal, signal))
         }
         """The topics that it reads. A flight may lack any of them."""
         start = next(node.setup.scene.start for node in graph.nodes[1:] if node.vehicle == name)

@@ -16,9 +16,9 @@ ENGINES = ["direct", pytest.param("ros", marks=needs_ros)]
 
 
 def brief_duration(name):
-    """How much of a shipped scenario the engines are compared on: less of those with loops at 1 kHz."""
+    """How much of a shipped scenario the engines are compared on: less of those with loops at 1 kHz or a filter."""
     graph = load_graph(name)
-    return min(graph.duration_s, 16 if graph.tick_hz < 2000 else 1.1)
+    return min(graph.duration_s, 16 if graph.tick_hz < 2000 and "estimator/status" not in graph.topics else 1.1)
 
 
 def fault(target, kind, at=0, lasting=None, **options):

@@ -75,6 +75,7 @@ _PLANT = {
 _TRUTH = {"truth": "ground_truth/odom"}
 _STATE = {"state": "odom"}
 _MISSION = {"task": "mission/task", "goal": "mission/goal"}
+_HEALTH = {"health": "estimator/health"}
 _FLIGHT = {"flight": "pilot/status"}
 SUPERVISED_ESC_TOPICS = {"task": "mission/task", **_FLIGHT}
 LAND_DETECTOR_TOPICS = {"imu": "imu", "thrust": "setpoint/thrust", "safe": "setpoint/safe"}
@@ -82,6 +83,7 @@ _GUIDANCE = {**_STATE, **_MISSION, "setpoint": "setpoint/guidance", "force": "gu
 _VELOCITY = {**_STATE, "attitude": "setpoint/attitude", "thrust": "setpoint/thrust"}
 _WRENCH = {"wrench": "setpoint/wrench", "unallocated": "allocation/unallocated"}
 _JUDGED = {
+    **_HEALTH,
     **_TRUTH,
     **_MISSION,
     "rotors": "ground_truth/rotors",
@@ -118,6 +120,7 @@ WIRES = (
             **_STATE,
             **_MISSION,
             **_FLIGHT,
+            **_HEALTH,
             **LAND_DETECTOR_TOPICS,
             "subgoal": "route/subgoal",
             "guidance": "setpoint/guidance",
@@ -131,7 +134,7 @@ WIRES = (
     ),
     Wire(
         safety.BLOCK,
-        {**_STATE, **_FLIGHT, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"},
+        {**_STATE, **_FLIGHT, **_HEALTH, "mode": "mode", "wanted": "setpoint/selected", "safe": "setpoint/safe"},
         used=is_routed,
     ),
     Wire(velocity.BLOCK, {**_VELOCITY, "setpoint": "setpoint/safe"}, used=is_routed),

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import structs
 
+from flight_core import earth
 from flight_core.errors import InputError
 from flight_core.navigation import Place
 from flight_core.parameters import Values
@@ -17,13 +18,14 @@ from flightgraph.params.resolver import Rank
 from flightgraph.params.sources import Source
 from flightgraph.scenario.declare import Keys, Text, about, checked_later, read, within
 from flightgraph.scenario.model import Craft
-from quad_plant.navigation import AIR_HZ
 
 KEY = "px4"
 FIRST_PORT = 4560
 """PX4's instance i connects to this plus i."""
+GPS_HZ, AIR_HZ = 10, 50
+"""The barometer and the magnetometer share the second rate."""
 _LEAST_PHYSICS_HZ = 500
-_CONTROLLING_KEYS = ("follow", "rules", "trajectory", "jitter")
+_CONTROLLING_KEYS = ("follow", "rules", "trajectory", "jitter", "estimator")
 
 _Origin: Any = Annotated[
     tuple[
@@ -33,14 +35,14 @@ _Origin: Any = Annotated[
     ],
     about(wrong_shape="origin must be [latitude, longitude, height above sea level], in degrees and metres"),
 ]
-_ZURICH = Place(47.397742, 8.545594, 488.0)
-"""PX4's customary home."""
 
 
 class Bridge(Keys):
     host: Annotated[Text, about("The IPv4 address to listen on")] = "127.0.0.1"
     port: Annotated[int, within(1, 65535, "", f"The TCP port; by default from {FIRST_PORT} up")] | None = None
-    origin: Annotated[_Origin, about("The world origin's latitude, longitude and height above sea level")] = _ZURICH
+    origin: Annotated[_Origin, about("The world origin's latitude, longitude and height above sea level")] = (
+        earth.ZURICH
+    )
     rate: Annotated[int, within(100, 1000, "Hz", "The IMU's rate, as PX4's IMU_INTEG_RATE")] = 250
     timeout: Annotated[float, within(0.1, 1e6, "s", "How long to wait for PX4")] = 30.0
 
@@ -64,6 +66,8 @@ def _check(craft: Craft, bridge: Bridge) -> None:
         if craft.values[name] != rate:
             place = craft.parameters.winners[name].origin
             raise InputError(f"with a `rate` of {bridge.rate}, {name} is {rate}; remove it, or change that ({place})")
+    if earth.origin_of(craft.values) != bridge.origin:
+        raise InputError("its `origin` places the world; give that, and no WORLD_ parameter")
     for key in _CONTROLLING_KEYS:
         if key in craft.extras:
             raise InputError(f"PX4 does the flying, so `{key}` would have no effect; remove it")
@@ -77,11 +81,19 @@ def _rates(bridge: Bridge, values: Values) -> dict[str, int]:
     """Return the vehicle's rates under PX4. Its physics stay at least as fine as they were."""
     physics_hz = bridge.rate * math.ceil(max(values["physics_hz"], _LEAST_PHYSICS_HZ) / bridge.rate)
     rates = dict.fromkeys(("imu_hz", "esc_hz", "rate_hz", "attitude_hz"), bridge.rate)
+    rates |= {"SIM_GPS_RATE": GPS_HZ, "SIM_BARO_RATE": AIR_HZ, "SIM_MAG_RATE": AIR_HZ}
     return rates | {"position_hz": AIR_HZ, "physics_hz": physics_hz, "tick_hz": physics_hz}
 
 
+def _origin(bridge: Bridge) -> dict[str, float]:
+    return {each.name: x for each, x in zip(earth.ORIGIN, bridge.origin, strict=True)}
+
+
 def sources(bridge: Bridge, values: Values) -> list[Source]:
-    return [Source(Rank.FEATURE, f"the rate of `{KEY}`", _rates(bridge, values))]
+    return [
+        Source(Rank.FEATURE, f"the rate of `{KEY}`", _rates(bridge, values)),
+        Source(Rank.FEATURE, f"the origin of `{KEY}`", _origin(bridge)),
+    ]
 
 
 def settle(crafts: list[Craft]) -> list[Craft]:

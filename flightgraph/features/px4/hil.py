@@ -3,13 +3,13 @@
 import math
 from typing import Any, NamedTuple
 
+from flight_core.earth import temperature_k
 from flight_core.geodesy import Origin, to_geographic
 from flight_core.navigation import MagneticField, Place, Pressure
 from flight_core.quaternion import Quat, multiply
 from flight_core.scalar import clip, finite_or
 from flight_core.signals import Imu, Odometry, world_velocity
 from flight_core.vector import Vec3
-from quad_plant.navigation import temperature_k
 
 ACCELEROMETER, GYRO, MAGNETOMETER, BAROMETER = 0x7, 0x38, 0x1C0, 0x1A00
 """The bits of HIL_SENSOR's `fields_updated`."""
@@ -18,8 +18,8 @@ _FIX_3D, _SATELLITES, _UNKNOWN = 3, 12, 65535
 _PX4_ACCELERATION_M_S2, _PX4_RATE_RAD_S = 156.9, 34.9
 """PX4 stores the IMU in 16 bits at these full scales, and would wrap what is beyond them."""
 
-_NED_FROM_ENU = Quat(0.0, math.sqrt(0.5), math.sqrt(0.5), 0.0)
-_FLU_FROM_FRD = Quat(0.0, 1.0, 0.0, 0.0)
+NED_FROM_ENU = Quat(0.0, math.sqrt(0.5), math.sqrt(0.5), 0.0)
+FLU_FROM_FRD = Quat(0.0, 1.0, 0.0, 0.0)
 
 
 class Controls(NamedTuple):
@@ -77,7 +77,7 @@ def truth(mav: Any, time_us: int, state: Odometry, origin: Place) -> Any:
     """Encode a HIL_STATE_QUATERNION. PX4 logs it as `*_groundtruth`, and flies on none of it."""
     latitude, longitude = to_geographic(Origin(origin.latitude, origin.longitude), *state.position[:2])
     place = _scaled(Place(float(latitude), float(longitude), origin.altitude + state.position.z))
-    attitude = multiply(multiply(_NED_FROM_ENU, state.orientation), _FLU_FROM_FRD)
+    attitude = multiply(multiply(NED_FROM_ENU, state.orientation), FLU_FROM_FRD)
     return mav.hil_state_quaternion_encode(
         time_us, attitude, *_frd(state.angular), *place, *_ned_cm_s(world_velocity(state)), 0, 0, 0, 0, 0
     )

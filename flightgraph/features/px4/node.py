@@ -13,10 +13,10 @@ from flight_core.signals import Event, Events, Imu, Odometry, Rotors, unset
 from flight_core.vector import Vec3
 from flightgraph.base.interruption import interrupted
 from flightgraph.features.px4 import hil
-from flightgraph.features.px4.bridge_config import Bridge
+from flightgraph.features.px4.bridge_config import AIR_HZ, GPS_HZ, Bridge
 from flightgraph.features.px4.link import Link
 from flightgraph.graph.listener import Listener
-from quad_plant.navigation import AIR_HZ, GPS_DRIFT, GPS_HZ
+from quad_plant.sensors.gps import DRIFT as GPS_DRIFT
 
 THRUST_CURVE = Parameter(
     "SIM_THRUST_CURVE", 0.0, "", 0.0, 1.0, "With PX4: a control u gives f u² + (1 - f) u of the most thrust"

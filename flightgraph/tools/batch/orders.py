@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flight_core.block import Setup
 from flight_core.errors import BrokenRunError, InputError
 from flight_core.vector import NO_VECTOR, Vec3
 from flightgraph.base.document import at
@@ -103,7 +102,7 @@ class Dispatcher:
         for node in self.graph.nodes:
             craft, own = crafts[self.graph.vehicle_of(node)], node.setup.values
             values = {name: craft.parameters.values[name] for name in own} if overrides else own
-            nodes.append(replace(node, setup=Setup(values, node.setup.dt, craft.scene)))
+            nodes.append(replace(node, setup=node.setup._replace(values=values, scene=craft.scene)))
         return replace(self.graph, scenario=replace(scenario, crafts=tuple(crafts.values())), nodes=tuple(nodes))
 
     def graph_for(self, order: Order) -> Graph:

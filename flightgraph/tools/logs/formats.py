@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,16 +38,22 @@ def _decoding(kind: str) -> Iterator[None]:
         raise InputError(f"not a readable {kind}: {str(error)[:200]}; check the file") from None
 
 
-def _ulog(path: Path) -> Columns:
+def read_ulog(path: Path) -> Any:
+    """Return pyulog's ULog, and say what damage has cost."""
     from pyulog import ULog
 
+    delimited.check_size(path.stat().st_size)
     with _decoding("ULog"), redirect_stdout(io.StringIO()):
         log = ULog(str(path))
     rows = sum(len(next(iter(topic.data.values()), ())) for topic in log.data_list)
     lost = ulog_damage.left_out(path.read_bytes(), rows)
     if lost or log.file_corruption:
         print(f"{path}: left out as damaged or cut short: {' and '.join(lost) or 'no data'}.", file=sys.stderr)
-    topics = [topic for topic in log.data_list if topic.multi_id == 0]
+    return log
+
+
+def _ulog(path: Path) -> Columns:
+    topics = [topic for topic in read_ulog(path).data_list if topic.multi_id == 0]
     return {f"{topic.name}:{field}": values for topic in topics for field, values in topic.data.items()}
 
 

@@ -103,7 +103,7 @@ def test_the_boats_and_the_autopilots_sensors_state_theirs():
     assert min(pose[:3]) >= 1e6 and pose[3:] == pytest.approx([np.radians(5) ** 2] * 3)
     bridged = {**HOVER, "start": [0, 0, 0], "px4": {}}
     fix = stated(bridged, "gps/fix", SIM_GPS_DRIFT=2)
-    assert [*diagonal(fix.position_covariance), fix.position_covariance_type] == [4, 4, 4, 2]
+    assert [*diagonal(fix.position_covariance), fix.position_covariance_type] == [4, 4, 9, 2]
     assert stated(bridged, "pressure", SIM_BARO_NOISE=3).variance == 9
     assert diagonal(stated(bridged, "magnetic_field").magnetic_field_covariance) == pytest.approx(
         [4e-14] * 3, abs=1e-20

@@ -200,7 +200,9 @@ def test_an_export_has_px4s_scale():
 
 def test_an_export_has_exactly_the_names_and_types_that_a_real_px4_shares_with_us(data):
     write_qgc("out.params", load_graph({"vehicle": "x500"}).document["params"])
-    real = {name: kind for _, _, name, _, kind in qgc_rows(data / "files" / TUNED) if name in SHIPPED_PARAMETERS}
+    # The filter's settings suit the simulated sensors, so they must not reach a real vehicle.
+    shared = {name for name in SHIPPED_PARAMETERS if not name.startswith("EKF2_")}
+    real = {name: kind for _, _, name, _, kind in qgc_rows(data / "files" / TUNED) if name in shared}
     assert {name: kind for _, _, name, _, kind in qgc_rows("out.params")} == real
 
 

@@ -13,7 +13,7 @@ from drone_control.trajectory import Segment
 from drone_vff.obstacles import swept_gap
 from flight_core import verdict
 from flight_core.block import Block, Setup
-from flight_core.limits import SAFE_MARGIN
+from flight_core.limits import SAFE_MARGIN, TOLERANCE
 from flight_core.requests import COMMAND_S, COMMANDS
 from flight_core.scalar import NAN, is_finite, kernel, minimum, negate, when, where
 from flight_core.scene import ARRIVAL_RADIUS_M, Sphere, obstacle_table
@@ -52,6 +52,7 @@ class Params(NamedTuple):
     last_s: float
     open_ended: float
     dt: float
+    slack_m: float
     last_segment_s: float = 0.0
     """How far into the trajectory its last segment begins."""
 
@@ -98,7 +99,7 @@ def _watched(params: Params, job: Job, inputs: Inputs) -> Job:
     return Job(
         progress,
         station.kept(params.braking_m_s2, job.station, inputs, progress.goal, following.lost_s, called_off),
-        tracking.tracked(job.tracking, inputs, params.dt),
+        tracking.tracked(job.tracking, inputs, params.dt, params.slack_m),
         following,
     )
 
@@ -113,10 +114,10 @@ def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
 
 
 @kernel
-def _may_be_over(job: Job, inputs: Inputs) -> bool:
+def _may_be_over(job: Job, inputs: Inputs, slack_m: float) -> bool:
     """Return whether the mission is done or at its `kill` step, or the vehicle is at its last goal."""
     action, steps_left = inputs.task
-    at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M
+    at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M + slack_m
     kills_as_planned = (action == ACTION.kill) & (job.progress.replaced == 0.0)
     return (action == ACTION.done) | kills_as_planned | ((action == ACTION.goto) & (steps_left == 0.0) & at_goal)
 
@@ -126,17 +127,19 @@ def _judged(params: Params, state: State, job: Job, inputs: Inputs, ending: bool
     """Return the job's outcome, if any yet, and whether the vehicle is where its mission ends, under control."""
     progress, action = job.progress, inputs.task.action
     loss = control.loss_of_control(params.limits, state.past, inputs)
-    miss = _first(mission.final_miss(progress, inputs), station.off_now(job.station, inputs))
+    miss = _first(
+        mission.final_miss(progress, inputs, params.slack_m), station.off_now(job.station, inputs, params.slack_m)
+    )
     landed, has_goal = progress.landed > 0.0, all_finite(progress.goal)
     shut_down = on_ground(inputs.truth) & control.rotors_stopped(params.limits, inputs)
     still = where(landed, shut_down, negate(has_goal) | (norm(inputs.truth.linear) <= mission.ARRIVAL_M_S))
-    over = _may_be_over(job, inputs)
+    over = _may_be_over(job, inputs, params.slack_m)
     there = over & negate(is_failure(_first(loss, miss)))
     settled = there & still
     travelled = (progress.last_step == ACTION.goto) | (progress.last_step == ACTION.takeoff)
     stayed = state.there_s >= where(travelled, mission.ARRIVAL_S - 1e-9, 0.0)
 
-    earlier = _first(job.following.miss, station.off_earlier(job.station))
+    earlier = _first(job.following.miss, station.off_earlier(job.station, params.slack_m))
     done = _first(earlier, where(has_goal, ARRIVED, COMPLETED))
     finding = where(settled & stayed, done, where(over & landed & shut_down, miss, FLYING))
 
@@ -161,12 +164,15 @@ def step(params: Params, state: State, inputs: Inputs) -> tuple[State, Outputs, 
     ending = (inputs.time_s > params.last_s) | (negate(has_job) & (state.stopped > 0.0))
     job = _watched(params, last, inputs)
 
-    due = ending | _may_be_over(job, inputs) | is_pass(state.finding)
+    due = ending | _may_be_over(job, inputs, params.slack_m) | is_pass(state.finding)
     judged, there = when(due, lambda: _judged(params, state, job, inputs, ending), (FLYING, False))
     moved_on = has_job & mission.step_has_ended(last.progress, inputs)
     finding = when(
-        moved_on, lambda: _first(_first(last.tracking.miss, mission.step_miss(last.progress, inputs)), judged), judged
+        moved_on,
+        lambda: _first(_first(last.tracking.miss, mission.step_miss(last.progress, inputs, params.slack_m)), judged),
+        judged,
     )
+    finding = where(has_job, _first(mission.position_lost(job.progress, inputs, ending), finding), finding)
     blocked = has_job & (inputs.mode.mode == MODE.blocked)
     blocked_s = where(blocked, state.blocked_s + params.dt, 0.0)
     blockage = where(blocked, state.blockage, _NOT_LOOKED_INTO)
@@ -194,6 +200,7 @@ def configure(setup: Setup) -> Params:
         scene.last_tick_after(setup.dt),
         float(scene.open_ended),
         setup.dt,
+        values[TOLERANCE.name] - ARRIVAL_RADIUS_M,
     )
 
 
@@ -226,7 +233,7 @@ BLOCK = Block(
     Inputs,
     Outputs,
     step,
-    (*control.PARAMETERS, BRAKING, SAFE_MARGIN),
+    (*control.PARAMETERS, BRAKING, SAFE_MARGIN, TOLERANCE),
     configure,
     initial,
     on_event=on_event,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from flight_core.estimation import NO_ESTIMATOR, Health
 from flight_core.follow import Fix, FollowStatus
 from flight_core.piloting import FlightStatus, Override
 from flight_core.radio import Sticks
@@ -32,6 +33,7 @@ class Inputs(NamedTuple):
     flight: FlightStatus
     sticks: Sticks
     override: Override
+    health: Health = NO_ESTIMATOR
 
 
 @kernel

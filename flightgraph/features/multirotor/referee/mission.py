@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from flight_core import verdict
+from flight_core.estimation import NAVIGATION
 from flight_core.piloting import LANDED, LANDING
 from flight_core.scalar import NAN, is_finite, kernel, negate, where
 from flight_core.scene import ARRIVAL_RADIUS_M
@@ -67,18 +68,18 @@ def _miss(goal: Vec3, lands: bool, reach_m: float, height_m: float, inputs: Inpu
 
 
 @kernel
-def step_miss(last: Progress, inputs: Inputs) -> Finding:
+def step_miss(last: Progress, inputs: Inputs, slack_m: float) -> Finding:
     """Judge a step that has just ended with more to come. A goal before a landing is only its approach."""
     reach_m = where(inputs.task.action == ACTION.land, ON_THE_WAY_M, AT_THE_END_M)
     moved = (last.action == ACTION.goto) | (last.action == ACTION.takeoff) | (last.action == ACTION.land)
-    miss = _miss(last.goal, last.action == ACTION.land, reach_m, ON_THE_WAY_M, inputs)
+    miss = _miss(last.goal, last.action == ACTION.land, reach_m + slack_m, ON_THE_WAY_M + slack_m, inputs)
     return where(moved & (inputs.task.action != ACTION.done), miss, FLYING)
 
 
 @kernel
-def final_miss(now: Progress, inputs: Inputs) -> Finding:
+def final_miss(now: Progress, inputs: Inputs, slack_m: float) -> Finding:
     """Return how the vehicle misses the place where its mission ends, if it does."""
-    return _miss(now.goal, now.landed > 0.0, ARRIVAL_RADIUS_M, AT_THE_END_M, inputs)
+    return _miss(now.goal, now.landed > 0.0, ARRIVAL_RADIUS_M + slack_m, AT_THE_END_M + slack_m, inputs)
 
 
 @kernel
@@ -86,6 +87,15 @@ def unfinished_landing(inputs: Inputs) -> Finding:
     """Return a failure if a landing that is no step of the mission, such as the radio failsafe's, is still aloft."""
     aloft = (inputs.flight.control == LANDING) & negate(on_ground(inputs.truth))
     return where(aloft, found(verdict.STILL_LANDING, inputs.time_s, inputs.truth.position.z, 0.0), FLYING)
+
+
+@kernel
+def position_lost(now: Progress, inputs: Inputs, ending: bool) -> Finding:
+    """Return a failure once a vehicle without a position has landed or run out of time, unless landing was its job."""
+    navigation, mode = inputs.health.navigation, inputs.mode.mode
+    over = where(navigation >= NAVIGATION.lost, ending | (mode == MODE.landed), ending & (navigation > NAVIGATION.good))
+    failure = found(verdict.POSITION_LOST, inputs.time_s, inputs.truth.position.z, 0.0)
+    return where(over & (now.landed == 0.0) & (mode != MODE.pilot), failure, FLYING)
 
 
 @kernel

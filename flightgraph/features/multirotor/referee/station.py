@@ -17,7 +17,10 @@ from flight_core.verdict import FLYING, Finding, found
 from flightgraph.features.multirotor.referee.inputs import Inputs, on_ground
 
 AT_THE_END_M, ON_THE_WAY_M = 1.0, 5.0
-"""How far from its place a vehicle may be when the job ends, and at any time before that."""
+"""How far from its place a vehicle may be when the job ends, and at any time before that.
+
+These and the arrival radius grow by `slack_m`: how much more than that radius the job's tolerance is.
+"""
 _ALOFT_M = 0.3
 """A station this high cannot be kept on the ground."""
 _MAKING_WAY_S = 10.0
@@ -85,14 +88,14 @@ def kept(braking_m_s2: float, station: Station, inputs: Inputs, goal: Vec3, lost
 
 
 @kernel
-def off_now(station: Station, inputs: Inputs) -> Finding:
+def off_now(station: Station, inputs: Inputs, slack_m: float) -> Finding:
     grounded = on_ground(inputs.truth) & (station.place.z > _ALOFT_M)
     finding = where(grounded, found(verdict.GROUNDED, inputs.time_s, station.place.z, 0.0), FLYING)
-    off = found(verdict.OFF_STATION, inputs.time_s, station.off_m, AT_THE_END_M)
-    return where(station.off_m > AT_THE_END_M, off, finding)
+    off = found(verdict.OFF_STATION, inputs.time_s, station.off_m, AT_THE_END_M + slack_m)
+    return where(station.off_m > AT_THE_END_M + slack_m, off, finding)
 
 
 @kernel
-def off_earlier(station: Station) -> Finding:
-    off = found(verdict.OFF_STATION, station.worst_s, station.worst_m, ON_THE_WAY_M)
-    return where(station.worst_m > ON_THE_WAY_M, off, FLYING)
+def off_earlier(station: Station, slack_m: float) -> Finding:
+    off = found(verdict.OFF_STATION, station.worst_s, station.worst_m, ON_THE_WAY_M + slack_m)
+    return where(station.worst_m > ON_THE_WAY_M + slack_m, off, FLYING)

@@ -51,11 +51,11 @@ NOT_FOLLOWING = Following(0.0, 0.0, 0.0, 0.0, 0.0, FLYING, NAN, 0.0)
 
 
 @kernel
-def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
+def _setpoint_miss(position: Vec3, inputs: Inputs, slack_m: float) -> Finding:
     """Return how the vehicle misses its trajectory's setpoint. Body rates leave nothing to judge but control."""
     asked, truth, now_s = inputs.trajectory, inputs.truth, inputs.time_s
     speed_m_s = norm(set_or(asked.velocity, ZERO))
-    off_m, most_m = norm(sub(truth.position, position)), AT_THE_END_M + _LAG_S * speed_m_s
+    off_m, most_m = norm(sub(truth.position, position)), AT_THE_END_M + slack_m + _LAG_S * speed_m_s
     slip_m_s, most_m_s = norm(sub(world_velocity(truth), asked.velocity)), maximum(_SLIP_M_S, _SLIP_SHARE * speed_m_s)
     tilt_deg = degrees_between(z_axis(truth.orientation), z_axis(asked.rotation))
 
@@ -69,13 +69,13 @@ def _setpoint_miss(position: Vec3, inputs: Inputs) -> Finding:
 
 
 @kernel
-def tracked(tracking: Tracking, inputs: Inputs, dt: float) -> Tracking:
+def tracked(tracking: Tracking, inputs: Inputs, dt: float, slack_m: float) -> Tracking:
     """Update the judgement of a trajectory. A pilot who takes over ends the job."""
 
     def on_track() -> Tracking:
         playing = is_active(inputs.trajectory)
         position = where(playing, inputs.trajectory.position, tracking.position)
-        miss = where(playing | all_finite(position), _setpoint_miss(position, inputs), tracking.miss)
+        miss = where(playing | all_finite(position), _setpoint_miss(position, inputs, slack_m), tracking.miss)
         position, miss = where(inputs.mode.mode == MODE.pilot, (NO_VECTOR, FLYING), (position, miss))
         return Tracking(position, miss, tracking.played_s + dt)
 

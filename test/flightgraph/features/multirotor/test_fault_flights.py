@@ -6,6 +6,7 @@ from flight_core.faults import KINDS, TARGETS
 from flight_core.status import MODE
 from flightgraph import fly
 from flightgraph.features.catalog import load_graph
+from flightgraph.features.estimator.feature import ESTIMATOR
 
 HOVER = {"vehicle": "x500", "start": [0, 0, 4], "duration": 2}
 TRIP = {**HOVER, "goal": [8, 0, 4], "duration": 20}
@@ -19,7 +20,11 @@ def test_a_fault_node_is_there_only_when_used():
 
 
 OF_THE_BOAT = ["height_left", "height_right", "enable"]
-OF_A_QUADROTOR = [target for target in TARGETS if target not in (*OF_THE_BOAT, *(f"rotor_{x}" for x in range(4, 12)))]
+OF_A_QUADROTOR = [
+    target
+    for target in TARGETS
+    if target not in (*OF_THE_BOAT, *ESTIMATOR.faults, *(f"rotor_{x}" for x in range(4, 12)))
+]
 BOAT = {"vehicle": "solar_boat", "duration": 1}
 
 

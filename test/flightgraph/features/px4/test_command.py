@@ -7,21 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from helpers.autopilot import Autopilot, free_port, seconds
 from helpers.flights import ENGINES, numbers
 
-from flight_core.geodesy import Origin, to_local
-from flight_core.quaternion import LEVEL
-from flight_core.signals import Odometry
-from flight_core.vector import ZERO
 from flightgraph import InputError, load
 from flightgraph.cli import main
 from flightgraph.features.catalog import load_graph
 from flightgraph.features.px4.bridge_nodes import SCENARIO
 from flightgraph.tools.replay.regression import replay
-from quad_plant import navigation
 
 
 def start(tmp_path, engine):
@@ -135,14 +129,3 @@ def test_the_printed_parameters_give_px4_the_vehicles_geometry(capsys):
 def test_the_scenario_can_come_through_a_pipe():
     command = [sys.executable, "-m", "flightgraph", "bridge", "px4", "/dev/stdin", "--params"]
     assert "MPC_THR_HOVER" in subprocess.check_output(command, input="vehicle: rp1", text=True)
-
-
-def test_the_gps_error_has_its_sigma_and_correlation_time():
-    node = load_graph(SCENARIO, {"SIM_GPS_DRIFT": 2.0, "SIM_GPS_DRIFT_TIME": 0.2}).node("gps")
-    error, fixes = ZERO, []
-    for noise in np.random.default_rng(1).standard_normal((4000, 6)).tolist():
-        error, outputs = node.block.step(node.setup, error, navigation.Inputs(Odometry(ZERO, LEVEL, ZERO, ZERO), noise))
-        fixes.append(outputs.fix)
-    east, north = to_local(Origin(47.397742, 8.545594), *np.transpose(fixes)[:2])
-    assert (east.std(), north.std()) == pytest.approx((2.0, 2.0), rel=0.06)
-    assert np.corrcoef(east[2:], east[:-2])[0, 1] == pytest.approx(np.exp(-1.0), abs=0.05)

@@ -1,10 +1,10 @@
 """One flight, written in many ways, is read as the same flight."""
 
 import gzip
-import struct
 
 import numpy as np
 import pytest
+from helpers.ulog import ulog_bytes
 from scipy.spatial.transform import Rotation
 
 from flight_core.errors import InputError
@@ -142,18 +142,7 @@ def in_px4s_frames(rows):
 
 
 def ulog(topics):
-    """As PX4's ULog specification lays it out."""
-
-    def message(kind, body):
-        return struct.pack("<HB", len(body), ord(kind)) + body
-
-    out = [b"ULog\x01\x12\x35\x01" + bytes(8), message("F", b"esc_report:float esc_rpm;")]
-    out += [message("F", f"{name}:uint64_t timestamp;{fields}".encode()) for name, (fields, _) in topics.items()]
-    out += [message("A", struct.pack("<BH", 0, index) + name.encode()) for index, name in enumerate(topics)]
-    for index, (_, rows) in enumerate(topics.values()):
-        for time, row in zip(TIME, rows.astype("<f4"), strict=True):
-            out.append(message("D", struct.pack("<HQ", index, round(1e6 * time) + 10**6) + row.tobytes()))
-    return b"".join(out)
+    return ulog_bytes({name: (fields, TIME, rows.astype("<f4")) for name, (fields, rows) in topics.items()})
 
 
 def test_a_ulog_needs_no_map_and_comes_in_our_frames(read, tmp_path):

@@ -53,7 +53,7 @@ def test_every_link_between_pages_leads_somewhere():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["scenarios.md", "verdicts.md", "plugging-in.md", "airframes.md"])
+@pytest.mark.parametrize("page", ["scenarios.md", "verdicts.md", "plugging-in.md", "airframes.md", "estimator.md"])
 def test_the_scenario_examples_are_accepted(page, monkeypatch):
     monkeypatch.chdir(ROOT / "examples")
     for example in examples(page, "yaml"):

@@ -1,0 +1,1 @@
+"""The keys `sensors`, `estimator` and `tolerance`: navigation sensors, and flying on an estimate."""
