@@ -9,6 +9,7 @@ from typing import Any
 
 from drone_control import attitude, failure_detector, mission, modes, pilot, rate, reallocation, velocity
 from flight_core import airframe, geometry
+from flight_core.limits import TAKEOFF_HEIGHT
 from flight_core.parameters import Parameter, Values
 from flight_core.vector import Vec3
 from flightgraph.base.document import at
@@ -38,7 +39,7 @@ PX4_PARAMETERS = {
     for module in (mission, modes, pilot, velocity, attitude, rate, reallocation, failure_detector)
     for each in module.BLOCK.parameters
     if _PX4_NAME.fullmatch(each.name)
-}
+} | {TAKEOFF_HEIGHT.name: TAKEOFF_HEIGHT}
 """Our parameters that PX4 has too."""
 _INT32, _REAL32 = 6, 9
 """Of MAVLink's MAV_PARAM_TYPE."""
