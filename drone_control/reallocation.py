@@ -66,19 +66,26 @@ def mix_yaw_last(mixer: Mixer, effect: Mixer, torque: Vec3, thrust: float) -> Ro
     return rotors(_with_yaw(u, yaw, torque.z - Vector(effect.yaw) @ u))
 
 
+def does_without(params: Params, failure: MotorFailure) -> bool:
+    return is_finite(failure.failed_rotor) & (params.mode > 0.0)
+
+
+def mixer_without(params: Params, failure: MotorFailure) -> Mixer:
+    mixer = params.healthy.mixer
+    for index, its in enumerate(params.without):
+        mixer = where(failure.failed_rotor == float(index), its, mixer)
+    return mixer
+
+
 @kernel
 def step(params: Params, state: tuple[()], inputs: Inputs) -> tuple[tuple[()], allocation.Outputs]:
-    healthy, failed = params.healthy, inputs.failure.failed_rotor
+    healthy, failure = params.healthy, inputs.failure
     torque, thrust = allocation.commands_for(healthy, inputs.wrench)
-
-    def without_it() -> Rotors:
-        mixer = healthy.mixer
-        for index, its in enumerate(params.without):
-            mixer = where(failed == float(index), its, mixer)
-        return mix_yaw_last(mixer, healthy.effect, torque, thrust)
-
-    u = allocation.mix(healthy.mixer, torque, thrust, healthy.airmode, healthy.yaw_margin)
-    u = when(is_finite(failed) & (params.mode > 0.0), without_it, u)
+    u = when(
+        does_without(params, failure),
+        lambda: mix_yaw_last(mixer_without(params, failure), healthy.effect, torque, thrust),
+        allocation.mix(healthy.mixer, torque, thrust, healthy.airmode, healthy.yaw_margin),
+    )
     return state, allocation.outputs_for(healthy, inputs.wrench, u)
 
 

@@ -48,7 +48,7 @@ class Autopilot:
 
     def packed(self, time_us, motors=None, lockstep=True):
         """Disarmed, without motors."""
-        controls = [*(motors or [0.0] * 4), *[0.0] * 12]
+        controls = [*(motors or ()), *[0.0] * 16][:16]
         return self.mav.hil_actuator_controls_encode(time_us, controls, 129 if motors else 1, lockstep).pack(self.mav)
 
     def answer(self, sample, motors=None, lockstep=True):

@@ -1,10 +1,10 @@
-"""The record of the blocks that a multirotor with more than four rotors has for losing one."""
+"""The record of the blocks with which a multirotor finds a failed motor, and does without it."""
 
 from typing import Any
 
 import numpy as np
 
-from drone_control import failure_detector, reallocation
+from drone_control import failure_detector, reallocation, three_rotors
 from flight_core.geometry import rotor_count
 from flight_core.rotors import FEWEST_ROTORS
 from flightgraph.features.multirotor.feature import QUADROTOR
@@ -16,8 +16,16 @@ from quad_plant import esc_telemetry
 _TELEMETRY, _FAILURE = "esc/telemetry", "motor_failure"
 
 
-def _can_lose_one(craft: Craft) -> bool:
+def _has_spare(craft: Craft) -> bool:
     return rotor_count(craft.values) > FEWEST_ROTORS
+
+
+def _may_spin(craft: Craft) -> bool:
+    return not _has_spare(craft) and craft.values[reallocation.MODE.name] > 0
+
+
+def _can_lose_one(craft: Craft) -> bool:
+    return _has_spare(craft) or _may_spin(craft)
 
 
 _WIRES = (
@@ -28,7 +36,13 @@ _WIRES = (
         delayed=("command",),
         used=_can_lose_one,
     ),
-    Change("allocation", _can_lose_one, {"failure": _FAILURE}, lambda craft: reallocation.BLOCK),
+    Change("allocation", _has_spare, {"failure": _FAILURE}, lambda craft: reallocation.BLOCK),
+    Change(
+        "allocation",
+        _may_spin,
+        {"failure": _FAILURE, "imu": "imu", "rates": "setpoint/rates"},
+        lambda craft: three_rotors.BLOCK,
+    ),
 )
 
 

@@ -4,6 +4,7 @@ from helpers.flights import assert_same_flight, differing_topics, fault, in_pyth
 
 from flight_core.errors import InputError
 from flightgraph import fly
+from flightgraph.features.multirotor.referee.station import AT_THE_END_M
 
 HEAVY = {"base": "hexa", "mass": 3.4}
 TYPED = {"mass": 2, "arm_length": 0.3, "max_thrust": 8, "frame": "hexa_plus"}
@@ -44,6 +45,16 @@ def test_without_the_reallocation_the_hexarotor_crashes(params):
     assert losing("hexa", 0, params=params).outcome == "crashed"
 
 
+@pytest.mark.parametrize("rotor", range(4))
+def test_the_racer_spins_holds_its_place_and_lands_on_three_rotors(rotor):
+    run = losing("racer", rotor, wind={"mean": [3, 4, 0], "turbulence": 1.0})
+    settled = numbers(run, "ground_truth/odom")[(run["ground_truth/odom"].time > 7.0)][:250]
+    assert run.passed and furthest_m(run) < 3.5
+    assert np.linalg.norm(settled[:, :3] - [0, 0, 4], axis=1).max() < AT_THE_END_M
+    assert (np.abs(settled[:, 12]) > 15.0).all()
+    assert losing("racer", rotor, params={"CA_FAILURE_MODE": 0}).outcome == "crashed"
+
+
 def test_the_detector_waits_for_its_time():
     assert 2.3 <= losing("octo", 7, params={"FD_ACT_MOT_TOUT": 300}).summary["motor_failure"]["detected_at"] < 2.35
 
@@ -73,14 +84,16 @@ def test_a_rotor_that_the_vehicle_lacks_is_refused():
         losing("hexa", 6)
 
 
-def test_until_a_failure_the_mode_changes_no_bit():
-    flights = (fly("hover", vehicle="hexa", duration=1, params={"CA_FAILURE_MODE": mode}) for mode in (0, 1))
+@pytest.mark.parametrize("vehicle", ["hexa", "racer"])
+def test_until_a_failure_the_mode_changes_no_bit(vehicle):
+    flights = (fly("hover", vehicle=vehicle, duration=1, params={"CA_FAILURE_MODE": mode}) for mode in (0, 1))
     assert differing_topics(*flights) == []
 
 
-def test_python_gives_the_same_bits_and_the_run_replays(cli, tmp_path):
-    keys = {"faults": [fault("rotor_4", "off", at=0.1)], "duration": 0.5}
+@pytest.mark.parametrize("vehicle", ["hexa", "racer"])
+def test_python_gives_the_same_bits_and_the_run_replays(vehicle, cli, tmp_path):
+    keys = {"vehicle": vehicle, "faults": [fault("rotor_3", "off", at=0.1)], "duration": 0.5}
     run = fly("hexa_rotor_loss", out=tmp_path / "run", **keys)
-    assert run.summary["motor_failure"]["rotor"] == 4
+    assert run.summary["motor_failure"]["rotor"] == 3
     assert_same_flight(run, in_python(fly, "hexa_rotor_loss", **keys))
     assert cli("replay", tmp_path / "run")[0] == 0

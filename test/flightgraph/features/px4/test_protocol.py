@@ -251,3 +251,9 @@ def test_a_goal_judges_px4s_flight():
     assert bridged(hop, goal=[0, 0, 2], duration=3)[0].outcome == "arrived"
     assert bridged(lambda it: it.follow(lambda t: [0.5] * 4), goal=[0, 0, 2], duration=3)[0].outcome == "missed"
     assert bridged(idle, goal=[0, 0, 2], duration=0.3)[0].outcome == "timeout"
+
+
+def test_each_of_a_hexarotors_motors_gets_its_own_control():
+    controls = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
+    run, _ = bridged(lambda autopilot: autopilot.follow(lambda t: [*controls, 0.9]), vehicle="hexa", duration=0.3)
+    assert 1.1e-5 * numbers(run, "px4/rotors")[-2] ** 2 / 10.0 == pytest.approx(controls)
