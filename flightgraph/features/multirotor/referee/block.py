@@ -115,9 +115,12 @@ def _clearance(params: Params, state: State, here: Vec3) -> tuple[float, float]:
 
 @kernel
 def _may_be_over(job: Job, inputs: Inputs, slack_m: float) -> bool:
-    """Return whether the mission is done or at its `kill` step, or the vehicle is at its last goal."""
+    """Return whether the mission is done or at its `kill` step, or the vehicle is at its last goal.
+
+    A wide tolerance excuses an error of the estimate. It does not end a flight that is still on its way.
+    """
     action, steps_left = inputs.task
-    at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M + slack_m
+    at_goal = norm(sub(inputs.truth.position, job.progress.goal)) <= ARRIVAL_RADIUS_M + minimum(slack_m, 0.0)
     kills_as_planned = (action == ACTION.kill) & (job.progress.replaced == 0.0)
     return (action == ACTION.done) | kills_as_planned | ((action == ACTION.goto) & (steps_left == 0.0) & at_goal)
 

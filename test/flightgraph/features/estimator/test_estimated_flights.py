@@ -212,6 +212,12 @@ def test_the_tolerance_decides_a_flight_that_is_truly_off(job):
     assert [fly(off, **job, tolerance=metres).passed for metres in (0.5, 0.9, 1.7)] == [False, False, True]
 
 
+@pytest.mark.parametrize("start", [[0, 0, 0], [0, 0, 1.5]])
+def test_a_goal_within_the_tolerance_is_still_flown_to(start):
+    run = fly(HOVER, start=start, goal=[1, 0, 1.5])
+    assert run.outcome == "arrived" and np.linalg.norm(place(run)[-1] - [1, 0, 1.5]) < 0.6
+
+
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
@@ -287,3 +293,14 @@ def test_a_users_estimator_takes_its_place(capsys, tmp_path):
     assert run.summary["estimate"]["position_rms_m"] < 0.05 and run.summary["estimate"]["position_nees"] is None
     assert norm(world_velocity(run["odom"].value)).max() > 3
     assert "plain Python" not in capsys.readouterr().err
+
+
+def test_a_users_covariance_widens_the_margin_and_lands_the_vehicle(tmp_path):
+    plain = "Odometry(state.position, state.q, unrotate(state.q, state.velocity), rates)"
+    stated = f"Estimate(*{plain}, *[Covariance(v := where(inputs.time_s < 2, 0.01, 1e6), 0, 0, 0, v, 0, 0, 0, v)] * 3)"
+    source = (ROOT / "examples/my_estimator.py").read_text().replace(plain, stated)
+    imports = "from flight_core.estimation import Covariance, Estimate\n"
+    (tmp_path / "mine.py").write_text(imports + source.replace("state: Odometry", "state: Estimate"))
+    run = fly(HOVER, sensors=INDOORS, start=[0, 0, 2], blocks={"estimator": str(tmp_path / "mine.py")})
+    assert run["estimator/health"].value.margin_m[0] == pytest.approx(0.3, abs=0.011)
+    assert run.outcome == "position_lost" and place(run)[-1, 2] == 0
