@@ -7,10 +7,11 @@ import math
 
 from flight_core import geometry, mixing
 from flight_core.parameters import Values, fixed
+from flight_core.quaternion import Quat, normalised
 from flight_core.rotors import rotors
 from flight_core.scene import Scene
 from flight_core.signals import Rotors
-from flight_core.vector import ZERO, Vec3, horizontal, limit_norm
+from flight_core.vector import ZERO, Vec3, horizontal, limit_norm, unit, with_z
 
 STANDARD_GRAVITY = 9.80665
 GRAVITY = fixed("gravity", STANDARD_GRAVITY, "m/s²", 0.1, 30.0, "Acceleration of free fall")
@@ -123,6 +124,11 @@ def trim(values: Values, scene: Scene) -> Vec3:
     return limit_norm(
         Vec3(*(0.0 - (c1 + c2 * abs(w)) * w / values["mass"] for c1, c2, w in drags)), 0.5 * values["gravity"]
     )
+
+
+def initial_attitude(values: Values, scene: Scene) -> Quat:
+    up = unit(with_z(trim(values, scene), values["gravity"]))
+    return normalised(Quat(1.0 + up.z, 0.0 - up.y, up.x, 0.0))
 
 
 def max_torque(values: Values) -> Vec3:

@@ -12,11 +12,11 @@ from flight_core import airframe
 from flight_core.block import Block, Setup
 from flight_core.errors import InputError
 from flight_core.parameters import Parameter
-from flight_core.quaternion import Quat, normalised, unrotate
+from flight_core.quaternion import unrotate
 from flight_core.rotors import each, finite_n
 from flight_core.scalar import NAN, kernel, negate, repeat, single, sqrt, when, where
 from flight_core.signals import Battery, Imu, Odometry, Rotors, unset
-from flight_core.vector import UP, ZERO, Vec3, dot, scale, unit, with_z
+from flight_core.vector import UP, ZERO, Vec3, dot, scale
 from quad_plant import detailed, effects, model, payload
 from quad_plant.invariants import EPSILON, violation
 from quad_plant.kernels import kernels_of
@@ -122,9 +122,8 @@ def configure(setup: Setup) -> Params:
 
 def initial(setup: Setup) -> State:
     speeds = airframe.initial_rotor_speeds(setup.values, setup.scene)
-    up = unit(with_z(airframe.trim(setup.values, setup.scene), setup.values["gravity"]))
     motion = model.Motion(
-        setup.scene.start, ZERO, normalised(Quat(1.0 + up.z, 0.0 - up.y, up.x, 0.0)), ZERO, speeds, 0.0
+        setup.scene.start, ZERO, airframe.initial_attitude(setup.values, setup.scene), ZERO, speeds, 0.0
     )
     return State(model.State(motion, float(setup.scene.starts_landed)), speeds, ZERO, 0.0, 0.0)
 

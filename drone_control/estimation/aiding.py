@@ -50,6 +50,10 @@ from flight_core.vector import (
 _NEITHER_S, _POSITION_ALONE_S, HEIGHT_S, _MOCAP_S = 7.0, 14.0, 5.0, 1.0
 """EKF2's timeouts for a reset: with no GPS fused, with only its velocity, with no height, and with no pose."""
 _DOUBT_S = 5.0
+_WARY_S, _WARY_VARIANCE = 10.0, 0.25**2
+"""After the GPS and the IMU have disagreed, the GPS counts as no better than this, in m² and m²/s²: it may be late."""
+_WARY_SHAKING = 0.1
+"""Meanwhile the IMU counts as no better than this share of _SHAKEN in each second."""
 _SHAKEN = {
     **dict.fromkeys((ATTITUDE, ATTITUDE + 1), 0.05**2),
     ATTITUDE + 2: 0.2**2,
@@ -110,6 +114,7 @@ class Since(NamedTuple):
     field: float
     capture: float
     disturbance: float
+    astray: float
 
 
 class Innovations(NamedTuple):
@@ -252,12 +257,18 @@ def _agrees_with_itself(watch: Watch, fix: Fix) -> bool:
     return (norm(unexplained) < allowed_m) & (gap_s < _NEITHER_S)
 
 
+def _loosened(fix: Fix) -> Fix:
+    return Fix(*fix[:3], *(maximum(variance, _WARY_VARIANCE) for variance in fix[3:]))
+
+
 def gps(tuning: Tuning, horizon: Horizon, update: Update, fix: Fix) -> Update:
     (q, v, p), watch, gates = _earlier(horizon, fix.age_s), update.watch, tuning.gates
     p = add(add(p, rotate(q, tuning.antenna)), Vec3(*horizon.drifts[:3]))
     v = add(v, rotate(q, cross(horizon.rates, tuning.antenna)))
     has_velocity = all_finite(fix.velocity)
-    fix = fix._replace(velocity=where(has_velocity, fix.velocity, v))
+    fix = where(watch.since.astray < _WARY_S, _loosened(fix), fix)._replace(
+        velocity=where(has_velocity, fix.velocity, v)
+    )
     places = _rows(POSITION, sub(fix.position, p), (*[fix.level_variance] * 2, fix.height_variance), DRIFT)
     speeds = _rows(VELOCITY, sub(fix.velocity, v), (*[fix.velocity_variance] * 2, fix.climb_variance))
     off, slip = _tested(update.belief, places), _tested(update.belief, speeds)
@@ -279,7 +290,9 @@ def gps(tuning: Tuning, horizon: Horizon, update: Update, fix: Fix) -> Update:
     update = _overrule(_overrule(update, speeds[:2], believed), places[:2], resets)
     lag_m2 = minimum(speeds[0].innovation * speeds[0].innovation + speeds[1].innovation * speeds[1].innovation, 100.0)
     update = _widen(update, {POSITION: lag_m2, POSITION + 1: lag_m2}, believed)
-    update = _widen(update, _SHAKEN, led_astray & horizon.learns)
+    share = where(led_astray & (since.astray > _TREND_S), 1.0, _WARY_SHAKING * minimum(since.fix, 1.0))
+    shaken = {state: share * variance for state, variance in _SHAKEN.items()}
+    update = _widen(update, shaken, horizon.learns & (led_astray | (since.astray < _WARY_S)))
     moving = has_velocity & (negate(slips | adrift) | believed)
     update = _fuse(_fuse(update, horizon, speeds[:2], moving), horizon, places[:2], placed | resets)
 
@@ -306,6 +319,7 @@ def gps(tuning: Tuning, horizon: Horizon, update: Update, fix: Fix) -> Update:
         velocity=moving,
         position=placed | resets,
         fix=True,
+        astray=led_astray | biased,
     )
 
 

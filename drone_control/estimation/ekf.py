@@ -237,7 +237,7 @@ def initial(tuning: Tuning, values: Values, start: Start) -> State:
     ]
     p = diagonal([float(each) ** 2 for each in sigmas]).dense()
     unaided_s = 0.0 if start.has_position else tuning.unaided_s
-    watch = Watch(Since(unaided_s, unaided_s, 0.0, 0.0, 0.0, 0.0, 0.0, _LONG_AGO_S * start.trusts_compass))
+    watch = Watch(Since(unaided_s, unaided_s, 0.0, 0.0, 0.0, 0.0, 0.0, _LONG_AGO_S * start.trusts_compass, _LONG_AGO_S))
     lines = tuple((none,) * each.steps for none, each in zip(_own(tuning, NO_SAMPLES), _timings(tuning), strict=True))
     state = Filter(start.motion, start.bias, 0.0, drifts, packed(p), watch, (NOTHING,) * tuning.horizon, lines)
     resting = Imu(ZERO, unrotate(start.motion.q_world_body, scale(UP, tuning.gravity)))

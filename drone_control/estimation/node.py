@@ -1,6 +1,6 @@
 """The filter as a block: it turns the sensors' messages into samples in the world's frame.
 
-It starts at the scenario's start, at rest, level and facing along x. The barometer's first sample is its datum.
+It starts aligned, in the place and attitude that the vehicle has. The barometer's first sample is its datum.
 A sample that repeats the last one to the bit is a sensor that has stuck, and is left out.
 """
 
@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from drone_control.estimation import ekf, tuning
 from drone_control.estimation.aiding import Capture, Field, Length, fix_with
 from drone_control.estimation.inertial import Motion
-from flight_core import earth
+from flight_core import airframe, earth
 from flight_core.block import Block, Setup
 from flight_core.estimation import Estimate, FilterStatus
 from flight_core.geodesy import IN_KERNELS, Origin, to_local
 from flight_core.navigation import Distance, MagneticField, Place, Pose, Pressure
 from flight_core.parameters import fixed
-from flight_core.quaternion import LEVEL, is_rotation, normalised
+from flight_core.quaternion import is_rotation, normalised
 from flight_core.sampling import Clock, age_s, is_new
 from flight_core.scalar import NAN, finite_or, is_finite, kernel, when, where
 from flight_core.signals import Imu, unset
@@ -30,6 +30,7 @@ PARAMETERS = (
     fixed("EST_GYRO_RANGE", 34.9, "rad/s", 0.1, 1e3, "Reading above which the filter takes the gyro to be broken"),
     fixed("EST_DROP_REPEATS", 1, "", 0, 1, "1 leaves out a sensor's sample that repeats the last to the bit"),
     *earth.ORIGIN,
+    *(each for each in airframe.AIRFRAME if each.name in ("mass", "drag_linear", "drag_quadratic")),
 )
 _PORTS = {"gps": "fix", "baro": "pressure", "compass": "field", "range": "distance", "mocap": "pose"}
 _CLIPPING_SHARE, _BEYOND_SHARE = 0.98, 1.05
@@ -142,7 +143,8 @@ def configure(setup: Setup) -> Params:
 
 
 def initial(setup: Setup) -> State:
-    start = ekf.Start(Motion(LEVEL, ZERO, setup.scene.start), has_position=not setup.scene.starts_landed)
+    motion = Motion(airframe.initial_attitude(setup.values, setup.scene), ZERO, setup.scene.start)
+    start = ekf.Start(motion, has_position=not setup.scene.starts_landed)
     return State(ekf.initial(configure(setup).tuning, setup.values, start), (NAN,) * (len(_PORTS) + 1), NAN)
 
 

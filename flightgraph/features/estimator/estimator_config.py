@@ -34,6 +34,8 @@ TOLERANCE_TYPE = Annotated[
 
 _SIGMAS = 3.0
 _BIAS_SIGMAS = 4.0
+_ALIGNED_RAD = 3e-4
+"""The filter starts in the true attitude, as if it had been running."""
 _LEAST = {"gyro": 5e-5, "accel": 1e-3, "gyro_walk": 1e-5, "accel_walk": 1e-4, "gyro_bias": 1e-4, "accel_bias": 5e-3}
 """What the filter assumes of an IMU that is perfect, since its own integration is not. The first two are densities."""
 _LEAST_GPS, _LEAST_BARO_M, _LEAST_HEADING_RAD = 0.02, 0.02, 0.003
@@ -80,6 +82,7 @@ def _matched_to_the_imu(values: Values) -> dict[str, float]:
         "EKF2_ACC_NOISE": max(accel, _LEAST["accel"]) / root_period,
         "EKF2_GYR_B_NOISE": max(values["IMU_GYRO_WALK"], _LEAST["gyro_walk"]) / root_period,
         "EKF2_ACC_B_NOISE": max(values["IMU_ACCEL_WALK"], _LEAST["accel_walk"]) / root_period,
+        "EKF2_ANGERR_INIT": _ALIGNED_RAD,
         "EKF2_GBIAS_INIT": max(values["IMU_GYRO_BIAS"], _LEAST["gyro_bias"]),
         "EKF2_ABIAS_INIT": max(values["IMU_ACCEL_BIAS"], _LEAST["accel_bias"]),
         "EKF2_GYR_B_LIM": max(0.15, _BIAS_SIGMAS * values["IMU_GYRO_BIAS"]),

@@ -154,6 +154,17 @@ def test_when_the_imu_is_wrong_the_other_sensors_are_believed(sensors, spoilt):
     assert run.passed and worst_error_m(run) < 1.5
 
 
+@pytest.mark.parametrize("offset_t", [5e-6, 2e-5])
+def test_a_compass_that_is_disturbed_from_the_start_does_not_turn_the_heading(offset_t):
+    run = fly("forest_mocap", sensors=OUTDOORS, faults=[fault("magnetometer", "wrong", offset=[offset_t, 0, 0])])
+    assert run.passed and run.summary["estimate"]["attitude_rms_deg"] < 1
+
+
+def test_a_gps_that_is_later_than_the_filter_knows_does_not_upset_the_attitude():
+    run = fly(HOVER, goal=[50, 0, 5], faults=[fault("gps", "delayed", delay=0.1)])
+    assert run.passed and run.summary["estimate"]["attitude_rms_deg"] < 3 and worst_error_m(run) < 1
+
+
 def test_a_clipping_accelerometer_does_not_lead_the_height_astray():
     keys = {"goals": [[30, 0, 15], [0, 0, 5]], "duration": 30}
     run, unaware = (fly(HOVER, **keys, params={"IMU_ACCEL_RANGE": 10, **x}) for x in ({}, {"EST_ACCEL_RANGE": 156}))
