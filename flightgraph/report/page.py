@@ -18,7 +18,8 @@ _MOST_ROWS_UNSCROLLED = 40
 
 
 class Banner(NamedTuple):
-    passed: bool
+    passed: bool | None
+    """None for a result that is no verdict."""
     outcome: str
     reason: str = ""
     marks: Sequence[str] = ()
@@ -121,7 +122,7 @@ def write_page(
     page = Template(asset("page.html")).substitute(
         title=escape(title),
         style=asset("page.css") + style,
-        verdict="passed" if banner.passed else "failed",
+        verdict="measured" if banner.passed is None else "passed" if banner.passed else "failed",
         outcome=escape(banner.outcome),
         marks="".join(_tag("mark", mark) for mark in banner.marks),
         reason=escape(banner.reason),

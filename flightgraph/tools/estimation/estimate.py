@@ -22,7 +22,7 @@ from flightgraph.params.resolver import Assignment, Origin, Rank, checked, decla
 from flightgraph.report import results
 from flightgraph.report.page import Banner, Section
 from flightgraph.report.plots import GREY, Row, line, time_chart
-from flightgraph.tools.estimation.px4_log import Px4Log, Timed, read_log
+from flightgraph.tools.estimation.px4_log import Px4Log, Timed, joined, read_log
 from flightgraph.tools.estimation.rerun import DROPOUT_S, Outputs, continuous, rerun, stretches
 
 _PLACES = [
@@ -83,10 +83,6 @@ def _settled_s(log: Px4Log) -> float:
     return float(max([first, *(aligning + _SETTLING_S)]))
 
 
-def _joined(parts: list[Timed]) -> Timed:
-    return Timed(*(np.concatenate(each) for each in zip(*parts, strict=True)))
-
-
 def _beside(log: Px4Log, ours: Timed) -> tuple[Timed, Timed]:
     """Return the two tables of a Comparison. The level axes count only while the log has a GPS."""
     time, theirs = log.position.during(*ours.time[[0, -1]])
@@ -111,7 +107,7 @@ def compare(log: Px4Log, values: Values, start_s: float) -> Comparison:
         )
     runs = [rerun(log, values, Vec3(forward, -right, -down), *each) for each in spans]
     positions, angles = zip(*(_beside(log, each) for each in runs), strict=True)
-    return Comparison(_joined(runs), _joined([*positions]), _joined([*angles]), spans)
+    return Comparison(joined(runs), joined(positions), joined(angles), spans)
 
 
 def _rms(ours: np.ndarray, theirs: np.ndarray) -> float | None:
@@ -204,7 +200,7 @@ def estimate(
         header = ",".join(["time_s", *(name.partition(".")[2] for name in leaf_names(unset(Outputs)))])
         np.savetxt(directory / CSV_FILE, np.column_stack(found.ours)[::5], "%.9g", ",", header=header, comments="")
     banner = Banner(
-        True, f"RMS difference from {_span(summary)}", " ".join(summary["remarks"]), (), _headlines(summary)
+        None, f"RMS difference from {_span(summary)}", " ".join(summary["remarks"]), (), _headlines(summary)
     )
     return results.write(directory, f"Estimate of {path.name}", summary, banner, _sections(found, values))
 

@@ -72,6 +72,10 @@ def _none(columns: int) -> Timed:
     return Timed(np.empty(0), np.empty((0, columns)))
 
 
+def joined(parts: Sequence[Timed]) -> Timed:
+    return Timed(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+
+
 def _axes(name: str, count: int = 3) -> list[str]:
     return [f"{name}[{k}]" for k in range(count)]
 
@@ -177,12 +181,13 @@ def _attitude(topics: _Topics) -> Timed:
 
 
 def _bias(topics: _Topics) -> Timed:
-    """Return the biases of the filter that flew, which is the first unless a selector says otherwise."""
-    instances = list(topics.each(["estimator_sensor_bias"], [*_axes("gyro_bias"), *_axes("accel_bias")]))
-    chosen = topics.first(["estimator_selector_status"], ["primary_instance"]).rows
-    flew = int(np.median(chosen)) if len(chosen) else 0
-    time, rows = instances[flew].finite() if 0 <= flew < len(instances) else _none(6)
-    return Timed(time, rows * np.tile(_FLIP, 2))
+    """Return the biases of the filter that flew at each time, which is the first unless a selector says otherwise."""
+    selector, flown = topics.first(["estimator_selector_status"], ["primary_instance"]), [_none(6)]
+    primaries = selector.rows[:, 0] if len(selector.time) else np.zeros(1)
+    for index, own in enumerate(topics.each(["estimator_sensor_bias"], [*_axes("gyro_bias"), *_axes("accel_bias")])):
+        flown.append(own.where(primaries[np.maximum(np.searchsorted(selector.time, own.time) - 1, 0)] == index))
+    time, rows = joined(flown).finite()
+    return Timed(time, rows * np.tile(_FLIP, 2)).where(np.argsort(time))
 
 
 def _resets_s(topics: _Topics) -> np.ndarray:
