@@ -12,7 +12,8 @@ from quad_plant import invariants, model
 from verification.cases import CASE_BYTES, case_from
 from verification.properties import PROPERTIES
 
-IN_AN_EXAMPLE = 80
+IN_AN_EXAMPLE = 7700 // CASE_BYTES
+"""Hypothesis draws at most 8 kB for an example."""
 
 
 def check(properties, cases):
