@@ -17,8 +17,8 @@ from mcap.opcode import Opcode
 
 from flightgraph.bags.mcap_records import MAGIC, MESSAGE, RECORD
 
-_CHUNK_BYTES, _BYTES_PER_CHANNEL = 2**18, 2**12
-"""A chunk of the first size is compressed within 1 ms. One with many channels is larger, since each has an index."""
+CHUNK_BYTES, _CHANNELS = 2**18, 64
+"""A chunk is larger in proportion if there are more channels than these, since each has an index."""
 _message_head = struct.Struct("<BQH4xQQ").pack
 _index_head = struct.Struct("<BQHI").pack
 _index_entry = struct.Struct("<QQ").pack
@@ -32,7 +32,7 @@ def serialised(some: Iterable[records.McapRecord]) -> bytes:
 
 
 class McapWriter:
-    def __init__(self, file: BinaryIO, profile: str, library: str) -> None:
+    def __init__(self, file: BinaryIO, profile: str, library: str, chunk_bytes: int = CHUNK_BYTES) -> None:
         self._file, self._size, self._crc = file, 0, 0
         self._compress = zstandard.ZstdCompressor().compress
         self.schemas: list[records.Schema] = []
@@ -44,7 +44,7 @@ class McapWriter:
         """By channel, the messages in the chunks that have ended. `times` are the first and the last of those."""
         self.times: tuple[int, int] | None = None
         self._chunk, self._entries = bytearray(), defaultdict[int, bytearray](bytearray)
-        self._most_bytes = _CHUNK_BYTES
+        self._most_bytes = self._chunk_bytes = chunk_bytes
         self._put(MAGIC + serialised([records.Header(profile, library)]))
 
     def _put(self, data: bytes) -> tuple[int, int]:
@@ -61,7 +61,7 @@ class McapWriter:
     def add_channel(self, topic: str, encoding: str, schema: int, notes: dict[str, str]) -> int:
         self.channels.append(records.Channel(len(self.channels) + 1, topic, encoding, notes, schema))
         self._chunk += serialised(self.channels[-1:])
-        self._most_bytes = max(_CHUNK_BYTES, _BYTES_PER_CHANNEL * len(self.channels))
+        self._most_bytes = self._chunk_bytes * max(len(self.channels), _CHANNELS) // _CHANNELS
         return len(self.channels)
 
     def add_messages(self, channels: dict[str, int], time: int, messages: Sequence[tuple[str, bytes]]) -> None:

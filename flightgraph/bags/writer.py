@@ -15,7 +15,7 @@ from flightgraph import __version__
 from flightgraph.bags import metadata
 from flightgraph.bags.cdr import typestore
 from flightgraph.bags.mcap_records import CHANNELS_COPY
-from flightgraph.bags.mcap_writer import McapWriter, serialised
+from flightgraph.bags.mcap_writer import CHUNK_BYTES, McapWriter, serialised
 from flightgraph.bags.storage import DEFAULT_DEPTH, METADATA, NODE_KEY, QOS_KEY, Contents
 from flightgraph.base import disk
 
@@ -27,13 +27,14 @@ _SYNC_S = 0.2
 class BagWriter:
     """Writes a bag. Its own thread syncs the file, so that a slow disk never holds up a flight or a boat's loop."""
 
-    def __init__(self, path: Path, marks: Mapping[str, str] = {}) -> None:
+    def __init__(self, path: Path, marks: Mapping[str, str] = {}, paced: bool = False) -> None:
+        """A `paced` flight gets small chunks, which take under 1 ms each to compress."""
         path.mkdir(parents=True)
         self._path, self._marks = path / f"{path.name}_0.mcap", marks  # `ros2 bag reindex` needs the number.
         self._file = self._path.open("xb")
         with suppress(OSError):  # Tells a repair that the bag is still being written. Some file systems have no locks.
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        self._mcap = McapWriter(self._file, "ros2", f"flightgraph {__version__}")
+        self._mcap = McapWriter(self._file, "ros2", f"flightgraph {__version__}", CHUNK_BYTES // (3 if paced else 1))
         self._schemas: dict[str, int] = {}
         self._channels: dict[str, int] = {}
         self._topics: dict[str, Contents] = {}

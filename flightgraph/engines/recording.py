@@ -54,7 +54,7 @@ class Recording:
             disable=None if options.progress else True,
         )
         with self._guarded():
-            self.bag = BagWriter(self._path)
+            self.bag = BagWriter(self._path, paced=graph.pace(options.speed) > 0.0)
             for topic in graph.topics.values():
                 self.bag.add_topic(topic.name, topic.codec.message_type, graph.queue_depth(topic), topic.producer)
             for name, message_type in self._viewed.items():
