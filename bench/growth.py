@@ -74,7 +74,7 @@ def bridge(seconds):
     root = Path(__file__).resolve().parents[1]
     paths = [str(root), str(root / "test")]
     flight = f"bridged(lambda px4: px4.follow(lambda t: [0.25] * 4), vehicle='x500', duration={seconds})"
-    return python(f"import sys\nsys.path[:0] = {paths}\nfrom autopilot import bridged\n{flight}")
+    return python(f"import sys\nsys.path[:0] = {paths}\nfrom helpers.autopilot import bridged\n{flight}")
 
 
 ROWS = [
