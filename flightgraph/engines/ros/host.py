@@ -97,15 +97,21 @@ class Host:
         self._error = self._error or error
         self.finish()
 
+    def _next_alarm(self) -> float:
+        """Call the alarm from a callback, and return the time at which it wants the next call."""
+        waits_s: list[float] = []
+        self.guarded(lambda: waits_s.append(self.alarm()))
+        return time.monotonic() + min(waits_s, default=math.inf)
+
     def _poll(self) -> None:
         now, interruption = time.monotonic(), self.interruption
-        alarm_at = now + self.alarm()
+        alarm_at = self._next_alarm()
         for chore in self._chores:
             if now >= chore.due:
                 chore.due = now + 0.9 * chore.period_s
                 self.guarded(chore.run)
                 if time.monotonic() >= alarm_at:
-                    alarm_at = self.alarm() + time.monotonic()
+                    alarm_at = self._next_alarm()
         if interruption.since and (interruption.urgent or now > interruption.since + _GRACE_S):
             self.finish()
 
