@@ -1,18 +1,15 @@
 """Runs jobs in this process, in local processes or on a Dask cluster, and gives their results in order."""
 
-import gc
-import multiprocessing
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing, contextmanager
 from typing import Any
 
 from flight_core.errors import BrokenRunError, InputError
 from flightgraph.base.document import whole
-from flightgraph.base.interruption import deferring, end_with_parent
+from flightgraph.tools.batch.pool import Pool
 
 MAX_JOBS = 1024
 
@@ -39,14 +36,6 @@ def _windowed(submit: Callable[..., Any], ahead: Callable[[], int], lost: tuple[
             raise WorkerLostError(f"a worker was lost ({str(error).rstrip('.')})") from None
 
     return run
-
-
-def _become_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    end_with_parent()
-    gc.freeze()  # Or each full collection would look through every module that was loaded before the fork.
-    gc.set_threshold(20_000)  # The default would look through each world's spheres, which die young without it.
 
 
 @contextmanager
@@ -85,11 +74,5 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Map]:
     elif count == 1:
         yield lambda function, calls: (function(*arguments) for arguments in calls)
     else:
-        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _become_worker)
-        try:
-            yield _windowed(deferring()(pool.submit), lambda: 3 * count, (BrokenExecutor,))
-        finally:
-            # A job that is still running may take minutes, and nobody waits for its result.
-            for process in list(pool._processes.values()):
-                process.kill()
-            pool.shutdown(cancel_futures=True)
+        with closing(Pool(count)) as pool:
+            yield _windowed(pool.submit, lambda: 3 * count, (BrokenExecutor,))
