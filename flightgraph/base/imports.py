@@ -7,6 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def calm_collector() -> None:
+    """Have the collector pass over all that is loaded now, and run seldom enough that most objects die without it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @contextmanager
 def quick_imports() -> Iterator[None]:
     """Import without the two costs that do no work. A program that has imported NumPy already is left as it is.
@@ -23,6 +29,5 @@ def quick_imports() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.freeze()
-        gc.set_threshold(20_000)
+        calm_collector()
         gc.enable()

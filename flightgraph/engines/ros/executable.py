@@ -27,7 +27,6 @@ from flightgraph.engines.ros.timekeeper import Timekeeper
 from flightgraph.engines.ros.viewer import Viewer
 from flightgraph.features.catalog import load_scenario
 from flightgraph.graph.build import checked_graph
-from flightgraph.graph.listener import Listener
 from flightgraph.graph.model import Graph
 
 
@@ -75,7 +74,7 @@ def _join(host: Host, executable: str, args: argparse.Namespace, ros_arguments: 
 
     composed = len(names) > 1 and can_compose(graph, ros_arguments)
     # Foxglove's controls and a listening block reach the flight as an outside node does, over DDS.
-    if composed and not options.foxglove and not any(isinstance(node.block, Listener) for node in graph.nodes):
+    if composed and not options.foxglove and not any(node.live for node in graph.nodes):
         host.hand_over_in_memory()
     blocks = {node: BlockNode(host, graph, node) for node in graph.nodes if node.name in names}
     with ExitStack() as cleanup:

@@ -48,13 +48,17 @@ def _cyclone_settings(domain: int) -> str:
     )
 
 
+def _uses_fast_dds(environment: Mapping[str, str]) -> bool:
+    return "fastrtps" in (environment.get("RMW_IMPLEMENTATION") or "fastrtps")
+
+
 def confinement(environment: Mapping[str, str]) -> dict[str, str]:
     """The variables that keep DDS on loopback; none if the user has made a choice of their own."""
     # Sourcing ROS sets the range to SUBNET by itself, so there it is no sign of a choice.
     unchosen = ("", "LOCALHOST", "SUBNET") if "ROS_DISTRO" in environment else ("", "LOCALHOST")
     if environment.get(_RANGE, "") not in unchosen or any(environment.get(name) for name in _OWN_SETTINGS):
         return {}
-    if "fastrtps" in (environment.get("RMW_IMPLEMENTATION") or "fastrtps"):
+    if _uses_fast_dds(environment):
         for folder in environment.get("LD_LIBRARY_PATH", "").split(os.pathsep):
             for library, variable in _PROFILE.items():
                 if any(Path(folder).glob(f"{library}.so*")):
@@ -68,10 +72,10 @@ def unmatch_own_endpoints() -> bool:
 
     Fast DDS compares each new endpoint with every local one, which takes half a minute for sixteen vehicles.
     """
-    variables = [name for name in _PROFILE.values() if os.environ.get(name) == str(_LOOPBACK)]
-    for name in variables if "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps") else ():
-        os.environ[name] = str(_LOOPBACK.with_name("composed.xml"))
-        return True
+    for name in _PROFILE.values():
+        if _uses_fast_dds(os.environ) and os.environ.get(name) == str(_LOOPBACK):
+            os.environ[name] = str(_LOOPBACK.with_name("composed.xml"))
+            return True
     return False
 
 

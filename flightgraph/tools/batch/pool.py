@@ -3,7 +3,6 @@
 It has no thread and no lock. ProcessPoolExecutor has both, and its shutdown could hang after Ctrl-C.
 """
 
-import gc
 import multiprocessing
 import signal
 from collections import deque
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from flightgraph.base.imports import calm_collector
 from flightgraph.base.interruption import deferring, end_with_parent
 
 
@@ -20,8 +20,7 @@ def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     end_with_parent()
-    gc.freeze()  # Or each full collection would look through every module that was loaded before the fork.
-    gc.set_threshold(20_000)  # The default would look through each world's spheres, which die young without it.
+    calm_collector()
     while True:
         function, arguments = pipe.recv()
         try:
